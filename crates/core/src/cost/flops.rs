@@ -1,0 +1,156 @@
+//! The FLOPs of some work, by component and by pass.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::pricing::Charge;
+use super::{Component, Pass, Pricing, RowRule, Training, Unit, Work};
+use crate::error::Result;
+use crate::formula::{Formula, Term, total};
+use crate::lengths::Sample;
+use crate::{Choice, Count};
+
+/// Where the FLOPs of some sequences go.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Flops {
+    /// One forward pass.
+    pub forward_flops: Count,
+    /// The backward pass.
+    pub backward_flops: Count,
+    /// Forward and backward.
+    pub train_flops: Count,
+    /// Forward work that the backward pass does again.
+    pub recomputed_flops: Count,
+    /// `train_flops` and `recomputed_flops`: all that the hardware runs.
+    pub hardware_flops: Count,
+    /// The part of `train_flops` that the sequences would take on their own.
+    pub useful_flops: Count,
+    /// The part of `train_flops` spent on attention between different sequences of a row.
+    pub cross_document_flops: Count,
+    /// The part of `train_flops` spent on padding.
+    pub padding_flops: Count,
+    /// An estimate for the recurrence and convolution of recurrent layers, in one forward pass.
+    /// No other figure includes it.
+    pub recurrence_estimate_flops: Count,
+    /// `forward_flops` by component.
+    pub breakdown: BTreeMap<Component, Count>,
+    /// `backward_flops` by component.
+    pub backward_breakdown: BTreeMap<Component, Count>,
+    /// `recomputed_flops` by component.
+    pub recomputed_breakdown: BTreeMap<Component, Count>,
+}
+
+/// The work in some rows, as they run and without each kind of waste.
+#[derive(Clone, Debug)]
+pub(crate) struct Tally {
+    run: Work,
+    unpadded: Work,
+    useful: Work,
+}
+
+impl Tally {
+    pub(crate) fn of_rows(
+        pricing: &Pricing,
+        training: &Training,
+        capacity: u32,
+        rows: &[Vec<Sample>],
+    ) -> Self {
+        let work = |rule: RowRule| {
+            pricing.work(|unit| rows.iter().map(|row| rule.amount(unit, row)).sum())
+        };
+        let rule = RowRule::new(training, capacity);
+        Self {
+            run: work(rule),
+            unpadded: work(rule.unpadded()),
+            useful: work(RowRule::useful(training)),
+        }
+    }
+
+    /// Each sample in a row of its own, as many times as it comes.
+    pub(crate) fn of_samples(
+        pricing: &Pricing,
+        training: &Training,
+        samples: impl Iterator<Item = (Sample, u64)> + Clone,
+    ) -> Self {
+        let rule = RowRule::useful(training);
+        let useful = pricing.work(|unit| {
+            samples.clone().map(|(sample, times)| rule.amount(unit, &[sample]) * times).sum()
+        });
+        Self { run: useful.clone(), unpadded: useful.clone(), useful }
+    }
+
+    pub(crate) fn flops(&self, pricing: &Pricing) -> Result<Flops> {
+        let sum = |work, pass| total(&terms(pricing.charges.iter(), work, pass));
+        let by_component = |pass| {
+            let of = |component| total(&terms(charges_of(pricing, component), &self.run, pass));
+            pricing.components().into_iter().map(|one| (one, of(one))).collect()
+        };
+        let [run, unpadded, useful] =
+            [&self.run, &self.unpadded, &self.useful].map(|work| sum(work, Pass::Train));
+        Ok(Flops {
+            forward_flops: sum(&self.run, Pass::Forward),
+            backward_flops: sum(&self.run, Pass::Backward),
+            train_flops: run,
+            recomputed_flops: sum(&self.run, Pass::Recomputed),
+            hardware_flops: sum(&self.run, Pass::Hardware).checked()?,
+            useful_flops: useful,
+            cross_document_flops: unpadded.excess_over(useful),
+            padding_flops: run.excess_over(unpadded),
+            recurrence_estimate_flops: total(&self.recurrences(pricing)).checked()?,
+            breakdown: by_component(Pass::Forward),
+            backward_breakdown: by_component(Pass::Backward),
+            recomputed_breakdown: by_component(Pass::Recomputed),
+        })
+    }
+
+    /// The working of each component and each total.
+    pub(crate) fn formulas(&self, pricing: &Pricing) -> Vec<Formula> {
+        let all = |figure, title, rule, work, pass| {
+            Formula::sum(figure, title, rule, &terms(pricing.charges.iter(), work, pass))
+        };
+        let forward =
+            "2 FLOPs a multiply-add, for each weight a token meets and each pair the mask allows.";
+        let train = "Forward, and backward: two more passes, or one through frozen weights.";
+        let hardware = "Training FLOPs, and one more pass of whatever is recomputed.";
+        let useful = "Training FLOPs with no padding, and no attention between sequences.";
+        let mut formulas = vec![
+            all("forward_flops", "Forward FLOPs", forward, &self.run, Pass::Forward),
+            all("train_flops", "Training FLOPs", train, &self.run, Pass::Train),
+            all("hardware_flops", "Hardware FLOPs", hardware, &self.run, Pass::Hardware),
+            all("useful_flops", "Useful FLOPs", useful, &self.useful, Pass::Train),
+        ];
+        formulas.extend(pricing.components().into_iter().map(|one| {
+            let terms = terms(charges_of(pricing, one), &self.run, Pass::Train);
+            Formula::sum(one.id(), one.label(), one.meaning(), &terms)
+        }));
+        if !pricing.recurrences.is_empty() {
+            let rule = "One forward pass, token by token. Mamba-2 (Dao and Gu, 2024) writes and reads \
+                        its state; the gated delta rule (Yang, Kautz and Hatamizadeh, 2024) also \
+                        reads it before writing. Chunked kernels do more. No other figure includes this.";
+            let (figure, title) =
+                ("recurrence_estimate_flops", "Recurrence and convolution (estimate)");
+            formulas.push(Formula::sum(figure, title, rule, &self.recurrences(pricing)));
+        }
+        formulas
+    }
+
+    fn recurrences(&self, pricing: &Pricing) -> Vec<Term> {
+        let tokens = self.run.of(Unit::Token);
+        pricing.recurrences.iter().map(|rate| rate.clone().times(tokens, "tokens")).collect()
+    }
+}
+
+fn charges_of(pricing: &Pricing, component: Component) -> impl Iterator<Item = &Charge> {
+    pricing.charges.iter().filter(move |charge| charge.component == component)
+}
+
+fn terms<'a>(charges: impl Iterator<Item = &'a Charge>, work: &Work, pass: Pass) -> Vec<Term> {
+    let term = |charge: &Charge| {
+        let units = if charge.unit == Unit::Token { "tokens" } else { "pairs" };
+        let forward = charge.rate.clone().times(work.of(charge.unit), units);
+        forward.repeated(charge.times_in(pass), "passes")
+    };
+    charges.map(term).collect()
+}

@@ -1,0 +1,68 @@
+//! Which keys a query sees.
+
+use crate::Count;
+use crate::display::grouped;
+
+/// Windows count the query itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mask {
+    Causal,
+    /// The latest keys.
+    Sliding(u64),
+    /// Some chosen keys, from anywhere earlier.
+    Sparse(u64),
+    /// The earlier keys of its own chunk.
+    Chunked(u64),
+    Bidirectional,
+}
+
+impl Mask {
+    /// Query-key pairs in one sequence.
+    pub(crate) fn pairs(self, tokens: u64) -> Count {
+        match self {
+            Self::Causal => triangle(tokens),
+            Self::Sliding(window) | Self::Sparse(window) => {
+                triangle(tokens.min(window)) + Count::from(tokens.saturating_sub(window)) * window
+            }
+            Self::Chunked(chunk) => triangle(chunk) * (tokens / chunk) + triangle(tokens % chunk),
+            Self::Bidirectional => Count::from(tokens) * tokens,
+        }
+    }
+
+    pub(crate) fn describe(self) -> String {
+        match self {
+            Self::Causal => "causal".into(),
+            Self::Sliding(window) => format!("window {}", grouped(window)),
+            Self::Sparse(keys) => format!("top {} keys", grouped(keys)),
+            Self::Chunked(chunk) => format!("chunks of {}", grouped(chunk)),
+            Self::Bidirectional => "bidirectional".into(),
+        }
+    }
+}
+
+/// Lengths and windows are far below 2^32, so this fits 64 bits.
+fn triangle(tokens: u64) -> Count {
+    (tokens * (tokens + 1) / 2).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pairs_equal_a_count_of_the_mask_cell_by_cell() {
+        type Sees = fn(u64, u64) -> bool;
+        let masks: [(Mask, Sees); 4] = [
+            (Mask::Causal, |query, key| key <= query),
+            (Mask::Sliding(5), |query, key| key <= query && query - key < 5),
+            (Mask::Chunked(5), |query, key| key <= query && query / 5 == key / 5),
+            (Mask::Bidirectional, |_, _| true),
+        ];
+        for (mask, sees) in masks {
+            for n in 0..20 {
+                let seen = (0..n * n).filter(|cell| sees(cell / n, cell % n)).count();
+                assert_eq!(mask.pairs(n).get(), seen as u128, "{mask:?} at {n}");
+            }
+        }
+    }
+}

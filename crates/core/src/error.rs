@@ -1,0 +1,69 @@
+//! Refusals: where, why and what to try.
+
+use serde::{Deserialize, Serialize};
+
+/// The result of anything that can refuse its input.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why an input was refused, in words for the person who gave it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{problem} {advice}")]
+#[non_exhaustive]
+pub struct Error {
+    /// The input to change.
+    pub field: Field,
+    /// What is wrong, and where in the input.
+    pub problem: String,
+    /// What to try.
+    pub advice: String,
+}
+
+/// An input that a refusal can point at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each names the input or setting of the same name")]
+pub enum Field {
+    Model,
+    Lengths,
+    Capacity,
+    Ranks,
+    GpusPerRank,
+    Batch,
+    Seed,
+    Steps,
+    LoraRank,
+    LoraTargets,
+    PeakTflops,
+    PercentOfPeak,
+    /// A link or a scenario file.
+    Link,
+}
+
+impl Error {
+    /// A refusal of `field`. Both texts are whole sentences.
+    pub fn new(field: Field, problem: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { field, problem: problem.into(), advice: advice.into() }
+    }
+}
+
+/// A user's text, short and printable enough to stand in a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let mut shown: String =
+        text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(SHOWN).is_some() {
+        shown.push('…');
+    }
+    format!("“{shown}”")
+}
+
+/// The known name that `name` is likeliest to be a misspelling of.
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
+    known
+        .map(|candidate| (strsim::levenshtein(&name, candidate), candidate))
+        .filter(|(distance, candidate)| distance * 3 <= candidate.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,94 @@
+//! The order in which sequences reach the steps.
+//!
+//! A list keeps its own. A histogram is shuffled by a seed and drawn without replacement, so its
+//! steps add up to exactly one epoch. Links store only the seed, so this rule can never change.
+
+use std::sync::Arc;
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use super::{Sample, Table};
+
+pub(crate) struct Draw {
+    table: Arc<Table>,
+    taken: u64,
+    urn: Option<Urn>,
+}
+
+impl Draw {
+    pub(crate) fn new(table: Arc<Table>, seed: u64) -> Self {
+        let urn = table.has_counts().then(|| Urn::new(&table, seed));
+        Self { table, taken: 0, urn }
+    }
+
+    /// The next `count` samples, and the index that the first one goes by: its row in a list, or
+    /// 0 in a draw from a histogram.
+    pub(crate) fn take(&mut self, count: u64) -> (u32, Vec<Sample>) {
+        let rows = self.taken..self.taken + count;
+        self.taken = rows.end;
+        match &mut self.urn {
+            Some(urn) => (0, rows.map(|_| self.table.sample(urn.draw())).collect()),
+            None => (rows.start as u32, rows.map(|row| self.table.sample(row as usize)).collect()),
+        }
+    }
+
+    pub(crate) fn skip(&mut self, count: u64) {
+        self.taken += count;
+        if let Some(urn) = &mut self.urn {
+            for _ in 0..count {
+                urn.draw();
+            }
+        }
+    }
+}
+
+/// The counts that are left, in a Fenwick tree, so that a histogram is never expanded.
+struct Urn {
+    tree: Vec<u64>,
+    left: u64,
+    random: ChaCha8Rng,
+}
+
+impl Urn {
+    fn new(table: &Table, seed: u64) -> Self {
+        let mut tree = vec![0; table.length.len().next_power_of_two() + 1];
+        for (row, &length) in table.length.iter().enumerate() {
+            tree[row + 1] = if length == 0 { 0 } else { table.times(row) };
+        }
+        for node in 1..tree.len() - 1 {
+            let parent = node + (1 << node.trailing_zeros());
+            tree[parent] += tree[node];
+        }
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        Self { left: table.population(), tree, random: ChaCha8Rng::from_seed(key) }
+    }
+
+    /// Removes one sequence, each as likely as any other, and returns its row.
+    fn draw(&mut self) -> usize {
+        let mut position = self.below(self.left);
+        self.left -= 1;
+        let (mut row, mut span) = (0, self.tree.len() / 2);
+        while span > 0 {
+            if self.tree[row + span] <= position {
+                position -= self.tree[row + span];
+                row += span;
+            } else {
+                self.tree[row + span] -= 1;
+            }
+            span /= 2;
+        }
+        row
+    }
+
+    fn below(&mut self, bound: u64) -> u64 {
+        let fair = u64::MAX - u64::MAX % bound;
+        loop {
+            let number = self.random.next_u64();
+            if number < fair {
+                return number % bound;
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What there is to say about lengths on their own.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Lengths, LengthsPreset, Origin, Table};
+use crate::Count;
+
+/// How lengths were read, and their totals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LengthsReport {
+    /// Sequences with at least one token.
+    pub sequences: u64,
+    /// Their tokens.
+    pub tokens: Count,
+    /// False when the lengths stand for a distribution or were binned, and so were not measured.
+    pub exact: bool,
+    /// What the text was taken to be.
+    pub read_as: String,
+    /// The id of the preset that has these lengths.
+    pub preset: Option<String>,
+    /// Whether they are a list, whose order the steps follow.
+    pub ordered: bool,
+    /// Whether they have columns for diffusion tokens or image runs.
+    pub multimodal: bool,
+    /// Rows of length 0, which no step holds.
+    pub empty_rows: u64,
+    /// The shortest length.
+    pub min: u32,
+    /// The median length.
+    pub p50: u32,
+    /// The length that 99% do not pass.
+    pub p99: u32,
+    /// The longest length.
+    pub max: u32,
+    /// Sequences by length, in buckets of equal ratio from `min` to `max`.
+    pub buckets: Vec<Bucket>,
+}
+
+/// The sequences in a range of lengths.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Bucket {
+    /// The shortest length in the range.
+    pub from: u32,
+    /// The longest length in the range.
+    pub to: u32,
+    /// How many sequences it has.
+    pub sequences: u64,
+}
+
+impl Lengths {
+    /// Their totals and quantiles.
+    pub fn report(&self) -> LengthsReport {
+        let table = &self.table;
+        let distinct = table.distinct_lengths();
+        let sequences: u64 = distinct.iter().map(|&(_, count)| count).sum();
+        let percentile = |percent: u64| {
+            let (rank, mut seen) = ((sequences * percent).div_ceil(100), 0);
+            let reached = distinct.iter().find(|&&(_, count)| {
+                seen += count;
+                seen >= rank
+            });
+            reached.map_or(0, |&(length, _)| length)
+        };
+        let (min, max) = (percentile(0), percentile(100));
+        let empty = (0..table.length.len()).filter(|&row| table.length[row] == 0);
+        LengthsReport {
+            sequences,
+            tokens: distinct.iter().map(|&(length, count)| Count::from(length) * count).sum(),
+            exact: match &self.origin {
+                Origin::Given => true,
+                Origin::Binned(_) => false,
+                Origin::Described(distribution) => distribution.is_fixed(),
+            },
+            read_as: self.read_as.clone(),
+            preset: LengthsPreset::matching(self).map(|preset| preset.id.into()),
+            ordered: !table.has_counts(),
+            multimodal: table.is_multimodal(),
+            empty_rows: empty.map(|row| table.times(row)).sum(),
+            min,
+            p50: percentile(50),
+            p99: percentile(99),
+            max,
+            buckets: buckets(&distinct, min, max),
+        }
+    }
+}
+
+impl Table {
+    /// Each length above 0 with its count, ascending.
+    pub(super) fn distinct_lengths(&self) -> Vec<(u32, u64)> {
+        if !self.has_counts() {
+            let mut sorted = self.length.clone();
+            sorted.sort_unstable();
+            let runs = sorted.chunk_by(|one, other| one == other).filter(|run| run[0] > 0);
+            return runs.map(|run| (run[0], run.len() as u64)).collect();
+        }
+        let mut rows: Vec<_> =
+            self.samples().map(|(sample, times)| (sample.tokens, times)).collect();
+        rows.sort_unstable();
+        let runs = rows.chunk_by(|one, other| one.0 == other.0);
+        runs.map(|run| (run[0].0, run.iter().map(|&(_, count)| count).sum())).collect()
+    }
+}
+
+fn buckets(distinct: &[(u32, u64)], min: u32, max: u32) -> Vec<Bucket> {
+    const BUCKETS: u32 = 48;
+    let span = f64::from(max + 1) / f64::from(min);
+    let edge =
+        |i| libm::round(f64::from(min) * libm::pow(span, f64::from(i) / f64::from(BUCKETS))) as u32;
+    let mut edges: Vec<u32> = (0..=BUCKETS).map(edge).collect();
+    edges.dedup();
+    let below = |edge| distinct.partition_point(|&(length, _)| length < edge);
+    let bucket = |ends: &[u32]| Bucket {
+        from: ends[0],
+        to: ends[1] - 1,
+        sequences: distinct[below(ends[0])..below(ends[1])].iter().map(|&(_, count)| count).sum(),
+    };
+    edges.windows(2).map(bucket).collect()
+}

@@ -1,0 +1,36 @@
+//! Exact FLOP counts, sequence packing and rank balancing for language-model training.
+//!
+//! Read a [`Model`] and some [`Lengths`], join them with [`Settings`] in a [`Scenario`], and ask it
+//! for a [`Step`] or a whole [`Report`]. [`Saved`] turns a scenario into a link and back.
+//!
+//! This crate knows nothing of browsers, files or colours.
+
+mod choice;
+mod cost;
+mod count;
+pub mod display;
+mod error;
+mod formula;
+mod lengths;
+mod limits;
+mod model;
+mod number;
+mod plan;
+mod report;
+mod scenario;
+mod text;
+
+pub use choice::Choice;
+pub use cost::{AttentionSpan, BalanceBy, Component, Flops, LoraTarget, Mode, Recompute, Training};
+pub use count::Count;
+pub use error::{Error, Field, Result};
+pub use formula::{Formula, FormulaLine};
+pub use lengths::{Bucket, Lengths, LengthsPreset, LengthsReport};
+pub use model::{ConfigKey, KeyKind, LayerKind, Model, ModelPreset, ModelReport, edit_config};
+pub use number::read_number;
+pub use plan::{BySync, Overlong, OverlongReport, Packer, Strategy, SyncModel};
+pub use report::{
+    Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures, Steps, Summary,
+    Waiting, attention_share, count_flops, pack,
+};
+pub use scenario::{Hardware, Packing, Saved, Scenario, Settings};

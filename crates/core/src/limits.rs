@@ -1,0 +1,21 @@
+//! The largest inputs that are taken. Each refusal states its limit.
+
+pub(crate) const CONFIG_BYTES: usize = 8 << 20;
+pub(crate) const CONFIG_DEPTH: usize = 64;
+pub(crate) const LAYERS: u64 = 10_000;
+/// Small enough that a few products of two sizes still add up within 64 bits.
+pub(crate) const MODEL_SIZE: u64 = 1 << 30;
+
+pub(crate) const TOKENS: u32 = 1 << 27;
+pub(crate) const LISTED_LENGTHS: usize = 50_000_000;
+pub(crate) const SEQUENCES: u64 = 10_000_000_000_000;
+
+pub(crate) const STEP_SEQUENCES: u64 = 1 << 20;
+pub(crate) const STEPS: u64 = 1 << 20;
+pub(crate) const RANKS: u32 = 65_536;
+pub(crate) const GPUS_PER_RANK: u32 = 65_536;
+pub(crate) const LORA_RANK: u32 = 65_536;
+/// The largest integer that every JSON reader keeps.
+pub(crate) const SEED: u64 = (1 << 53) - 1;
+
+pub(crate) const SCENARIO_BYTES: usize = 64 << 20;

@@ -1,0 +1,66 @@
+//! The nearest family to a config whose `model_type` is unknown.
+
+use super::families::{self, Family};
+use super::json::Object;
+use super::keys::{Defaults, Keys};
+
+/// The first row whose keys are all set names the family.
+const MARKERS: &[(&[&str], &str)] = &[
+    (&["hybrid_override_pattern"], "nemotron_h"),
+    (&["linear_num_value_heads", "num_experts"], "qwen3_next"),
+    (&["linear_num_value_heads"], "qwen3_5"),
+    (&["kv_lora_rank", "index_topk"], "glm_moe_dsa"),
+    (&["kv_lora_rank"], "deepseek_v3"),
+    (&["num_experts", "shared_expert_intermediate_size"], "qwen2_moe"),
+    (&["num_experts", "n_shared_experts"], "glm4_moe"),
+    (&["num_experts", "first_k_dense_replace"], "glm4_moe"),
+    (&["num_experts", "moe_intermediate_size"], "qwen3_moe"),
+    (&["num_experts"], "mixtral"),
+    (&["use_sliding_window", "sliding_window"], "qwen2"),
+    (&["sliding_window"], "mistral"),
+    (&["layer_types"], "mistral"),
+    (&[], "llama"),
+];
+
+/// Parts of the names of keys that never change a count.
+const HARMLESS: &[&str] = &[
+    "_token_id",
+    "_version",
+    "_name_or_path",
+    "activation",
+    "architectures",
+    "auto_map",
+    "aux_loss",
+    "dropout",
+    "dtype",
+    "_eps",
+    "hidden_act",
+    "initializer",
+    "max_position",
+    "model_type",
+    "n_group",
+    "norm_topk",
+    "output_",
+    "pdrop",
+    "pretraining_tp",
+    "quantization",
+    "rope_",
+    "scal",
+    "scoring_func",
+    "topk_group",
+    "topk_method",
+    "use_cache",
+];
+
+pub(super) fn nearest_family(config: &Object) -> Option<&'static Family> {
+    if config.contains_key("n_embd") && !config.contains_key("intermediate_size") {
+        return families::find("gpt2");
+    }
+    let keys = Keys::new(config, Defaults::NONE);
+    let (_, name) = MARKERS.iter().find(|(markers, _)| markers.iter().all(|key| keys.has(key)))?;
+    families::find(name)
+}
+
+pub(super) fn may_count(key: &str) -> bool {
+    !HARMLESS.iter().any(|harmless| key.contains(harmless))
+}

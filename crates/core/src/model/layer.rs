@@ -1,0 +1,99 @@
+//! One layer: a mixer, feed-forwards and norms, any of which may be missing.
+
+use super::attention::Attention;
+use super::feed_forward::{Experts, Mlp};
+use super::latent::Latent;
+use super::parts::Part;
+use super::recurrent::{DeltaNet, Mamba};
+use crate::cost::Mask;
+use crate::display::grouped;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Layer {
+    pub(crate) mixer: Option<Mixer>,
+    pub(crate) mlp: Option<Mlp>,
+    pub(crate) experts: Option<Experts>,
+    /// Norms over the hidden size.
+    pub(super) norms: u64,
+    /// Whatever else the family puts in a layer.
+    pub(super) extras: Vec<Part>,
+}
+
+/// What lets tokens see each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mixer {
+    Attention(Attention),
+    Latent(Latent),
+    DeltaNet(DeltaNet),
+    Mamba(Mamba),
+}
+
+impl Layer {
+    /// A mixer and an MLP, each after a norm.
+    pub(super) fn dense(mixer: impl Into<Mixer>, mlp: Mlp) -> Self {
+        Self { mixer: Some(mixer.into()), mlp: Some(mlp), norms: 2, ..Self::default() }
+    }
+
+    /// A mixer and experts, each after a norm.
+    pub(super) fn sparse(mixer: impl Into<Mixer>, experts: Experts) -> Self {
+        Self { mixer: Some(mixer.into()), experts: Some(experts), norms: 2, ..Self::default() }
+    }
+
+    pub(super) fn with_norms(self, norms: u64) -> Self {
+        Self { norms, ..self }
+    }
+
+    /// `norm` is the parameters of one norm.
+    pub(super) fn parts(&self, hidden: u64, norm: u64) -> Vec<Part> {
+        let mut parts = match &self.mixer {
+            Some(Mixer::Attention(attention)) => attention.parts(hidden),
+            Some(Mixer::Latent(latent)) => latent.parts(hidden),
+            Some(Mixer::DeltaNet(delta_net)) => delta_net.parts(hidden),
+            Some(Mixer::Mamba(mamba)) => mamba.parts(hidden),
+            None => Vec::new(),
+        };
+        parts.extend(self.mlp.iter().flat_map(|mlp| mlp.parts(hidden)));
+        parts.extend(self.experts.iter().flat_map(|experts| experts.parts(hidden)));
+        parts.push(Part::loose(self.norms * norm));
+        parts.extend(&self.extras);
+        parts
+    }
+
+    /// `GQA 32/8, window 4,096 · MLP 14,336`.
+    pub(super) fn describe(&self) -> String {
+        let mixer = self.mixer.map(|mixer| mixer.describe());
+        let mlp = self.mlp.map(|mlp| format!("MLP {}", grouped(mlp.width)));
+        let experts = self.experts.map(|experts| experts.describe());
+        [mixer, mlp, experts].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+}
+
+impl Mixer {
+    fn describe(&self) -> String {
+        let masked = |name: String, mask: Mask| match mask {
+            Mask::Causal => name,
+            _ => format!("{name}, {}", mask.describe()),
+        };
+        match self {
+            Self::Attention(attention) => masked(attention.describe(), attention.mask),
+            Self::Latent(latent) => {
+                let indexer = if latent.indexer.is_some() { " + indexer" } else { "" };
+                masked(format!("MLA {}{indexer}", latent.heads), latent.mask)
+            }
+            Self::DeltaNet(_) => "Gated delta net".into(),
+            Self::Mamba(_) => "Mamba-2".into(),
+        }
+    }
+}
+
+impl From<Attention> for Mixer {
+    fn from(attention: Attention) -> Self {
+        Self::Attention(attention)
+    }
+}
+
+impl From<Latent> for Mixer {
+    fn from(latent: Latent) -> Self {
+        Self::Latent(latent)
+    }
+}

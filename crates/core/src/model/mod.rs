@@ -1,0 +1,120 @@
+//! Config text to an architecture. Knows nothing of lengths or plans.
+
+mod architecture;
+mod attention;
+mod edit;
+mod families;
+mod feed_forward;
+mod guess;
+mod json;
+mod keys;
+mod latent;
+mod layer;
+mod layout;
+pub(crate) mod parts;
+mod presets;
+mod reading;
+mod recurrent;
+mod report;
+mod unpriceable;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use self::edit::edit_config;
+use self::json::Object;
+pub use self::keys::{ConfigKey, KeyKind};
+pub(crate) use self::layer::Mixer;
+pub use self::presets::ModelPreset;
+pub(crate) use self::reading::Reading;
+pub use self::report::{LayerKind, ModelReport};
+use crate::error::{Error, Field, Result};
+
+/// What a token and a pair of tokens cost: a model, or two coefficients in place of one.
+///
+/// ```
+/// # use flopsheet_core::Model;
+/// let model = Model::preset("llama-3.1-8b")?;
+/// assert_eq!(model.report(&Default::default())?.params_total.unwrap().get(), 8_030_261_248);
+/// # Ok::<(), flopsheet_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model(pub(crate) Shape);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Config(Arc<Reading>),
+    Coefficients { linear: u64, pair: u64 },
+}
+
+impl Model {
+    /// Reads a Hugging Face `config.json`, or `{"linear": …, "pair": …}` as in [`Self::from_cost`].
+    ///
+    /// # Errors
+    /// When the text is no config, holds an impossible size, or is of a model that cannot be priced.
+    pub fn read(config: impl AsRef<[u8]>) -> Result<Self> {
+        Self::from_object(&json::parse(config.as_ref())?)
+    }
+
+    /// The preset with this id.
+    ///
+    /// # Errors
+    /// When there is none.
+    pub fn preset(id: &str) -> Result<Self> {
+        Self::from_object(&ModelPreset::find(id)?.config)
+    }
+
+    /// A stand-in for a model: n tokens cost `linear`·n + `pair`·n(n+1)/2 forward FLOPs.
+    ///
+    /// # Errors
+    /// When both are 0.
+    pub fn from_cost(linear: u64, pair: u64) -> Result<Self> {
+        if linear == 0 && pair == 0 {
+            let advice = "Give at least one of them a cost.";
+            return Err(Error::new(Field::Model, "linear and pair are both 0.", advice));
+        }
+        Ok(Self(Shape::Coefficients { linear, pair }))
+    }
+
+    /// The keys that count, as JSON that [`Self::read`] turns into this model again.
+    pub fn to_text(&self) -> String {
+        edit::one_key_a_line(&self.to_object())
+    }
+
+    pub(crate) fn from_object(config: &Object) -> Result<Self> {
+        if config.contains_key("linear")
+            && config.keys().all(|key| key == "linear" || key == "pair")
+        {
+            let read = |key| {
+                let value = config.get(key).unwrap_or(&Value::Null);
+                let whole = value.as_u64().or_else(|| crate::number::whole(value.as_f64()?).ok());
+                whole.ok_or_else(|| keys::wrong(key, value, "a whole number of FLOPs"))
+            };
+            return Self::from_cost(read("linear")?, read("pair")?);
+        }
+        Ok(Self(Shape::Config(Arc::new(Reading::of(config)?))))
+    }
+
+    pub(crate) fn to_object(&self) -> Object {
+        match self.0 {
+            Shape::Config(ref reading) => reading.kept.clone(),
+            Shape::Coefficients { linear, pair } => {
+                Object::from_iter([("linear".into(), linear.into()), ("pair".into(), pair.into())])
+            }
+        }
+    }
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_object() == other.to_object()
+    }
+}
+
+impl Reading {
+    /// The config's value for `key`, if that is a whole number.
+    pub(crate) fn stated(&self, key: &str) -> Option<u64> {
+        self.kept.get(key)?.as_u64()
+    }
+}

@@ -1,0 +1,58 @@
+//! Well-known models, by their dimensions. One more is one entry of `presets.json`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Model;
+use super::edit::one_key_a_line;
+use super::json::Object;
+use crate::error::{Error, Field, Result, nearest, quoted};
+
+static PRESETS: LazyLock<Vec<ModelPreset>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("presets.json")).expect("a test reads every preset")
+});
+
+/// A model that needs no config.
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct ModelPreset {
+    /// What [`Model::preset`] and the command know it by.
+    pub id: String,
+    /// Its name for people.
+    pub name: String,
+    pub(super) config: Object,
+}
+
+impl ModelPreset {
+    /// Every preset.
+    pub fn all() -> &'static [Self] {
+        &PRESETS
+    }
+
+    /// Its `config.json`.
+    pub fn text(&self) -> String {
+        one_key_a_line(&self.config)
+    }
+
+    pub(super) fn find(id: &str) -> Result<&'static Self> {
+        PRESETS.iter().find(|preset| preset.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
+            let ids = || PRESETS.iter().map(|preset| preset.id.as_str());
+            let advice = match nearest(id, ids()) {
+                Some(known) => format!("Did you mean {known}?"),
+                None => format!("The presets are {}.", ids().collect::<Vec<_>>().join(", ")),
+            };
+            Error::new(Field::Model, format!("No model preset is named {}.", quoted(id)), advice)
+        })
+    }
+
+    /// The preset that has the same architecture as `model`.
+    pub(super) fn matching(model: &Model) -> Option<&'static Self> {
+        let super::Shape::Config(reading) = &model.0 else { return None };
+        let width =
+            |preset: &&Self| preset.config.get("hidden_size") == reading.kept.get("hidden_size");
+        PRESETS.iter().filter(width).find(|preset| {
+            super::Reading::of(&preset.config)
+                .is_ok_and(|own| reading.exact && own.architecture == reading.architecture)
+        })
+    }
+}

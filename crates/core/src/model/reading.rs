@@ -1,0 +1,188 @@
+//! From a config's keys to its architecture, with an account of how it was read.
+
+use serde_json::Value;
+
+use super::architecture::Architecture;
+use super::families::{self, FAMILIES, Family};
+use super::json::Object;
+use super::keys::{ConfigKey, Defaults, Keys, means, wrong};
+use super::layout::within_layer_limit;
+use super::{guess, unpriceable};
+use crate::error::{Error, Field, Result, nearest, quoted};
+
+/// Where a multimodal config keeps its language model.
+pub(super) const TEXT_CONFIG: &str = "text_config";
+const TIED: &str = "tie_word_embeddings";
+const MAIN_SIZES: [&str; 5] =
+    ["hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size", "vocab_size"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reading {
+    pub(crate) architecture: Architecture,
+    pub(super) model_type: String,
+    pub(super) family: &'static str,
+    /// Whether the family is the config's own, and not a guess.
+    pub(super) exact: bool,
+    pub(super) keys: Vec<ConfigKey>,
+    pub(super) warnings: Vec<String>,
+    pub(crate) prediction_modules: u64,
+    /// The keys that count, defaults filled in. Reading it gives this reading again.
+    pub(super) kept: Object,
+}
+
+impl Reading {
+    pub(super) fn of(whole: &Object) -> Result<Self> {
+        let config = &text_backbone(whole);
+        unpriceable::check(whole).and(unpriceable::check(config))?;
+        let model_type = match config.get("model_type") {
+            Some(Value::String(name)) => Some(name.as_str()),
+            None | Some(Value::Null) => None,
+            Some(other) => return Err(wrong("model_type", other, "a name, such as \"llama\"")),
+        };
+        let own = model_type.and_then(families::find).filter(|own| fits(own, config));
+        let family = own.or_else(|| guess::nearest_family(config)).ok_or_else(not_a_model)?;
+        if own.is_none() && !MAIN_SIZES.iter().any(|key| Keys::new(config, Defaults::NONE).has(key))
+        {
+            return Err(not_a_model());
+        }
+
+        // A stranger's sizes are never another family's defaults.
+        let sizes = if own.is_some() { family.defaults.sizes } else { &[] };
+        let keys = Keys::new(config, Defaults { sizes, ..family.defaults });
+        let architecture = (family.build)(&keys).map_err(|error| match own {
+            Some(_) => error,
+            None => Error {
+                problem: format!("{} {}", stranger(model_type, family), error.problem),
+                ..error
+            },
+        })?;
+        let prediction_modules = read_side_keys(&keys, config, &architecture)?;
+
+        let (keys, values): (Vec<_>, Vec<_>) =
+            main_sizes_first(keys.into_read()).into_iter().unzip();
+        let mut kept = Object::new();
+        kept.extend(model_type.map(|name| ("model_type".into(), name.into())));
+        kept.extend(keys.iter().map(|key| key.name.clone()).zip(values));
+        let mut reading = Self {
+            architecture,
+            model_type: model_type.unwrap_or("unknown").into(),
+            family: family.types[0],
+            exact: own.is_some(),
+            keys,
+            warnings: Vec::new(),
+            prediction_modules,
+            kept,
+        };
+        if own.is_none() {
+            let caveat = "Its biases, norms, gating and masks are assumed to be that family's.";
+            reading.warnings.push(format!("{} {caveat}", stranger(model_type, family)));
+        }
+        reading.warn_of_assumed_sizes();
+        reading.warn_of_unread_keys(config);
+        Ok(reading)
+    }
+
+    fn warn_of_assumed_sizes(&mut self) {
+        let matters = |key: &&ConfigKey| {
+            let main = MAIN_SIZES.iter().any(|size| means(&key.name, size));
+            key.assumed && if self.exact { main && key.value != "null" } else { key.name == TIED }
+        };
+        let assumed: Vec<_> = self
+            .keys
+            .iter()
+            .filter(matters)
+            .map(|key| format!("{} = {}", key.name, key.value))
+            .collect();
+        if !assumed.is_empty() {
+            let (family, assumed) = (self.family, assumed.join(", "));
+            self.warnings.push(format!("Absent, so taken from {family}'s defaults: {assumed}."));
+        }
+    }
+
+    /// Such keys are kept too, so that whoever opens a link gets the same warning.
+    fn warn_of_unread_keys(&mut self, config: &Object) {
+        let matters = |name: &str| match self.exact {
+            true => ["num_experts", "kv_lora_rank"].iter().any(|key| means(name, key)),
+            false => guess::may_count(name),
+        };
+        let was_read = |name: &str| self.keys.iter().any(|key| means(name, &key.name));
+        let unread: Object = config
+            .iter()
+            .filter(|(name, value)| !value.is_null() && matters(name) && !was_read(name))
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
+        if !unread.is_empty() {
+            const NAMED: usize = 24;
+            let mut names: Vec<_> = unread.keys().take(NAMED).map(|name| quoted(name)).collect();
+            names.extend(
+                (unread.len() > NAMED).then(|| format!("and {} more", unread.len() - NAMED)),
+            );
+            let lead = if self.exact { "Not used by this model" } else { "Not understood" };
+            self.warnings.push(format!("{lead}, so not counted: {}.", names.join(", ")));
+            self.kept.extend(unread);
+        }
+    }
+}
+
+/// The language model of a multimodal config, or else the config itself.
+fn text_backbone(whole: &Object) -> Object {
+    let Some(Value::Object(inner)) = whole.get(TEXT_CONFIG) else { return whole.clone() };
+    let mut config = inner.clone();
+    if let Some(tied) = whole.get(TIED).filter(|tied| !tied.is_null()) {
+        config.insert(TIED.into(), tied.clone());
+    }
+    if let Some(outer) = whole.get("model_type") {
+        config.entry("model_type").or_insert_with(|| outer.clone());
+    }
+    config
+}
+
+/// Latent attention with a list of MLP kinds is read as such, whatever type the config claims.
+fn fits(family: &Family, config: &Object) -> bool {
+    let keys = Keys::new(config, Defaults::NONE);
+    let mut defaults = family.defaults.sizes.iter().copied().flatten();
+    !(keys.has("kv_lora_rank") && keys.has("mlp_layer_types"))
+        || defaults.any(|(key, _)| *key == "kv_lora_rank")
+}
+
+/// Reads the keys that change no plain count but that a switch or a trainer's estimate uses, and
+/// returns the number of multi-token-prediction modules.
+fn read_side_keys(keys: &Keys, config: &Object, architecture: &Architecture) -> Result<u64> {
+    const MODULES: &str = "num_nextn_predict_layers";
+    if architecture.kinds.iter().any(|layer| layer.experts.is_some()) {
+        for key in ["intermediate_size", "first_k_dense_replace", "moe_layer_freq"] {
+            if config.get(key).is_some_and(Value::is_u64) {
+                keys.count(key)?;
+            }
+        }
+    }
+    let modules = if keys.has(MODULES) { keys.count(MODULES)? } else { 0 };
+    Ok(within_layer_limit(MODULES, modules)? as u64)
+}
+
+fn main_sizes_first(mut read: Vec<(ConfigKey, Value)>) -> Vec<(ConfigKey, Value)> {
+    read.sort_by_key(|(key, _)| {
+        let place = MAIN_SIZES.iter().position(|size| means(&key.name, size));
+        (place.unwrap_or(MAIN_SIZES.len()), key.kind)
+    });
+    read
+}
+
+fn stranger(model_type: Option<&str>, family: &Family) -> String {
+    let read_as = format!("so it was read as {}, the nearest family", family.types[0]);
+    let Some(name) = model_type else { return format!("The config has no model_type, {read_as}.") };
+    if families::find(name).is_some() {
+        return format!("The keys do not fit model_type {}, {read_as}.", quoted(name));
+    }
+    let known = FAMILIES.iter().flat_map(|family| family.types.iter().copied());
+    let hint = nearest(name, known).map(|known| format!(" (did you mean {known}?)"));
+    format!("model_type {} is not known{}, {read_as}.", quoted(name), hint.unwrap_or_default())
+}
+
+fn not_a_model() -> Error {
+    Error::new(
+        Field::Model,
+        "This is not a model's config: it has no known model_type, and no size such as hidden_size.",
+        "Paste the config.json that stands beside the model's weights.",
+    )
+}

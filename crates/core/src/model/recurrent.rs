@@ -1,0 +1,102 @@
+//! Mixers that carry a state from token to token instead of attending.
+//!
+//! Their projections are counted exactly. The recurrence is estimated in its token-by-token form,
+//! by the products with the state matrix; the chunked kernels used in training do somewhat more.
+
+use super::keys::Keys;
+use super::parts::{Matrix, Part, Recurrence};
+use crate::Count;
+use crate::cost::Component;
+use crate::error::Result;
+
+/// Gated delta net (Yang, Kautz and Hatamizadeh, 2024).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DeltaNet {
+    key_heads: u64,
+    key_dim: u64,
+    value_heads: u64,
+    value_dim: u64,
+    taps: u64,
+}
+
+impl DeltaNet {
+    pub(super) fn read(keys: &Keys) -> Result<Self> {
+        Ok(Self {
+            key_heads: keys.size("linear_num_key_heads")?,
+            key_dim: keys.size("linear_key_head_dim")?,
+            value_heads: keys.size("linear_num_value_heads")?,
+            value_dim: keys.size("linear_value_head_dim")?,
+            taps: keys.size("linear_conv_kernel_dim")?,
+        })
+    }
+
+    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+        let values = self.value_heads * self.value_dim;
+        let channels = 2 * self.key_heads * self.key_dim + values;
+        let gates = 2 * self.value_heads;
+        vec![
+            projection("Delta net in", hidden, channels + values + gates).into(),
+            projection("Delta net out", values, hidden).into(),
+            Part::loose(Count::from(channels) * self.taps + gates + self.value_dim),
+            convolution(channels, self.taps),
+            // It reads the state at the key, writes the correction, and reads it at the query.
+            recurrence("Delta rule", 3, values, self.key_dim),
+        ]
+    }
+}
+
+/// Mamba-2 (Dao and Gu, 2024).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mamba {
+    heads: u64,
+    head_dim: u64,
+    groups: u64,
+    state: u64,
+    taps: u64,
+    biased: bool,
+    convolution_biased: bool,
+}
+
+impl Mamba {
+    pub(super) fn read(keys: &Keys) -> Result<Self> {
+        Ok(Self {
+            heads: keys.size("mamba_num_heads")?,
+            head_dim: keys.size("mamba_head_dim")?,
+            groups: keys.size("n_groups")?,
+            state: keys.size("ssm_state_size")?,
+            taps: keys.size("conv_kernel")?,
+            biased: keys.switch("use_bias")?,
+            convolution_biased: keys.switch("use_conv_bias")?,
+        })
+    }
+
+    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+        let inner = self.heads * self.head_dim;
+        let channels = inner + 2 * self.groups * self.state;
+        let filters = Count::from(channels) * (self.taps + u64::from(self.convolution_biased));
+        vec![
+            projection("Mamba in", hidden, inner + channels + self.heads)
+                .biased(self.biased)
+                .into(),
+            projection("Mamba out", inner, hidden).biased(self.biased).into(),
+            Part::loose(filters + 3 * self.heads + inner),
+            convolution(channels, self.taps),
+            // It writes the input to the state, and reads the output from it.
+            recurrence("Mamba-2 scan", 2, inner, self.state),
+        ]
+    }
+}
+
+fn projection(name: &'static str, inputs: u64, outputs: u64) -> Matrix {
+    Matrix::new(name, Component::RecurrentProjections, inputs, outputs)
+}
+
+fn convolution(channels: u64, taps: u64) -> Part {
+    let factors = [(1, "products"), (channels, "channels"), (taps, "taps")];
+    Part::Recurrence(Recurrence { name: "Convolution", factors })
+}
+
+fn recurrence(name: &'static str, products: u64, channels: u64, state: u64) -> Part {
+    let factors = [(products, "products"), (channels, "channels"), (state, "state values")];
+    Part::Recurrence(Recurrence { name, factors })
+}

@@ -1,0 +1,124 @@
+//! What there is to say about a model on its own.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ConfigKey, Model, ModelPreset, Reading, Shape};
+use crate::Count;
+use crate::cost::{Component, Pricing, Training};
+use crate::error::Result;
+use crate::formula::{Formula, Term, total};
+
+/// A model's counts, and how its config was read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ModelReport {
+    /// The `model_type` of the text backbone; `cost` for two coefficients.
+    pub model_type: String,
+    /// The family whose shape was used.
+    pub family: String,
+    /// False when that family is a guess.
+    pub exact: bool,
+    /// What was assumed or not understood.
+    pub warnings: Vec<String>,
+    /// The id of the preset that has this architecture.
+    pub preset: Option<String>,
+    /// Parameters of the text backbone and head, a tied matrix once. None for two coefficients.
+    pub params_total: Option<Count>,
+    /// The same, less the experts that a token is not routed to.
+    pub params_active: Option<Count>,
+    /// Weights of the LoRA adapters, which `params_total` leaves out.
+    pub params_adapters: Count,
+    /// Forward FLOPs of one token, attention scores aside.
+    pub linear_flops_per_token: Count,
+    /// The shortest sequence whose attention scores cost more than all the rest, if any does.
+    pub attention_overtakes_at: Option<u32>,
+    /// Multi-token-prediction modules in the config, whether or not they are counted.
+    pub mtp_modules: u64,
+    /// The components that the model has.
+    pub components: Vec<Component>,
+    /// Each distinct kind of layer.
+    pub layer_kinds: Vec<LayerKind>,
+    /// For each layer in turn, its place in `layer_kinds`.
+    pub layers: Vec<usize>,
+    /// The config's keys that count.
+    pub keys: Vec<ConfigKey>,
+}
+
+/// Layers of one shape.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LayerKind {
+    /// The shape in words.
+    pub description: String,
+    /// How many there are.
+    pub layers: u64,
+}
+
+impl Model {
+    /// The model's counts. `training` matters for adapters and multi-token prediction.
+    ///
+    /// # Errors
+    /// When `training` does not apply to this model, or a count passes 128 bits.
+    pub fn report(&self, training: &Training) -> Result<ModelReport> {
+        let pricing = Pricing::new(self, training)?;
+        let priced = ModelReport {
+            model_type: "cost".into(),
+            family: "cost".into(),
+            exact: true,
+            params_adapters: total(pricing.adapter_weights()),
+            linear_flops_per_token: total(&pricing.per_token()).checked()?,
+            attention_overtakes_at: pricing.attention_overtakes_at(),
+            components: pricing.components(),
+            ..ModelReport::default()
+        };
+        let Shape::Config(reading) = &self.0 else { return Ok(priced) };
+        let architecture = &reading.architecture;
+        let [all, active] = reading.parameters(training);
+        let kinds = architecture.kinds.iter().enumerate().map(|(kind, layer)| LayerKind {
+            description: layer.describe(),
+            layers: architecture.layers_of_kind(kind),
+        });
+        Ok(ModelReport {
+            model_type: reading.model_type.clone(),
+            family: reading.family.into(),
+            exact: reading.exact,
+            warnings: reading.warnings.clone(),
+            preset: ModelPreset::matching(self).map(|preset| preset.id.clone()),
+            params_total: Some(total(&all).checked()?),
+            params_active: Some(total(&active)),
+            mtp_modules: reading.prediction_modules,
+            layer_kinds: kinds.collect(),
+            layers: architecture.order.clone(),
+            keys: reading.keys.clone(),
+            ..priced
+        })
+    }
+
+    /// The working behind the figures of [`Self::report`].
+    ///
+    /// # Errors
+    /// As for that report.
+    pub fn formulas(&self, training: &Training) -> Result<Vec<Formula>> {
+        let mut formulas = Pricing::new(self, training)?.model_formulas();
+        if let Shape::Config(reading) = &self.0 {
+            let [all, active] = reading.parameters(training);
+            let rule = "The text backbone and its head. A tied matrix counts once.";
+            formulas.insert(0, Formula::sum("params_total", "Parameters", rule, &all));
+            let rule = "All parameters but those of the experts that a token is not routed to.";
+            formulas.insert(1, Formula::sum("params_active", "Active parameters", rule, &active));
+        }
+        Ok(formulas)
+    }
+}
+
+impl Reading {
+    pub(crate) fn parts(&self, training: &Training) -> super::parts::Parts {
+        self.architecture.parts(if training.mtp { self.prediction_modules } else { 0 })
+    }
+
+    /// All of them, then the active ones.
+    fn parameters(&self, training: &Training) -> [Vec<Term>; 2] {
+        let parts = self.parts(training);
+        [parts.all_parameters(), parts.active_parameters()]
+    }
+}

@@ -1,0 +1,107 @@
+//! A scenario on its way to someone else, as a link or a file.
+
+use serde::Deserialize;
+
+use super::stored::{Stored, VERSION};
+use super::{Scenario, link};
+use crate::display::grouped;
+use crate::error::{Error, Field, Result};
+use crate::{Count, StepFigures, limits, text};
+
+/// A scenario, the step that its sender was looking at, and the figure that they saw.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Saved {
+    /// The scenario.
+    pub scenario: Scenario,
+    /// The step to show, from 0.
+    pub step: u64,
+    /// That step's cost, as the sender's release computed it.
+    pub step_cost: Option<Count>,
+}
+
+impl Saved {
+    /// `shown` is one of the scenario's own steps.
+    pub fn new(scenario: Scenario, shown: &StepFigures) -> Self {
+        Self { scenario, step: shown.index, step_cost: Some(shown.step_cost) }
+    }
+
+    /// Opens a link, a link's fragment, or a scenario file's contents.
+    ///
+    /// # Errors
+    /// When it is damaged, is from a newer release, or passes a limit.
+    pub fn open(link_or_file: impl AsRef<[u8]>) -> Result<Self> {
+        let text = text::decode(link_or_file.as_ref());
+        if text.trim_start().starts_with('{') {
+            Self::from_json(text.as_bytes())
+        } else {
+            Self::from_json(&link::decode(&text)?)
+        }
+    }
+
+    /// What follows the `#` of a link.
+    ///
+    /// # Errors
+    /// When it would hold more than a link may.
+    pub fn to_fragment(&self) -> Result<String> {
+        let json = self.to_file();
+        if json.len() > limits::SCENARIO_BYTES {
+            return Err(too_large());
+        }
+        Ok(link::encode(json.as_bytes()))
+    }
+
+    /// The contents of a scenario file.
+    pub fn to_file(&self) -> String {
+        serde_json::to_string(&Stored::of(self)).expect("every key is a string")
+    }
+
+    /// A sentence with both figures, if this release's `shown` differs from what the sender saw.
+    pub fn discrepancy(&self, shown: &StepFigures) -> Option<String> {
+        let sent = self.step_cost.filter(|&sent| sent != shown.step_cost)?;
+        Some(format!(
+            "The sender saw a critical path of {} FLOPs for this step. This release computes {}.",
+            grouped(sent),
+            grouped(shown.step_cost)
+        ))
+    }
+
+    fn from_json(json: &[u8]) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            flopsheet: u64,
+        }
+        let unreadable = |fault: serde_json::Error| {
+            let fault: String = fault.to_string().chars().take(160).collect();
+            let advice = if fault.starts_with("unknown") {
+                "It may be from a newer release: reload the page, or update the command."
+            } else {
+                "Ask the sender to save it again."
+            };
+            Error::new(Field::Link, format!("This scenario cannot be read: {fault}."), advice)
+        };
+        check_version(serde_json::from_slice::<Versioned>(json).map_err(unreadable)?.flopsheet)?;
+        serde_json::from_slice::<Stored>(json).map_err(unreadable)?.open()
+    }
+}
+
+pub(super) fn check_version(version: u64) -> Result<()> {
+    if version == VERSION {
+        return Ok(());
+    }
+    Err(Error::new(
+        Field::Link,
+        format!(
+            "This scenario is in format {version}, and this release reads only format {VERSION}."
+        ),
+        "It is from a newer release: reload the page, or update the command.",
+    ))
+}
+
+pub(super) fn too_large() -> Error {
+    Error::new(
+        Field::Link,
+        "The scenario is larger than the limit of 64 MB for a link.",
+        "Send it as a file, or count the lengths into a histogram.",
+    )
+}
