@@ -1,0 +1,129 @@
+//! The subcommands and their help.
+
+use clap::{Parser, Subcommand};
+use flopsheet_core::{Overlong, Packer};
+
+use crate::options::{ModelOrCost, PlanOptions, TrainingOptions, choice, whole};
+
+const EXAMPLES: &str = "\
+Examples:
+  flopsheet model llama-3.1-8b
+  flopsheet lengths long-chat
+  flopsheet flops --model qwen3-8b --lengths chat
+  flopsheet pack --lengths code --capacity 8k
+  flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512
+  flopsheet run scenario.json
+
+A model or lengths argument is a file, - for standard input, or the name of a preset.";
+
+/// Where the FLOPs of a training step go, how sequences pack into micro-batches, and which rank
+/// the others wait for.
+#[derive(Parser)]
+#[command(name = "flopsheet", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(mut_subcommands = |command| command.mut_args(allow_negative_numbers))]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+
+    /// Print one JSON object, with every digit of every count
+    #[arg(long, global = true, help_heading = "Output")]
+    pub(crate) json: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Count a model's parameters and its FLOPs a token
+    #[command(after_help = format!("{}\n\n{}", example("model"), crate::input::model_presets()))]
+    Model {
+        /// A config.json, - for standard input, or a preset
+        model: String,
+        #[command(flatten)]
+        training: TrainingOptions,
+        /// Show each figure's formula, with its numbers
+        #[arg(long, conflicts_with = "json", help_heading = "Output")]
+        explain: bool,
+    },
+
+    /// Say how sequence lengths are read, and total them
+    #[command(after_help = format!("{}\n\n{}", example("lengths"), crate::input::lengths_presets()))]
+    Lengths {
+        /// A list, a length,count histogram or a described distribution; - or a preset
+        file: String,
+    },
+
+    /// Count the FLOPs of all sequences, by component and by pass
+    #[command(after_help = example("flops"))]
+    Flops {
+        #[command(flatten)]
+        model: ModelOrCost,
+        /// A file of lengths, - for standard input, or a preset
+        #[arg(long, value_name = "FILE")]
+        lengths: String,
+        /// Pack into rows of this many tokens first, as --pad and --attention row need
+        #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
+        capacity: Option<u32>,
+        /// What becomes of a sequence above the capacity
+        #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
+        overlong: Overlong,
+        #[command(flatten)]
+        training: TrainingOptions,
+    },
+
+    /// Pack all sequences into bins
+    #[command(after_help = example("pack"))]
+    Pack {
+        /// A file of lengths, - for standard input, or a preset
+        #[arg(long, value_name = "FILE")]
+        lengths: String,
+        /// Tokens in one bin
+        #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
+        capacity: u32,
+        /// How bins are filled
+        #[arg(long, default_value = "best", value_parser = choice::<Packer>())]
+        packer: Packer,
+        /// What becomes of a sequence above the capacity
+        #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
+        overlong: Overlong,
+        /// Also list the input indices in each bin
+        #[arg(long, help_heading = "Output")]
+        assignment: bool,
+    },
+
+    /// Pack each step, deal it to the ranks, and find who waits
+    #[command(after_help = example("plan"))]
+    Plan {
+        #[command(flatten)]
+        options: Box<PlanOptions>,
+        /// Print only the link that opens this scenario on the page
+        #[arg(long, help_heading = "Output")]
+        link: bool,
+        /// Show the formula of each of the first step's figures, with its numbers
+        #[arg(long, conflicts_with_all = ["json", "link"], help_heading = "Output")]
+        explain: bool,
+    },
+
+    /// Report on a scenario that was saved as a link or a file
+    #[command(after_help = format!("{}\n  flopsheet run 'http://127.0.0.1:8080/#v1.eNp…'", example("run")))]
+    Run {
+        /// A link in quotes, a file that holds a link or a scenario, or - for standard input
+        #[arg(value_name = "LINK-OR-FILE")]
+        saved: String,
+        /// Show the formula of each of the saved step's figures, with its numbers
+        #[arg(long, conflicts_with = "json", help_heading = "Output")]
+        explain: bool,
+    },
+}
+
+/// So that `--ranks -8` is refused as a number, and not as an unknown flag.
+fn allow_negative_numbers(arg: clap::Arg) -> clap::Arg {
+    let takes_values = arg.get_action().takes_values();
+    arg.allow_negative_numbers(takes_values)
+}
+
+fn example(command: &str) -> String {
+    let start = format!("  flopsheet {command} ");
+    format!(
+        "Example:\n{}",
+        EXAMPLES.lines().find(|line| line.starts_with(&start)).unwrap_or_default()
+    )
+}

@@ -1,0 +1,123 @@
+//! Each subcommand: ask the core, and return JSON or a readable summary.
+
+use flopsheet_core::{
+    Count, Flops, LengthsReport, ModelReport, Overlong, OverlongReport, Packing, Report, Result,
+    Saved, Scenario, StepFigures, Summary, count_flops, pack,
+};
+use serde::Serialize;
+
+use crate::args::{Args, Command};
+use crate::{input, readable};
+
+/// Where `cargo xtask serve` puts the page. A link's fragment opens on any copy of it.
+const PAGE: &str = "http://127.0.0.1:8080/";
+
+pub(crate) fn run(Args { command, json }: Args) -> Result<String> {
+    match command {
+        Command::Model { model, training, explain } => {
+            let (model, training) = (input::model(&model)?, training.training());
+            let report = model.report(&training)?;
+            let formulas = if explain { model.formulas(&training)? } else { Vec::new() };
+            Ok(answer(json, &report, || readable::model(&report) + &readable::formulas(&formulas)))
+        }
+        Command::Lengths { file } => {
+            let report = input::lengths(&file)?.report();
+            Ok(answer(json, &report, || readable::lengths(&report)))
+        }
+        Command::Flops { model, lengths, capacity, overlong, training } => {
+            let (model, lengths) = (model.read()?, input::lengths(&lengths)?);
+            let training = training.training();
+            let packing = capacity.map(|capacity| packing(capacity, overlong));
+            let counted = Counted {
+                flops: count_flops(&model, &lengths, &training, packing.as_ref())?,
+                overlong: packing.map(|packing| packing.overlong(&lengths)).transpose()?,
+                model: model.report(&training)?,
+                lengths: lengths.report(),
+            };
+            Ok(answer(json, &counted, || readable::counted(&counted)))
+        }
+        Command::Pack { lengths, capacity, packer, overlong, assignment } => {
+            let (lengths, mut packing) = (input::lengths(&lengths)?, packing(capacity, overlong));
+            packing.packer = packer;
+            let mut packed = pack(&lengths, &packing)?;
+            if !assignment {
+                packed.assignment.clear();
+            }
+            Ok(answer(json, &packed, || readable::packed(&packed, &lengths.report())))
+        }
+        Command::Plan { options, link, explain } => {
+            let scenario = options.scenario()?;
+            if link {
+                let first = scenario.step(0)?.figures;
+                return Ok(format!("{PAGE}#{}", Saved::new(scenario, &first).to_fragment()?));
+            }
+            if json { Ok(to_json(&scenario.report()?)) } else { summarise(&scenario, 0, explain) }
+        }
+        Command::Run { saved, explain } => run_saved(&input::saved(&saved)?, json, explain),
+    }
+}
+
+/// The FLOPs of a whole input, and what they rest on.
+#[derive(Serialize)]
+pub(crate) struct Counted {
+    #[serde(flatten)]
+    pub(crate) flops: Flops,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) overlong: Option<OverlongReport>,
+    pub(crate) model: ModelReport,
+    pub(crate) lengths: LengthsReport,
+}
+
+fn run_saved(saved: &Saved, json: bool, explain: bool) -> Result<String> {
+    #[derive(Serialize)]
+    struct Rerun {
+        #[serde(flatten)]
+        report: Report,
+        shown_step: u64,
+        sender_step_cost: Option<Count>,
+    }
+    let shown = saved.scenario.step(saved.step)?.figures;
+    if json {
+        let report = saved.scenario.report()?;
+        return Ok(to_json(&Rerun {
+            report,
+            shown_step: shown.index,
+            sender_step_cost: saved.step_cost,
+        }));
+    }
+    let discrepancy = saved.discrepancy(&shown).map(|note| format!("{note}\n\n"));
+    Ok(discrepancy.unwrap_or_default() + &summarise(&saved.scenario, saved.step, explain)?)
+}
+
+/// Keeps only each step's figures, so that a long epoch takes little memory.
+fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
+    let steps = scenario.steps()?;
+    let (overlong, in_epoch) = (steps.overlong().clone(), steps.in_epoch());
+    let figures: Vec<StepFigures> = steps.map(|step| Ok(step?.figures)).collect::<Result<_>>()?;
+    let step = scenario.step(shown)?;
+    let (model, lengths) =
+        (scenario.model.report(&scenario.settings.training)?, scenario.lengths.report());
+    let sections = [
+        readable::finding(&step.figures),
+        readable::inputs(&model, &lengths, Some(&overlong))
+            + &readable::settings(&scenario.settings),
+        readable::step(&step, &scenario.settings, figures.len()),
+        readable::summary(&Summary::of(&figures, in_epoch)),
+    ];
+    let formulas = if explain { step.formulas() } else { Vec::new() };
+    Ok(sections.join("\n").trim_end().to_owned() + "\n" + &readable::formulas(&formulas))
+}
+
+fn packing(capacity: u32, overlong: Overlong) -> Packing {
+    let mut packing = Packing::new(capacity);
+    packing.overlong = overlong;
+    packing
+}
+
+fn answer(json: bool, report: &impl Serialize, readable: impl FnOnce() -> String) -> String {
+    if json { to_json(report) } else { readable() }
+}
+
+fn to_json(report: &impl Serialize) -> String {
+    serde_json::to_string(report).expect("every key is a string")
+}

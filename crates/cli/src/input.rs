@@ -1,0 +1,81 @@
+//! Arguments that name a file, standard input or a preset.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use flopsheet_core::{Error, Field, Lengths, LengthsPreset, Model, ModelPreset, Result, Saved};
+
+pub(crate) fn model(argument: &str) -> Result<Model> {
+    if !is_source(argument) && !argument.contains(['/', '\\']) && !argument.ends_with(".json") {
+        return Model::preset(argument);
+    }
+    // More than the core takes, so that it can state its own limit.
+    const ENOUGH: u64 = 16 << 20;
+    let advice = "Give a config.json, or a preset from `flopsheet model --help`.";
+    Model::read(contents(argument, ENOUGH, Field::Model, advice)?).map_err(named(argument))
+}
+
+pub(crate) fn lengths(argument: &str) -> Result<Lengths> {
+    if let Some(preset) = LengthsPreset::find(argument).filter(|_| !is_source(argument)) {
+        return Lengths::read(preset.text.as_bytes());
+    }
+    let advice = "Give a file of lengths, or a preset from `flopsheet lengths --help`.";
+    Lengths::read(open(argument, Field::Lengths, advice)?).map_err(named(argument))
+}
+
+pub(crate) fn saved(argument: &str) -> Result<Saved> {
+    if !is_source(argument) && (argument.contains('#') || argument.starts_with("v1.")) {
+        return Saved::open(argument);
+    }
+    let advice = "Give a scenario file, or a link in quotes.";
+    Saved::open(contents(argument, 1 << 30, Field::Link, advice)?).map_err(named(argument))
+}
+
+pub(crate) fn model_presets() -> String {
+    let ids: Vec<_> = ModelPreset::all().iter().map(|preset| preset.id.as_str()).collect();
+    format!("Presets: {}", ids.join(", "))
+}
+
+pub(crate) fn lengths_presets() -> String {
+    let lines = LengthsPreset::all().iter().map(|one| format!("\n  {:<12} {}", one.id, one.name));
+    format!("Presets:{}", lines.collect::<String>())
+}
+
+fn is_source(argument: &str) -> bool {
+    let path = Path::new(argument);
+    argument == "-" || (path.exists() && !path.is_dir())
+}
+
+fn open(argument: &str, field: Field, advice: &str) -> Result<Box<dyn Read>> {
+    static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
+    match argument {
+        "-" if STDIN_TAKEN.swap(true, Ordering::Relaxed) => {
+            Err(Error::new(field, "Standard input already holds the model.", advice))
+        }
+        "-" => Ok(Box::new(io::stdin())),
+        path => Ok(Box::new(File::open(path).map_err(unreadable(path, field, advice))?)),
+    }
+}
+
+fn contents(argument: &str, most: u64, field: Field, advice: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = open(argument, field, advice)?.take(most).read_to_end(&mut bytes);
+    read.map_err(unreadable(argument, field, advice))?;
+    Ok(bytes)
+}
+
+fn unreadable(path: &str, field: Field, advice: &str) -> impl Fn(io::Error) -> Error {
+    move |fault| Error::new(field, format!("{path} cannot be read: {}.", fault.kind()), advice)
+}
+
+/// Says which file a refusal is about.
+fn named(argument: &str) -> impl Fn(Error) -> Error {
+    move |mut refusal| {
+        if argument != "-" {
+            refusal.problem = format!("{argument}: {}", refusal.problem);
+        }
+        refusal
+    }
+}
