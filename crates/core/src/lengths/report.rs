@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Lengths, LengthsPreset, Origin, Table};
 use crate::Count;
+use crate::display::{counted, grouped};
+use crate::formula::{Formula, Term};
 
 /// How lengths were read, and their totals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,7 +69,7 @@ impl Lengths {
         let empty = (0..table.length.len()).filter(|&row| table.length[row] == 0);
         LengthsReport {
             sequences,
-            tokens: distinct.iter().map(|&(length, count)| Count::from(length) * count).sum(),
+            tokens: tokens(&distinct),
             exact: match &self.origin {
                 Origin::Given => true,
                 Origin::Binned(_) => false,
@@ -85,6 +87,30 @@ impl Lengths {
             buckets: buckets(&distinct, min, max),
         }
     }
+
+    /// The working behind the `tokens` of [`Self::report`].
+    pub fn formula(&self) -> Formula {
+        let distinct = self.table.distinct_lengths();
+        let decades = distinct.chunk_by(|one, other| one.0.ilog10() == other.0.ilog10());
+        let terms: Vec<Term> = decades
+            .map(|run| {
+                let sequences =
+                    counted(run.iter().map(|&(_, count)| count).sum::<u64>(), "sequence");
+                let (from, to) = (grouped(run[0].0), grouped(run[run.len() - 1].0));
+                Term::new(format!("{sequences} of {from} to {to}")).times(tokens(run), "tokens")
+            })
+            .collect();
+        Formula::sum(
+            "tokens",
+            "Tokens",
+            "The lengths of the whole input, before any is cut.",
+            &terms,
+        )
+    }
+}
+
+fn tokens(distinct: &[(u32, u64)]) -> Count {
+    distinct.iter().map(|&(length, count)| Count::from(length) * count).sum()
 }
 
 impl Table {

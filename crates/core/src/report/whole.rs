@@ -7,7 +7,7 @@ use crate::display::counted;
 use crate::error::{Error, Field, Result};
 use crate::lengths::Sample;
 use crate::plan::{Bin, Fitted, bounds};
-use crate::{Count, Lengths, Model, OverlongReport, Packing, Scenario, limits};
+use crate::{Count, Formula, Lengths, Model, OverlongReport, Packing, Scenario, limits};
 
 /// A whole input, packed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -90,12 +90,24 @@ impl Scenario {
     /// # Errors
     /// When the way of training does not apply to the model, or a count passes 128 bits.
     pub fn input_flops(&self) -> Result<Flops> {
-        let training = Training {
-            pad: false,
-            attention: AttentionSpan::Document,
-            ..self.settings.training.clone()
-        };
-        count_flops(&self.model, &self.lengths, &training, None)
+        let (pricing, tally) = self.input_tally()?;
+        tally.flops(&pricing)
+    }
+
+    /// The working behind [`Self::input_flops`].
+    ///
+    /// # Errors
+    /// When the way of training does not apply to the model.
+    pub fn input_formulas(&self) -> Result<Vec<Formula>> {
+        let (pricing, tally) = self.input_tally()?;
+        Ok(tally.formulas(&pricing))
+    }
+
+    fn input_tally(&self) -> Result<(Pricing, Tally)> {
+        let training = &self.settings.training;
+        let pricing = Pricing::new(&self.model, training)?;
+        let tally = Tally::of_samples(&pricing, training, self.lengths.table.samples());
+        Ok((pricing, tally))
     }
 }
 

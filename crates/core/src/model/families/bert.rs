@@ -29,8 +29,10 @@ fn build(keys: &Keys) -> Result<Architecture> {
     // One follows the embedding, and one the head's transform.
     model.outer_norms = 2;
     let (hidden, vocabulary) = (model.hidden, model.vocabulary);
+    // An untied head has a second set of biases.
+    let biases = if keys.switch(TIED)? { vocabulary } else { 2 * vocabulary };
     Ok(model
         .with(Part::Table("Token types", keys.count("type_vocab_size")?, hidden))
         .with(Matrix::new("Head transform", Component::LmHead, hidden, hidden).biased(true))
-        .with(Part::loose(vocabulary)))
+        .with(Part::loose(biases)))
 }

@@ -75,7 +75,11 @@ fn block(keys: &Keys, kind: &Value, place: impl Fn() -> String) -> Result<Layer>
             layer.experts = Some(Experts { shared: Some(plain(SHARED)?), latent, ..routed });
         }
         _ => {
-            return Err(wrong(&place(), kind, "M (Mamba-2), * (attention), - (MLP) or E (experts)"));
+            return Err(wrong(
+                &place(),
+                kind,
+                "M (Mamba-2), * (attention), - (MLP) or E (experts)",
+            ));
         }
     }
     Ok(layer)
