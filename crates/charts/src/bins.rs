@@ -1,0 +1,280 @@
+//! A step's bins, twice: as wide as their tokens, and as wide as their cost.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use flopsheet_core::display::{compact, counted, flops, grouped, percent, ratio};
+use flopsheet_core::{Count, LengthsReport, MicroBatch, Placed, Step};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::Ink;
+use crate::histogram::HistogramChart;
+use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot};
+use crate::{Chart, Detail, Table};
+
+const ROWS: usize = 64;
+/// A row's marks are its segments and then the row itself.
+const MARKS_IN_A_ROW: usize = 64;
+/// Sequences below this share of the capacity are drawn as one.
+const THINNEST: f64 = 1.0 / 160.0;
+
+/// The bins of one step, dearest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bins {
+    rows: Vec<Row>,
+    bins: u64,
+    capacity: u32,
+    longest: u32,
+    fill: f64,
+    cheapest: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Row {
+    rank: usize,
+    slot: usize,
+    cost: f64,
+    segments: Vec<Segment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Segment {
+    /// Of its first sequence, which is the longest.
+    index: u32,
+    bucket: String,
+    sequences: u32,
+    tokens: u32,
+    diffusion: u32,
+    cost: f64,
+}
+
+/// The rank and slot of each bin, dearest first, and how many of them share a row.
+pub(crate) fn by_cost(step: &Step) -> (Vec<(usize, usize)>, usize) {
+    let places = step
+        .ranks
+        .iter()
+        .enumerate()
+        .flat_map(|(rank, slots)| (0..slots.len()).map(move |slot| (rank, slot)));
+    let mut bins: Vec<_> =
+        places.filter(|&(rank, slot)| !step.ranks[rank][slot].sequences.is_empty()).collect();
+    bins.sort_by_key(|&(rank, slot)| Reverse(step.ranks[rank][slot].cost));
+    let sharing = bins.len().div_ceil(ROWS).max(1);
+    (bins, sharing)
+}
+
+impl Bins {
+    /// Those of `step`, which was drawn from `lengths`.
+    pub fn new(step: &Step, capacity: u32, lengths: &LengthsReport) -> Self {
+        let (order, sharing) = by_cost(step);
+        let row = |&(rank, slot): &(usize, usize)| {
+            let bin = &step.ranks[rank][slot];
+            Row { rank, slot, cost: bin.cost.to_f64(), segments: segments(bin, capacity, lengths) }
+        };
+        Self {
+            rows: order.iter().step_by(sharing).map(row).collect(),
+            bins: step.figures.bins,
+            capacity,
+            longest: step.figures.longest,
+            fill: step.figures.fill,
+            cheapest: order
+                .last()
+                .map_or(0.0, |&(rank, slot)| step.ranks[rank][slot].cost.to_f64()),
+        }
+    }
+
+    /// How the rows stand for the bins, if not one for one.
+    pub fn aggregation(&self) -> Option<String> {
+        let sharing = self.bins.div_ceil(ROWS as u64);
+        (sharing > 1).then(|| {
+            format!("Each row stands for {sharing} bins of like cost, and shows the dearest.")
+        })
+    }
+
+    /// Whether some bin costs more than its sequences do on their own.
+    pub fn has_waste(&self) -> bool {
+        self.rows.iter().any(|row| row.waste() > 0.0)
+    }
+
+    fn tone(&self, segment: &Segment) -> Ink {
+        match f64::from(segment.tokens / segment.sequences) / f64::from(self.longest) {
+            0.5.. => Ink::Accent,
+            0.2.. => Ink::AccentMid,
+            0.08.. => Ink::AccentSoft,
+            _ => Ink::NeutralSoft,
+        }
+    }
+
+    fn describe(&self, row: &Row) -> Detail {
+        let tokens: u32 = row.segments.iter().map(|segment| segment.tokens).sum();
+        let sequences: u32 = row.segments.iter().map(|segment| segment.sequences).sum();
+        let facts = vec![
+            ("Sequences", grouped(sequences)),
+            ("Tokens", grouped(tokens)),
+            ("Full", percent(f64::from(tokens) / f64::from(self.capacity))),
+            ("Cost", flops(row.cost)),
+        ];
+        Detail { heading: row.name(), facts }
+    }
+}
+
+impl Row {
+    fn name(&self) -> String {
+        format!("Rank {}, micro-batch {}", self.rank, self.slot + 1)
+    }
+
+    /// Padding, and attention between its sequences.
+    fn waste(&self) -> f64 {
+        let waste = self.cost - self.segments.iter().map(|segment| segment.cost).sum::<f64>();
+        if waste > self.cost * 1e-9 { waste } else { 0.0 }
+    }
+}
+
+fn segments(bin: &MicroBatch, capacity: u32, lengths: &LengthsReport) -> Vec<Segment> {
+    let mut sequences = bin.sequences.clone();
+    sequences.sort_by_key(|placed| Reverse(placed.tokens));
+    let wide =
+        sequences.iter().take_while(|one| f64::from(one.tokens) >= THINNEST * f64::from(capacity));
+    let (wide, thin) = sequences.split_at(wide.count().min(MARKS_IN_A_ROW - 2));
+    let segment = |run: &[Placed]| Segment {
+        index: run[0].index,
+        bucket: HistogramChart::name_for(&lengths.buckets, run[0].tokens),
+        sequences: run.len() as u32,
+        tokens: run.iter().map(|one| one.tokens).sum(),
+        diffusion: run.iter().map(|one| one.diffusion).sum(),
+        cost: run.iter().map(|one| one.cost).sum::<Count>().to_f64(),
+    };
+    wide.chunks(1).chain(Some(thin).filter(|thin| !thin.is_empty())).map(segment).collect()
+}
+
+/// What makes a bin wide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    /// Its tokens.
+    Tokens,
+    /// Its exact forward FLOPs.
+    Cost,
+}
+
+/// One of the two drawings of [`Bins`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct BinsChart(pub Rc<Bins>, pub Measure);
+
+impl Chart for BinsChart {
+    fn title(&self) -> String {
+        let Self(bins, measure) = self;
+        let spread = bins.rows.first().map_or(1.0, |dearest| dearest.cost / bins.cheapest);
+        match (measure, bins.bins) {
+            (_, 0) => "There are no bins".into(),
+            (Measure::Tokens, 1) => format!("The one bin is {} full", percent(bins.fill)),
+            (Measure::Tokens, count) => {
+                format!("{} are {} full", counted(count, "bin"), percent(bins.fill))
+            }
+            (Measure::Cost, 1) => format!("It costs {}", flops(bins.cheapest)),
+            (Measure::Cost, _) if spread == 1.0 => "They all cost the same".into(),
+            (Measure::Cost, _) if spread < 1.005 => {
+                "Their costs are within 0.5% of each other".into()
+            }
+            (Measure::Cost, _) => format!("The dearest costs {} the cheapest", ratio(spread)),
+        }
+    }
+
+    fn draw(&self, width: f64) -> String {
+        let Self(bins, measure) = self;
+        let rows = bins.rows.len().max(1) as f64;
+        let row_height = (240.0 / rows).floor().clamp(4.0, 22.0);
+        let frame = Frame {
+            width,
+            height: rows * row_height,
+            top: 20.0,
+            bottom: AXIS_HEIGHT,
+            left: 0.0,
+            right: 1.0,
+        };
+        let end = match measure {
+            Measure::Tokens => bins.capacity.into(),
+            Measure::Cost => bins.rows.first().map_or(1.0, |dearest| dearest.cost),
+        };
+        let plot = Plot::new(frame, 0.0..end, rows..0.0);
+        for (place, row) in bins.rows.iter().enumerate() {
+            let band =
+                place as f64..place as f64 + 1.0 - (row_height / 6.0).floor().max(1.0) / row_height;
+            let (first, bin) = (place * MARKS_IN_A_ROW, format!("bin{place}"));
+            let whole = Mark {
+                number: first + MARKS_IN_A_ROW - 1,
+                row: place,
+                is: bin.clone(),
+                lights: bin.clone(),
+            };
+            plot.mark(
+                0.0..end,
+                band.clone(),
+                if *measure == Measure::Tokens { Ink::Track } else { Ink::Clear },
+                whole,
+            );
+            let mut start = 0.0;
+            for (segment, number) in row.segments.iter().zip(first..) {
+                let extent =
+                    if *measure == Measure::Tokens { segment.tokens.into() } else { segment.cost };
+                let is = format!("sequence{number}");
+                let mark = Mark {
+                    number,
+                    row: place,
+                    lights: format!("{is} {bin} {}", segment.bucket),
+                    is,
+                };
+                plot.mark(
+                    plot.parted(start..start + extent),
+                    band.clone(),
+                    bins.tone(segment),
+                    mark,
+                );
+                start += extent;
+            }
+            if *measure == Measure::Cost && row.waste() > 0.0 {
+                plot.rect(start..row.cost, band, Ink::Hatch);
+            }
+        }
+        match measure {
+            Measure::Tokens => {
+                plot.marker(end, &format!("capacity {}", grouped(bins.capacity)));
+                plot.linear_axis(&["", "thousand ", "million "], |multiple| {
+                    format!("{multiple}tokens")
+                });
+            }
+            Measure::Cost => {
+                if bins.bins > 1 {
+                    plot.marker(bins.cheapest, &format!("cheapest {}", flops(bins.cheapest)));
+                }
+                plot.flops_axis("forward cost");
+            }
+        }
+        plot.finish()
+    }
+
+    fn detail(&self, mark: usize) -> Option<Detail> {
+        let row = self.0.rows.get(mark / MARKS_IN_A_ROW)?;
+        let Some(segment) = row.segments.get(mark % MARKS_IN_A_ROW) else {
+            return Some(self.0.describe(row));
+        };
+        let mut facts = vec![("Tokens", grouped(segment.tokens))];
+        if segment.diffusion > 0 {
+            facts.push(("Diffusion tokens", grouped(segment.diffusion)));
+        }
+        facts.push(("Cost", flops(segment.cost)));
+        facts.push(("Cost a token", flops(segment.cost / f64::from(segment.tokens))));
+        facts.push(("Bin", row.name()));
+        let heading = match segment.sequences {
+            1 => format!("Sequence {}", grouped(segment.index)),
+            many => format!(
+                "{} sequences, {} tokens on average",
+                grouped(many),
+                compact((segment.tokens / many).into())
+            ),
+        };
+        Some(Detail { heading, facts })
+    }
+
+    fn table(&self) -> Table {
+        Table::of_details("Bin", self.0.rows.iter().map(|row| self.0.describe(row)))
+    }
+}

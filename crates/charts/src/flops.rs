@@ -1,0 +1,131 @@
+//! A step's FLOPs, by component and by pass.
+
+use flopsheet_core::display::{flops, percent};
+use flopsheet_core::{Choice, Component, Count, Flops};
+
+use crate::backend::Ink;
+use crate::plot::{Frame, HPos, Mark, Plot};
+use crate::{Chart, Detail, Table};
+
+/// A bar for each component, largest first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FlopsChart {
+    bars: Vec<Bar>,
+    total: Count,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Bar {
+    component: Component,
+    forward: Count,
+    backward: Count,
+    recomputed: Count,
+}
+
+impl Bar {
+    fn train(&self) -> Count {
+        self.forward + self.backward
+    }
+}
+
+impl FlopsChart {
+    /// Charts `counted`.
+    pub fn new(counted: &Flops) -> Self {
+        let bar = |(&component, &forward): (&Component, &Count)| Bar {
+            component,
+            forward,
+            backward: counted.backward_breakdown[&component],
+            recomputed: counted.recomputed_breakdown[&component],
+        };
+        let mut bars: Vec<Bar> = counted.breakdown.iter().map(bar).collect();
+        bars.sort_by_key(|bar| std::cmp::Reverse(bar.train()));
+        Self { bars, total: counted.train_flops }
+    }
+
+    /// The component of a mark.
+    pub fn component(&self, mark: usize) -> Option<Component> {
+        Some(self.bars.get(mark)?.component)
+    }
+}
+
+impl Chart for FlopsChart {
+    fn title(&self) -> String {
+        match self.bars.first().filter(|_| self.total > Count::ZERO) {
+            Some(bar) => {
+                let (name, share) =
+                    (bar.component.label(), percent(bar.train().share_of(self.total)));
+                format!(
+                    "{name} take{} {share} of the step",
+                    if name.ends_with('s') { "" } else { "s" }
+                )
+            }
+            None => "This step has no FLOPs".into(),
+        }
+    }
+
+    fn draw(&self, width: f64) -> String {
+        let rows = self.bars.len() as f64;
+        let row_height = (168.0 / rows).clamp(32.0, 44.0);
+        let frame = Frame { width, height: rows * row_height, ..Frame::default() };
+        let longest =
+            self.bars.iter().map(|bar| bar.train() + bar.recomputed).max().unwrap_or_default();
+        let end = longest.to_f64().max(1.0);
+        let plot = Plot::new(frame, 0.0..end, rows..0.0);
+        for (row, bar) in self.bars.iter().enumerate() {
+            let top = row as f64;
+            let band =
+                top + 19.0 / row_height..top + 1.0 - 0.2 * (row_height - 19.0) / row_height - 0.08;
+            let inks = match bar.component {
+                Component::AttentionScores => [Ink::Accent, Ink::AccentSoft, Ink::Hatch],
+                _ => [Ink::Neutral, Ink::NeutralSoft, Ink::Hatch],
+            };
+            plot.rect(0.0..end, band.clone(), Ink::Track);
+            let mut start = 0.0;
+            for (part, ink) in [bar.forward, bar.backward, bar.recomputed].into_iter().zip(inks) {
+                if part > Count::ZERO {
+                    plot.rect(start..start + part.to_f64(), band.clone(), ink);
+                }
+                start += part.to_f64();
+            }
+            plot.label(bar.component.label(), (0.0, top), (0.0, 9.0), HPos::Left, Ink::Text);
+            plot.label(
+                &flops(bar.train().to_f64()),
+                (end, top),
+                (-52.0, 9.0),
+                HPos::Right,
+                Ink::Muted,
+            );
+            plot.label(
+                &percent(bar.train().share_of(self.total)),
+                (end, top),
+                (0.0, 9.0),
+                HPos::Right,
+                Ink::Text,
+            );
+            plot.mark(
+                0.0..end,
+                top..top + 1.0,
+                Ink::Clear,
+                Mark { number: row, row, ..Mark::default() },
+            );
+        }
+        plot.finish()
+    }
+
+    fn detail(&self, mark: usize) -> Option<Detail> {
+        let bar = self.bars.get(mark)?;
+        let mut facts = vec![
+            ("Forward", flops(bar.forward.to_f64())),
+            ("Backward", flops(bar.backward.to_f64())),
+        ];
+        if self.bars.iter().any(|bar| bar.recomputed > Count::ZERO) {
+            facts.push(("Recomputed", flops(bar.recomputed.to_f64())));
+        }
+        facts.push(("Share", percent(bar.train().share_of(self.total))));
+        Some(Detail { heading: bar.component.label().into(), facts })
+    }
+
+    fn table(&self) -> Table {
+        Table::of_details("Component", (0..).map_while(|mark| self.detail(mark)))
+    }
+}

@@ -1,0 +1,85 @@
+//! A model's layers in order, toned by kind.
+
+use flopsheet_core::display::{counted, grouped};
+use flopsheet_core::{LayerKind, ModelReport};
+
+use crate::backend::Ink;
+use crate::plot::{Frame, Mark, Plot};
+use crate::{Chart, Detail, Table};
+
+/// Each kind has its own height as well as its own tone.
+const LOOKS: [(Ink, f64); 6] = [
+    (Ink::Neutral, 0.7),
+    (Ink::Accent, 1.0),
+    (Ink::AccentSoft, 0.45),
+    (Ink::AccentMid, 0.85),
+    (Ink::NeutralSoft, 0.58),
+    (Ink::Filler, 1.0),
+];
+
+/// A strip with a cell for each layer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LayersChart {
+    kinds: Vec<LayerKind>,
+    layers: Vec<usize>,
+}
+
+impl LayersChart {
+    /// Charts `model`.
+    pub fn new(model: &ModelReport) -> Self {
+        Self { kinds: model.layer_kinds.clone(), layers: model.layers.clone() }
+    }
+
+    /// The CSS class that the cells of a kind have, for a key beside the strip.
+    pub fn class_of(&self, kind: usize) -> &'static str {
+        self.look(kind).0.class()
+    }
+
+    /// The commonest kind is the quietest.
+    fn look(&self, kind: usize) -> (Ink, f64) {
+        let commoner = |&(other, of): &(usize, &LayerKind)| {
+            (of.layers, kind) > (self.kinds[kind].layers, other)
+        };
+        LOOKS[self.kinds.iter().enumerate().filter(commoner).count() % LOOKS.len()]
+    }
+}
+
+impl Chart for LayersChart {
+    fn title(&self) -> String {
+        format!(
+            "{} of {}",
+            counted(self.layers.len() as u64, "layer"),
+            counted(self.kinds.len() as u64, "kind")
+        )
+    }
+
+    fn draw(&self, width: f64) -> String {
+        let frame = Frame {
+            width,
+            height: if self.kinds.len() > 1 { 16.0 } else { 12.0 },
+            ..Frame::default()
+        };
+        let plot = Plot::new(frame, 0.0..self.layers.len() as f64, 0.0..1.0);
+        // Layers too thin to tell apart are drawn in runs.
+        let joined = plot.across(1.0) < 2.0;
+        let mut number = 0;
+        for run in self.layers.chunk_by(|one, next| joined && one == next) {
+            let (ink, height) = self.look(run[0]);
+            let x = plot.parted(number as f64..(number + run.len()) as f64);
+            plot.mark(x, 0.0..height, ink, Mark { number, ..Mark::default() });
+            number += run.len();
+        }
+        plot.finish()
+    }
+
+    fn detail(&self, mark: usize) -> Option<Detail> {
+        let kind = &self.kinds[*self.layers.get(mark)?];
+        Some(Detail { heading: format!("Layer {mark}: {}", kind.description), facts: Vec::new() })
+    }
+
+    fn table(&self) -> Table {
+        let rows =
+            self.kinds.iter().map(|kind| vec![kind.description.clone(), grouped(kind.layers)]);
+        Table { columns: vec!["Kind", "Layers"], rows: rows.collect() }
+    }
+}

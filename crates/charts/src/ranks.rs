@@ -1,0 +1,237 @@
+//! Each rank's micro-batches over one step, with its idle time hatched.
+
+use std::collections::BTreeMap;
+
+use flopsheet_core::display::{flops, grouped, percent};
+use flopsheet_core::{Count, MicroBatch, Step, SyncModel};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Ink, text_width};
+use crate::bins::by_cost;
+use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
+use crate::{Chart, Detail, Table};
+
+const ROWS: usize = 64;
+/// A row's marks are its blocks and then the row itself.
+const MARKS_IN_A_ROW: usize = 65;
+
+/// A timeline for each rank.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RanksChart {
+    rows: Vec<Row>,
+    ranks_a_row: usize,
+    slots_a_block: usize,
+    step_cost: f64,
+    lower_bound: f64,
+    busiest: usize,
+    title: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Row {
+    rank: usize,
+    /// Fillers aside.
+    work: f64,
+    idle: f64,
+    blocks: Vec<Block>,
+}
+
+/// One micro-batch, or several in a row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Block {
+    slots: (usize, usize),
+    start: f64,
+    cost: f64,
+    sequences: u64,
+    tokens: u64,
+    /// Whether the other ranks wait for it.
+    critical: bool,
+    /// Its row in the chart of bins.
+    bin: Option<usize>,
+}
+
+impl RanksChart {
+    /// Charts `step`.
+    pub fn new(step: &Step) -> Self {
+        let (figures, slots) = (&step.figures, step.figures.micro_batches as usize);
+        let (ranks_a_row, slots_a_block) =
+            (step.ranks.len().div_ceil(ROWS), slots.div_ceil(MARKS_IN_A_ROW - 1).max(1));
+        let (order, sharing) = by_cost(step);
+        let bin_rows: BTreeMap<_, _> =
+            order.into_iter().zip((0..).map(|place| place / sharing)).collect();
+        let dearest: Vec<Count> = (0..slots)
+            .map(|slot| step.ranks.iter().map(|rank| rank[slot].cost).max().unwrap_or_default())
+            .collect();
+        let busiest = figures.busiest_rank as usize;
+
+        let block = |rank: usize, first: usize, run: &[MicroBatch]| Block {
+            slots: (first + 1, first + run.len()),
+            start: run[0].start.to_f64(),
+            cost: run.iter().map(|one| one.cost).sum::<Count>().to_f64(),
+            sequences: run.iter().map(|one| one.sequences.len() as u64).sum(),
+            tokens: run
+                .iter()
+                .flat_map(|one| &one.sequences)
+                .map(|placed| u64::from(placed.tokens))
+                .sum(),
+            critical: match figures.sync {
+                SyncModel::Microbatch => {
+                    run.iter().zip(&dearest[first..]).all(|(one, &most)| one.cost == most)
+                }
+                _ => step.rank_costs[rank] == figures.step_cost,
+            },
+            bin: bin_rows.get(&(rank, first)).copied().filter(|_| run.len() == 1),
+        };
+        let row = |first: usize| {
+            let group = first..step.ranks.len().min(first + ranks_a_row);
+            let rank =
+                group.min_by_key(|&rank| std::cmp::Reverse(step.rank_costs[rank])).unwrap_or(first);
+            let own = &step.ranks[rank];
+            let work: Count =
+                own.iter().filter(|one| !one.sequences.is_empty()).map(|one| one.cost).sum();
+            let runs = own.chunks(slots_a_block).zip((0..).step_by(slots_a_block));
+            Row {
+                rank,
+                work: work.to_f64(),
+                idle: figures.step_cost.excess_over(work).share_of(figures.step_cost),
+                blocks: runs.map(|(run, first)| block(rank, first, run)).collect(),
+            }
+        };
+        Self {
+            rows: (0..step.ranks.len()).step_by(ranks_a_row).map(row).collect(),
+            ranks_a_row,
+            slots_a_block,
+            step_cost: figures.step_cost.to_f64(),
+            lower_bound: figures.lower_bound.to_f64(),
+            busiest,
+            title: title(step),
+        }
+    }
+
+    /// How the rows and blocks stand for ranks and micro-batches, if not one for one.
+    pub fn aggregation(&self) -> Option<String> {
+        let notes = [
+            (self.ranks_a_row > 1).then(|| {
+                format!("Each row stands for {} ranks, and shows the busiest.", self.ranks_a_row)
+            }),
+            (self.slots_a_block > 1).then(|| {
+                format!("Each block joins {} micro-batches.", grouped(self.slots_a_block as u64))
+            }),
+        ];
+        Some(notes.into_iter().flatten().collect::<Vec<_>>().join(" "))
+            .filter(|note| !note.is_empty())
+    }
+
+    fn describe(&self, row: &Row) -> Detail {
+        let sum = |of: fn(&Block) -> u64| grouped(row.blocks.iter().map(of).sum::<u64>());
+        let facts = vec![
+            ("Sequences", sum(|block| block.sequences)),
+            ("Tokens", sum(|block| block.tokens)),
+            ("Cost", flops(row.work)),
+            ("Idle", percent(row.idle)),
+        ];
+        Detail { heading: format!("Rank {}", row.rank), facts }
+    }
+
+    /// Every row's name fits when rows are tall. Otherwise some do, and always the busiest's.
+    fn is_named(&self, place: usize, row_height: f64) -> bool {
+        let (every, busiest) =
+            ((13.0 / row_height).ceil() as usize, self.busiest / self.ranks_a_row);
+        place == busiest
+            || (place.is_multiple_of(every.next_power_of_two()) && place.abs_diff(busiest) >= every)
+    }
+}
+
+fn title(step: &Step) -> String {
+    let (figures, rank) = (&step.figures, step.figures.busiest_rank);
+    match figures.sync {
+        _ if figures.bins == 0 => "No rank has any work".into(),
+        _ if step.ranks.len() == 1 => "The one rank runs its micro-batches in turn".into(),
+        _ if figures.idle_share == 0.0 => "All ranks finish together".into(),
+        SyncModel::Microbatch if figures.micro_batches > 1 => {
+            format!("Each micro-batch waits for its dearest bin; rank {rank} is the busiest")
+        }
+        _ => format!("The others wait for rank {rank}"),
+    }
+}
+
+impl Chart for RanksChart {
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn draw(&self, width: f64) -> String {
+        let rows = self.rows.len() as f64;
+        let row_height = (272.0 / rows).floor().clamp(5.0, 26.0);
+        let widest = self.rows.last().map_or(0.0, |last| text_width(&last.rank.to_string()));
+        let left = widest.max(26.0) + 8.0;
+        let frame = Frame {
+            width,
+            height: rows * row_height,
+            top: 22.0,
+            bottom: AXIS_HEIGHT,
+            left,
+            right: 50.0,
+        };
+        let end = self.step_cost.max(1.0);
+        let plot = Plot::new(frame, 0.0..end, rows..0.0);
+        for (place, row) in self.rows.iter().enumerate() {
+            let band =
+                place as f64..place as f64 + 1.0 - (row_height / 5.0).floor().min(4.0) / row_height;
+            let first = place * MARKS_IN_A_ROW;
+            let whole = Mark { number: first + MARKS_IN_A_ROW - 1, row: place, ..Mark::default() };
+            plot.mark(0.0..end, band.clone(), Ink::Hatch, whole);
+            for (block, number) in row.blocks.iter().zip(first..) {
+                let ink = match block {
+                    Block { sequences: 0, .. } => Ink::Filler,
+                    Block { critical: true, .. } => Ink::Accent,
+                    _ => Ink::Neutral,
+                };
+                let bin = block.bin.map_or(String::new(), |bin| format!("bin{bin}"));
+                let mark = Mark { number, row: place, is: bin.clone(), lights: bin };
+                plot.mark(
+                    plot.parted(block.start..block.start + block.cost),
+                    band.clone(),
+                    ink,
+                    mark,
+                );
+            }
+            if self.is_named(place, row_height) {
+                let (middle, busiest) = (band.start.midpoint(band.end), row.rank == self.busiest);
+                let ink = if busiest { Ink::Emphasis } else { Ink::Muted };
+                plot.label(&row.rank.to_string(), (0.0, middle), (-8.0, 0.0), HPos::Right, ink);
+                plot.label(&percent(row.idle), (end, middle), (frame.right, 0.0), HPos::Right, ink);
+            }
+        }
+        let bound = format!("lower bound {}", flops(self.lower_bound));
+        // Its label keeps clear of the two column names, which share its line.
+        let half = plot.extent_of(text_width(&bound) / 2.0);
+        plot.marker_named_at(self.lower_bound, self.lower_bound.min(end - half).max(half), &bound);
+        plot.label("rank", (0.0, 0.0), (-8.0, -12.0), HPos::Right, Ink::Muted);
+        plot.label("idle", (end, 0.0), (frame.right, -12.0), HPos::Right, Ink::Muted);
+        plot.flops_axis("time as forward cost");
+        plot.finish()
+    }
+
+    fn detail(&self, mark: usize) -> Option<Detail> {
+        let row = self.rows.get(mark / MARKS_IN_A_ROW)?;
+        let Some(block) = row.blocks.get(mark % MARKS_IN_A_ROW) else {
+            return Some(self.describe(row));
+        };
+        let heading = match block.slots {
+            (first, last) if first == last => format!("Rank {}, micro-batch {first}", row.rank),
+            (first, last) => format!("Rank {}, micro-batches {first} to {last}", row.rank),
+        };
+        let mut facts = match block.sequences {
+            0 => vec![("Filler", "trains nothing".into())],
+            sequences => vec![("Sequences", grouped(sequences)), ("Tokens", grouped(block.tokens))],
+        };
+        facts.push(("Cost", flops(block.cost)));
+        facts.push(("Of the step", percent(block.cost / self.step_cost)));
+        Some(Detail { heading, facts })
+    }
+
+    fn table(&self) -> Table {
+        Table::of_details("Rank", self.rows.iter().map(|row| self.describe(row)))
+    }
+}
