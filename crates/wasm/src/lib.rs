@@ -1,0 +1,151 @@
+//! Flopsheet's JavaScript API. Each function takes one object and returns what the command prints
+//! with `--json`, with exact counts as `BigInt`s. `docs/javascript.md` describes them.
+
+use flopsheet_core::{
+    Error, Lengths, LengthsPreset, Model, Packing, Saved, Scenario, Settings, Training, count_flops,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_wasm_bindgen::Serializer;
+use wasm_bindgen::prelude::*;
+
+/// A model's parameters and its FLOPs a token. Takes `{model, training?}`.
+#[wasm_bindgen]
+pub fn model(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        model: ModelInput,
+        #[serde(default)]
+        training: Training,
+    }
+    answer(input, |Input { model, training }| model.read()?.report(&training))
+}
+
+/// How lengths are read, and their totals. Takes `{lengths}`.
+#[wasm_bindgen]
+pub fn lengths(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        lengths: LengthsInput,
+    }
+    answer(input, |Input { lengths }| Ok(lengths.read()?.report()))
+}
+
+/// The FLOPs of all sequences. Takes `{model, lengths, training?, packing?}`.
+#[wasm_bindgen]
+pub fn flops(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        model: ModelInput,
+        lengths: LengthsInput,
+        #[serde(default)]
+        training: Training,
+        packing: Option<Packing>,
+    }
+    answer(input, |Input { model, lengths, training, packing }| {
+        count_flops(&model.read()?, &lengths.read()?, &training, packing.as_ref())
+    })
+}
+
+/// All sequences, packed into bins. Takes `{lengths, packing}`.
+#[wasm_bindgen]
+pub fn pack(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        lengths: LengthsInput,
+        packing: Packing,
+    }
+    answer(input, |Input { lengths, packing }| flopsheet_core::pack(&lengths.read()?, &packing))
+}
+
+/// Every figure of a scenario. Takes `{model, lengths, settings}`.
+#[wasm_bindgen]
+pub fn plan(input: JsValue) -> Result<JsValue, JsValue> {
+    answer(input, |input: ScenarioInput| input.read()?.report())
+}
+
+/// What follows the `#` of a scenario's link. Takes `{model, lengths, settings}`.
+#[wasm_bindgen]
+pub fn link(input: JsValue) -> Result<JsValue, JsValue> {
+    answer(input, |input: ScenarioInput| {
+        let scenario = input.read()?;
+        let first = scenario.step(0)?.figures;
+        Saved::new(scenario, &first).to_fragment()
+    })
+}
+
+/// Every figure of a saved scenario. Takes `{saved}`: a link, or a scenario file's text.
+#[wasm_bindgen]
+pub fn run(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        saved: String,
+    }
+    answer(input, |Input { saved }| Saved::open(saved)?.scenario.report())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScenarioInput {
+    model: ModelInput,
+    lengths: LengthsInput,
+    settings: Settings,
+}
+
+impl ScenarioInput {
+    fn read(self) -> Result<Scenario, Error> {
+        Ok(Scenario::new(self.model.read()?, self.lengths.read()?, self.settings))
+    }
+}
+
+/// A config as an object or as text, or a preset's id.
+#[derive(Deserialize)]
+struct ModelInput(serde_json::Value);
+
+impl ModelInput {
+    fn read(self) -> Result<Model, Error> {
+        match self.0.as_str() {
+            Some(text) if text.contains('{') => Model::read(text),
+            Some(id) => Model::preset(id),
+            None => Model::read(self.0.to_string()),
+        }
+    }
+}
+
+/// An array, text in any format, or a preset's id.
+#[derive(Deserialize)]
+struct LengthsInput(serde_json::Value);
+
+impl LengthsInput {
+    fn read(self) -> Result<Lengths, Error> {
+        match self.0.as_str() {
+            Some(text) => {
+                Lengths::read(LengthsPreset::find(text).map_or(text, |one| one.text).as_bytes())
+            }
+            None => Lengths::read(self.0.to_string().as_bytes()),
+        }
+    }
+}
+
+fn answer<I: DeserializeOwned, O: Serialize>(
+    input: JsValue,
+    compute: impl FnOnce(I) -> Result<O, Error>,
+) -> Result<JsValue, JsValue> {
+    // By way of a JSON value, since reading a struct straight from JavaScript ignores a misspelt key.
+    let json: serde_json::Value = serde_wasm_bindgen::from_value(input)?;
+    let input = I::deserialize(json).map_err(|fault| js_sys::TypeError::new(&fault.to_string()))?;
+    let serializer = Serializer::json_compatible();
+    match compute(input) {
+        Ok(output) => Ok(output.serialize(&serializer)?),
+        Err(refusal) => {
+            let thrown = js_sys::Error::new(&refusal.to_string());
+            Err(js_sys::Object::assign(&thrown, refusal.serialize(&serializer)?.unchecked_ref())
+                .into())
+        }
+    }
+}
