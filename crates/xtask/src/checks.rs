@@ -1,0 +1,63 @@
+//! Everything that has to pass before a change lands.
+
+use std::env::consts::EXE_SUFFIX;
+use std::thread;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::server::Site;
+use crate::shell::{self, Shell};
+use crate::tools::{self, WASM};
+use crate::{browser, build};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Stage {
+    /// Formatting, lints and types
+    Lint,
+    /// The Rust tests
+    Rust,
+    /// The built page in Chromium, and the JavaScript API in Node
+    Browser,
+}
+
+pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String]) -> Result<()> {
+    tools::node_packages(shell)?;
+    tools::wasm_target(shell)?;
+    for stage in
+        Stage::value_variants().iter().filter(|&&stage| only.is_none_or(|only| only == stage))
+    {
+        match stage {
+            Stage::Lint => lint(shell)?,
+            Stage::Rust => shell.run("cargo test --locked --workspace")?,
+            Stage::Browser => in_browser(shell, playwright)?,
+        }
+    }
+    Ok(())
+}
+
+fn lint(shell: &Shell) -> Result<()> {
+    tools::rust_components(shell)?;
+    shell.run("cargo fmt --all --check")?;
+    shell.run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
+    let in_wasm = "--workspace --exclude flopsheet --exclude xtask";
+    shell.run(&format!(
+        "cargo clippy --locked {in_wasm} --all-targets --target {WASM} -- -D warnings"
+    ))?;
+    shell.run("npx biome ci --error-on-warnings")?;
+    shell.run("npx tsc --project web")
+}
+
+fn in_browser(shell: &mut Shell, playwright: &[String]) -> Result<()> {
+    let chromium = browser::chromium(shell)?;
+    build::site(shell)?;
+    build::package(shell)?;
+    shell.run("cargo build --locked --package flopsheet")?;
+    // From a sub-folder, as the site has to work from any.
+    let site = Site::bind(shell.root.join("dist"), 0, "/some/sub-folder/")?;
+    let mut tests = shell.command("npx playwright test --config tests");
+    tests.args(playwright).env("CHROMIUM", chromium).env("FLOPSHEET_SITE", site.address());
+    tests.env("FLOPSHEET_COMMAND", shell.target_dir().join(format!("debug/flopsheet{EXE_SUFFIX}")));
+    thread::spawn(move || site.serve());
+    shell::run(&mut tests)
+}

@@ -1,0 +1,53 @@
+//! The project's chores. Each installs whatever it needs and finds missing.
+
+mod browser;
+mod build;
+mod checks;
+mod server;
+mod shell;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::checks::Stage;
+use crate::shell::Shell;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the page and serve it
+    Serve {
+        /// The port on 127.0.0.1
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+    },
+    /// Build the page into dist/, and print its gzipped size
+    Build,
+    /// Build the JavaScript API into pkg/
+    Package,
+    /// Run every check, or those of one stage
+    Test {
+        stage: Option<Stage>,
+        /// Arguments for Playwright, such as the name of a test file
+        #[arg(last = true)]
+        playwright: Vec<String>,
+    },
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let mut shell = Shell::new()?;
+    match task {
+        Task::Serve { port } => {
+            let server = server::Site::bind(shell.root.join("dist"), port, "/")?;
+            build::site(&mut shell)?;
+            println!("Flopsheet is at {} (Ctrl-C stops it)", server.address());
+            server.serve();
+            Ok(())
+        }
+        Task::Build => build::site(&mut shell),
+        Task::Package => build::package(&mut shell),
+        Task::Test { stage, playwright } => checks::run(&mut shell, stage, &playwright),
+    }
+}

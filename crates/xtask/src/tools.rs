@@ -1,0 +1,112 @@
+//! The build tools. Each is looked for, then installed the usual way, then from conda-forge for
+//! machines that reach package registries and nothing else.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{Shell, run};
+
+pub(crate) const WASM: &str = "wasm32-unknown-unknown";
+const TRUNK: &str = "0.21.14";
+/// conda-forge's wasm library has to match its compiler, so the two come together.
+const CONDA_RUST: &str = "1.96.0";
+
+pub(crate) fn rust_components(shell: &Shell) -> Result<()> {
+    if shell.output("cargo fmt --version").is_none()
+        || shell.output("cargo clippy --version").is_none()
+    {
+        shell.run("rustup component add rustfmt clippy")?;
+    }
+    Ok(())
+}
+
+pub(crate) fn wasm_target(shell: &mut Shell) -> Result<()> {
+    let installed = |shell: &Shell| {
+        let library = shell.output(&format!("rustc --print target-libdir --target {WASM}"));
+        library.is_some_and(|folder| Path::new(&folder).exists())
+    };
+    let (usual, prefix) =
+        (format!("rustup target add {WASM}"), shell.cache.join(format!("rust-{CONDA_RUST}")));
+    if installed(shell) || (!prefix.exists() && shell.run(&usual).is_ok() && installed(shell)) {
+        return Ok(());
+    }
+    shell.prefer(&prefix);
+    if installed(shell) {
+        return Ok(());
+    }
+    from_conda(shell, &prefix, &format!("rust={CONDA_RUST} rust-std-{WASM}={CONDA_RUST}"), &usual)
+}
+
+pub(crate) fn trunk(shell: &mut Shell) -> Result<()> {
+    let prefix = shell.cache.join(format!("trunk-{TRUNK}"));
+    shell.prefer(&prefix);
+    if shell.output("trunk --version").is_some_and(|version| version.starts_with("trunk 0.21.")) {
+        return Ok(());
+    }
+    let usual = format!("cargo install trunk --version {TRUNK} --locked");
+    cargo_install(shell, &usual, &prefix)
+        .or_else(|_| from_conda(shell, &prefix, &format!("trunk={TRUNK}"), &usual))
+}
+
+/// The command must be of exactly the library's version.
+pub(crate) fn wasm_bindgen(shell: &mut Shell) -> Result<()> {
+    let id = shell.output("cargo pkgid wasm-bindgen").context("Cargo.lock has no wasm-bindgen")?;
+    let version = id.rsplit('@').next().unwrap_or_default();
+    let prefix = shell.cache.join(format!("wasm-bindgen-{version}"));
+    shell.prefer(&prefix);
+    if shell.output("wasm-bindgen --version") == Some(format!("wasm-bindgen {version}")) {
+        return Ok(());
+    }
+    // Its own lock file can name a version that a registry mirror lacks.
+    let usual = format!("cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen");
+    cargo_install(shell, &format!("{usual} --locked"), &prefix)
+        .or_else(|_| cargo_install(shell, &usual, &prefix))
+}
+
+/// Whether Trunk can do without downloading its own.
+pub(crate) fn has_wasm_opt(shell: &mut Shell) -> bool {
+    shell.prefer(&shell.cache.join("binaryen"));
+    shell.find("wasm-opt").is_some()
+}
+
+pub(crate) fn wasm_opt(shell: &Shell) -> Result<()> {
+    from_conda(shell, &shell.cache.join("binaryen"), "binaryen", "npm install --global binaryen")
+}
+
+/// The font, the linter, the type checker and the browser driver.
+pub(crate) fn node_packages(shell: &Shell) -> Result<()> {
+    let lock = fs::read(shell.root.join("package-lock.json"))?;
+    let installed = shell.root.join("node_modules/.installed-lock.json");
+    if fs::read(&installed).is_ok_and(|installed| installed == lock) {
+        return Ok(());
+    }
+    shell.find("npm").context("npm is missing: install Node.js 20 or later")?;
+    shell.run("npm ci --include=dev --no-audit --no-fund")?;
+    Ok(fs::write(installed, lock)?)
+}
+
+/// Unoptimised, which builds several times sooner; these tools run for only a second or two.
+fn cargo_install(shell: &Shell, line: &str, prefix: &Path) -> Result<()> {
+    let mut command = shell.command(line);
+    run(command
+        .args(["--debug", "--force", "--root"])
+        .arg(prefix)
+        .env("CARGO_PROFILE_DEV_DEBUG", "false"))
+}
+
+fn from_conda(shell: &Shell, prefix: &Path, packages: &str, by_hand: &str) -> Result<()> {
+    let Some(conda) =
+        ["micromamba", "mamba", "conda"].into_iter().find(|one| shell.find(one).is_some())
+    else {
+        bail!("a tool could not be installed. Run this, then try again:\n\n    {by_hand}");
+    };
+    // What a failed attempt left would stop conda.
+    let _ = fs::remove_dir_all(prefix);
+    let line = format!(
+        "{conda} create --yes --quiet --override-channels --channel conda-forge {packages} --prefix"
+    );
+    run(shell.command(&line).arg(prefix))
+        .with_context(|| format!("run this, then try again: {by_hand}"))
+}

@@ -1,0 +1,62 @@
+//! Files in and out.
+
+use flopsheet_core::{Error, Field, Result};
+use gloo_timers::callback::Timeout;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlAnchorElement, TextDecoder, Url};
+
+use super::document;
+
+pub(crate) fn blob(text: &str) -> Option<Blob> {
+    Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()
+}
+
+pub(crate) async fn bytes(blob: &Blob, field: Field) -> Result<Vec<u8>> {
+    if blob.size() > f64::from(256 << 20) {
+        let problem = "The file is larger than the page's limit of 256 MB.";
+        return Err(Error::new(field, problem, "The flopsheet command reads lengths of any size."));
+    }
+    let buffer = JsFuture::from(blob.array_buffer()).await;
+    let unreadable = |_| {
+        Error::new(
+            field,
+            "The file cannot be read.",
+            "It may have changed or moved: open it again.",
+        )
+    };
+    Ok(Uint8Array::new(&buffer.map_err(unreadable)?).to_vec())
+}
+
+/// For a text box: UTF-8, or UTF-16 after its byte-order mark.
+pub(crate) async fn text(blob: &Blob, field: Field) -> Result<String> {
+    let bytes = bytes(blob, field).await?;
+    let encoding = match bytes[..] {
+        [0xFF, 0xFE, ..] => "utf-16le",
+        [0xFE, 0xFF, ..] => "utf-16be",
+        _ => "utf-8",
+    };
+    let text = TextDecoder::new_with_label(encoding)
+        .and_then(|decoder| decoder.decode_with_u8_array(&bytes));
+    let text = text.ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| {
+        Error::new(field, "The file is not text.", "Open a JSON, CSV or plain text file.")
+    })
+}
+
+pub(crate) fn download(name: &str, contents: &str) {
+    let Some(address) =
+        blob(contents).and_then(|blob| Url::create_object_url_with_blob(&blob).ok())
+    else {
+        return;
+    };
+    if let Ok(anchor) =
+        document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>)
+    {
+        anchor.set_href(&address);
+        anchor.set_download(name);
+        anchor.click();
+    }
+    Timeout::new(60_000, move || drop(Url::revoke_object_url(&address))).forget();
+}

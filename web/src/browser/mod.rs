@@ -1,0 +1,23 @@
+//! The browser's own services.
+
+pub(crate) mod address;
+pub(crate) mod files;
+pub(crate) mod hub;
+pub(crate) mod theme;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Document, Element, Window};
+
+pub(crate) fn window() -> Window {
+    web_sys::window().expect("only the page asks for it")
+}
+
+pub(crate) fn document() -> Document {
+    window().document().expect("a window has one")
+}
+
+/// Every element under `root` that matches `selector`.
+pub(crate) fn select_all(root: &Element, selector: &str) -> Vec<Element> {
+    let Ok(nodes) = root.query_selector_all(selector) else { return Vec::new() };
+    (0..nodes.length()).filter_map(|index| nodes.item(index)?.dyn_into().ok()).collect()
+}

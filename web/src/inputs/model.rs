@@ -1,0 +1,76 @@
+//! The model: a config that is pasted, dropped, picked or fetched.
+
+use flopsheet_core::{Error, Field, Result};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::File;
+use yew::prelude::*;
+
+use super::architecture::Architecture;
+use super::dimensions::Dimensions;
+use super::model_picker::ModelPicker;
+use super::paste_box::PasteBox;
+use crate::browser::{files, hub};
+use crate::state::{Action, Store, editing, use_store};
+
+#[component]
+pub(super) fn ModelInput() -> Html {
+    let (store, fetching) = (use_store(), use_state(|| None::<String>));
+    let onfile = {
+        let store = store.clone();
+        move |file: File| {
+            let store = store.clone();
+            spawn_local(async move { arrive(&store, read(&file).await) });
+        }
+    };
+    let onfetch = Callback::from({
+        let (store, fetching) = (store.clone(), fetching.setter());
+        move |id: String| {
+            let (store, fetching) = (store.clone(), fetching.clone());
+            fetching.set(Some(id.clone()));
+            spawn_local(async move {
+                arrive(&store, hub::config(&id).await);
+                fetching.set(None);
+            });
+        }
+    });
+    let ontext = editing(&store, |form, text: String| form.model = text.into());
+    html! {
+        <div class="group">
+            <PasteBox
+                field={Field::Model}
+                label="Model config"
+                placeholder="Paste or drop a Hugging Face config.json"
+                text={store.form.model.clone()}
+                picker={html! { <ModelPicker onconfig={ontext.clone()} onfetch={onfetch.clone()} /> }}
+                file_button="Open a config file"
+                {ontext}
+                {onfile}
+            />
+            if let Some(id) = &*fetching {
+                <p class="note" role="status">{format!("Fetching {id} from huggingface.co…")}</p>
+            } else if let Some(id) = hub::model_id(&store.form.model) {
+                <button onclick={onfetch.reform(move |_| id.clone())}>{"Fetch this model from huggingface.co"}</button>
+            }
+            if let Some(model) = &store.model {
+                <Architecture model={model.clone()} />
+                <Dimensions keys={model.report.keys.clone()} />
+            }
+        </div>
+    }
+}
+
+async fn read(file: &File) -> Result<String> {
+    if file.size() > f64::from(8 << 20) {
+        let problem = "The file is larger than the limit of 8 MB for a config.";
+        return Err(Error::new(Field::Model, problem, "Open the config.json, not the weights."));
+    }
+    files::text(file, Field::Model).await
+}
+
+/// A refusal leaves what is in the box.
+fn arrive(store: &Store, config: Result<String>) {
+    store.dispatch(match config {
+        Ok(text) => Action::Edit(Box::new(move |form| form.model = text.into())),
+        Err(error) => Action::Refuse(error),
+    });
+}

@@ -1,0 +1,28 @@
+//! Flopsheet's page and its worker, in one WebAssembly module. It holds no formula.
+
+mod app;
+mod browser;
+mod engine;
+mod form;
+mod header;
+mod inputs;
+mod messages;
+mod results;
+mod state;
+mod widgets;
+mod worker;
+
+use wasm_bindgen::prelude::*;
+
+/// Draws the page. `spawn_worker` returns a new worker that runs this same module.
+#[wasm_bindgen]
+pub fn start_page(spawn_worker: js_sys::Function) {
+    yew::Renderer::<app::App>::with_props(app::AppProps { spawn_worker }).render();
+}
+
+/// Takes one message in the worker.
+#[wasm_bindgen]
+pub fn handle_request(request: JsValue) -> Result<(), JsValue> {
+    worker::handle(serde_wasm_bindgen::from_value(request)?);
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! What the page and its worker say to each other. No answer grows with the size of the input.
+
+use std::rc::Rc;
+
+use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
+use flopsheet_core::{
+    Error, Flops, Formula, LengthsReport, ModelReport, OverlongReport, Settings, StepFigures,
+    Summary,
+};
+use serde::{Deserialize, Serialize};
+use web_sys::Blob;
+
+use crate::form::Form;
+
+/// A message, and the number of the request that it is or answers.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Numbered<T>(pub(crate) u32, pub(crate) T);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Evaluate(Rc<Form>),
+    /// A link or a scenario file.
+    Open(#[serde(with = "serde_wasm_bindgen::preserve")] Blob),
+    /// The last scenario that could be evaluated, as a file. This does not stop other work.
+    Save,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Response {
+    /// The worker has dropped all earlier work.
+    Started,
+    Evaluated(Evaluated),
+    Linked(Rc<Link>),
+    /// So many steps of so many are planned.
+    Progress(u64, u64),
+    Summarised(Result<Rc<StepsView>, Error>),
+    /// A form, and a note if its sender saw another figure.
+    Opened(Result<(Rc<Form>, Option<String>), Error>),
+    Saved(String),
+    /// Never sent: the page's own word for a worker that died.
+    Crashed,
+}
+
+/// Whatever could be worked out, and why the rest could not.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Evaluated {
+    pub(crate) model: Option<Rc<ModelView>>,
+    pub(crate) lengths: Option<Rc<LengthsView>>,
+    pub(crate) step: Option<Rc<StepView>>,
+    pub(crate) errors: Vec<Error>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct ModelView {
+    pub(crate) report: ModelReport,
+    pub(crate) formulas: Vec<Formula>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct LengthsView {
+    pub(crate) report: LengthsReport,
+    pub(crate) formula: Formula,
+}
+
+/// The step on show, with the inputs that it was made from, so that a stale one stays whole.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct StepView {
+    pub(crate) model: Rc<ModelView>,
+    pub(crate) lengths: Rc<LengthsView>,
+    pub(crate) settings: Settings,
+    pub(crate) overlong: OverlongReport,
+    pub(crate) input_flops: Flops,
+    pub(crate) input_formulas: Vec<Formula>,
+    pub(crate) planned_steps: u64,
+    pub(crate) figures: StepFigures,
+    pub(crate) flops: Flops,
+    pub(crate) formulas: Vec<Formula>,
+    pub(crate) attention: Rc<AttentionChart>,
+    pub(crate) bins: Rc<Bins>,
+    pub(crate) ranks: Rc<RanksChart>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct StepsView {
+    pub(crate) summary: Summary,
+    pub(crate) chart: StepsChart,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct Link {
+    /// None when it is too long for any browser's address bar.
+    pub(crate) fragment: Option<String>,
+    /// For a long link: one with binned lengths, and the most that any length moved, in percent.
+    pub(crate) short: Option<(String, f64)>,
+}
+
+impl Link {
+    /// Chat tools cut longer ones.
+    const SAFE_CHARACTERS: usize = 8000;
+    /// Firefox takes no more.
+    pub(crate) const MOST_CHARACTERS: usize = 1_000_000;
+
+    pub(crate) fn is_long(&self) -> bool {
+        self.fragment.as_ref().is_none_or(|fragment| fragment.len() > Self::SAFE_CHARACTERS)
+    }
+}

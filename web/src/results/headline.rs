@@ -1,0 +1,128 @@
+//! The finding in a sentence, and the figures that it rests on.
+
+use flopsheet_core::display::{counted, duration, flops, grouped, percent};
+use flopsheet_core::{Count, LengthsPreset, Mode, ModelPreset, Training};
+use yew::prelude::*;
+
+use crate::inputs::describe_training;
+use crate::messages::StepView;
+use crate::state::{Phase, Store, use_store};
+use crate::widgets::figure;
+
+#[component]
+pub(crate) fn Headline() -> Html {
+    let store = use_store();
+    let Some(view) = &store.step else {
+        let word = if store.phase == Phase::Broken {
+            "Fix the marked input to see a result."
+        } else {
+            "Working…"
+        };
+        return html! { <p class="splash" role="status">{word}</p> };
+    };
+    let finding = view.figures.finding();
+    let lost = view.overlong.tokens_lost > Count::ZERO;
+    html! {
+        <section class="headline" aria-label="Finding">
+            <p class="context">
+                <span class="facts">{for context(view).into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
+                {for caveats(view).into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
+                if store.phase == Phase::Broken {
+                    <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
+                }
+                <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
+            </p>
+            <div class="result">
+                <h2 aria-live="polite">{finding.headline}</h2>
+                <p class="detail">{finding.detail}</p>
+                {tiles(&store, view)}
+                <p class={classes!("losses", lost.then_some("lost"))} data-lost-tokens={view.overlong.tokens_lost.to_string()}>
+                    {view.overlong.describe(view.lengths.report.tokens)}
+                </p>
+            </div>
+        </section>
+    }
+}
+
+fn context(view: &StepView) -> Vec<String> {
+    let (model, lengths, settings) = (&view.model.report, &view.lengths.report, &view.settings);
+    let preset = ModelPreset::all().iter().find(|one| Some(&one.id) == model.preset.as_ref());
+    let data = lengths.preset.as_deref().and_then(LengthsPreset::find);
+    let mut facts = vec![
+        preset.map_or_else(|| format!("Your {} model", model.family), |one| one.name.clone()),
+        data.map_or_else(|| counted(lengths.sequences, "sequence"), |one| one.name.into()),
+        format!("{} × {}", counted(settings.ranks, "rank"), counted(settings.gpus_per_rank, "GPU")),
+    ];
+    if settings.training != Training::default() {
+        facts.extend(describe_training(
+            &settings.training,
+            model.mtp_modules > 0,
+            &model.components,
+        ));
+    }
+    facts.push(format!(
+        "step {} of {}",
+        grouped(view.figures.index + 1),
+        grouped(view.planned_steps)
+    ));
+    facts
+}
+
+/// What every figure here should be read with.
+fn caveats(view: &StepView) -> Vec<(&'static str, &'static str)> {
+    let all = [
+        (
+            !view.model.report.exact,
+            "Model guessed",
+            "Its family is not known, so every figure here is approximate.",
+        ),
+        (
+            !view.lengths.report.exact,
+            "Approximate lengths",
+            "They are described or binned, not measured, and every figure here rests on them.",
+        ),
+        (view.figures.short, "Short step", "The data ran out before this step had a whole batch."),
+    ];
+    all.into_iter().filter(|&(holds, ..)| holds).map(|(_, name, why)| (name, why)).collect()
+}
+
+fn tiles(store: &Store, view: &StepView) -> Html {
+    let (step, hardware) = (&view.figures, &view.settings.hardware);
+    let count =
+        |key, count: Count| figure(store, key, count, flops(count.to_f64()), &view.formulas);
+    let share = |key, share: f64| figure(store, key, share, percent(share), &view.formulas);
+    let passes = match view.settings.training.mode {
+        Mode::Forward => html! { "forward only" },
+        _ => html! { <>{count("forward_flops", view.flops.forward_flops)}{" forward"}</> },
+    };
+    let waits = if step.fillers > 0 { "waiting, or on fillers" } else { "of all ranks' time" };
+    let tiles = [
+        ("FLOPs this step", count("train_flops", view.flops.train_flops), passes),
+        (
+            "Bins full",
+            share("fill", step.fill),
+            format!("{}, {} a rank", counted(step.bins, "bin"), grouped(step.micro_batches)).into(),
+        ),
+        ("Ranks idle", share("idle_share", step.idle_share), waits.into()),
+        (
+            "Critical path, forward",
+            count("step_cost", step.step_cost),
+            html! { <>{"bound "}{count("lower_bound", step.lower_bound)}</> },
+        ),
+        (
+            "Step time",
+            figure(
+                store,
+                "step_seconds",
+                step.step_seconds,
+                duration(step.step_seconds),
+                &view.formulas,
+            ),
+            format!("at {}% of peak", hardware.percent_of_peak).into(),
+        ),
+    ];
+    let tile = |(name, value, note): (&'static str, Html, Html)| {
+        html! { <div><dt>{name}</dt><dd class="value">{value}</dd><dd class="note">{note}</dd></div> }
+    };
+    html! { <dl class="tiles">{for tiles.into_iter().map(tile)}</dl> }
+}

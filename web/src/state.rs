@@ -1,0 +1,173 @@
+//! All that the page shows, and the actions that change it.
+
+use std::rc::Rc;
+
+use flopsheet_core::{Error, Field, Formula};
+use yew::prelude::*;
+
+use crate::form::Form;
+use crate::messages::{LengthsView, Link, ModelView, Response, StepView, StepsView};
+
+pub(crate) type Store = UseReducerHandle<State>;
+
+#[hook]
+pub(crate) fn use_store() -> Store {
+    use_context().expect("the app provides it")
+}
+
+/// Each result is the last good one, and outlives an input that breaks.
+#[derive(Clone, PartialEq)]
+pub(crate) struct State {
+    pub(crate) form: Rc<Form>,
+    /// Goes up whenever the form should be evaluated.
+    pub(crate) revision: u32,
+    pub(crate) phase: Phase,
+    pub(crate) errors: Vec<Error>,
+    pub(crate) model: Option<Rc<ModelView>>,
+    pub(crate) lengths: Option<Rc<LengthsView>>,
+    pub(crate) step: Option<Rc<StepView>>,
+    pub(crate) steps: Option<Rc<StepsView>>,
+    pub(crate) link: Option<Rc<Link>>,
+    pub(crate) notice: Option<Notice>,
+    pub(crate) formula: Option<Formula>,
+}
+
+/// How far the worker has come with the form as it stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Phase {
+    Evaluating,
+    Linking,
+    /// So many steps of so many.
+    Planning(u64, u64),
+    Ready,
+    Broken,
+}
+
+/// News about the page as a whole. It lasts until the next edit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Notice {
+    CannotOpen(Error),
+    SenderSawOtherwise(String),
+    Crashed,
+}
+
+pub(crate) enum Action {
+    Edit(Box<dyn FnOnce(&mut Form)>),
+    /// Evaluate the form as it is.
+    Refresh,
+    Worker(Response),
+    /// An input that never reached the form, such as a file that is too large.
+    Refuse(Error),
+    Explain(Option<Formula>),
+    Dismiss,
+}
+
+impl State {
+    pub(crate) fn new() -> Self {
+        Self {
+            form: Rc::new(Form::example()),
+            revision: 0,
+            phase: Phase::Evaluating,
+            errors: Vec::new(),
+            model: None,
+            lengths: None,
+            step: None,
+            steps: None,
+            link: None,
+            notice: None,
+            formula: None,
+        }
+    }
+
+    pub(crate) fn error(&self, field: Field) -> Option<&Error> {
+        self.errors.iter().find(|error| error.field == field)
+    }
+
+    /// Whether what was last read from `field` no longer matches what it holds.
+    pub(crate) fn is_stale(&self, field: Field) -> bool {
+        self.phase == Phase::Broken && self.error(field).is_some()
+    }
+
+    fn refresh(&mut self) {
+        self.revision += 1;
+        self.phase = Phase::Evaluating;
+    }
+
+    fn hear(&mut self, response: Response) {
+        match response {
+            Response::Evaluated(evaluated) => {
+                self.phase = if evaluated.step.is_some() { Phase::Linking } else { Phase::Broken };
+                self.errors = evaluated.errors;
+                self.model = evaluated.model.or(self.model.take());
+                self.lengths = evaluated.lengths.or(self.lengths.take());
+                self.step = evaluated.step.or(self.step.take());
+            }
+            Response::Linked(link) => (self.link, self.phase) = (Some(link), Phase::Planning(0, 1)),
+            Response::Progress(done, all) => self.phase = Phase::Planning(done, all),
+            Response::Summarised(Ok(steps)) => {
+                (self.steps, self.phase) = (Some(steps), Phase::Ready)
+            }
+            Response::Summarised(Err(error)) => {
+                (self.errors, self.phase) = (vec![error], Phase::Broken)
+            }
+            Response::Opened(Ok((form, discrepancy))) => {
+                (self.form, self.notice) = (form, discrepancy.map(Notice::SenderSawOtherwise));
+                self.refresh();
+            }
+            Response::Opened(Err(error)) => {
+                self.notice = Some(Notice::CannotOpen(error));
+                self.refresh();
+            }
+            Response::Crashed => (self.notice, self.phase) = (Some(Notice::Crashed), Phase::Broken),
+            Response::Started | Response::Saved(_) => {}
+        }
+    }
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
+        let before = self.clone();
+        let state = Rc::make_mut(&mut self);
+        match action {
+            Action::Edit(edit) => {
+                edit(Rc::make_mut(&mut state.form));
+                if state.form != before.form {
+                    state.notice = None;
+                    state.refresh();
+                }
+            }
+            Action::Refresh => {
+                state.notice = None;
+                state.refresh();
+            }
+            Action::Worker(response) => state.hear(response),
+            Action::Refuse(error) => state.errors.insert(0, error),
+            Action::Explain(formula) => state.formula = formula,
+            Action::Dismiss => state.notice = None,
+        }
+        self
+    }
+}
+
+/// A callback that edits the form with whatever it is given.
+pub(crate) fn editing<T: 'static>(
+    store: &Store,
+    edit: impl Fn(&mut Form, T) + Clone + 'static,
+) -> Callback<T> {
+    let dispatcher = store.dispatcher();
+    Callback::from(move |value| {
+        let edit = edit.clone();
+        dispatcher.dispatch(Action::Edit(Box::new(move |form| edit(form, value))));
+    })
+}
+
+/// A callback that dispatches the action that `action` makes of whatever it is given.
+pub(crate) fn acting<T: 'static>(
+    store: &Store,
+    action: impl Fn(T) -> Action + 'static,
+) -> Callback<T> {
+    let dispatcher = store.dispatcher();
+    Callback::from(move |value| dispatcher.dispatch(action(value)))
+}

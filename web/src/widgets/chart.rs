@@ -1,0 +1,184 @@
+//! Any chart, drawn at the width that it is given, with its detail and its table.
+
+use std::rc::Rc;
+
+use flopsheet_charts::{Chart, Detail};
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
+use web_sys::{Element, HtmlDetailsElement, HtmlElement, ResizeObserver};
+use yew::prelude::*;
+
+use super::pointing::{Lit, Pointed};
+
+/// Equal only to itself, which makes it cheap to tell that nothing needs drawing.
+#[derive(Clone)]
+pub(crate) struct AnyChart(pub(crate) Rc<dyn Chart>);
+
+impl PartialEq for AnyChart {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// The same [`AnyChart`] for as long as `chart` stays equal.
+#[hook]
+pub(crate) fn use_chart<C: Chart + Clone + PartialEq + 'static>(chart: C) -> AnyChart {
+    AnyChart(use_memo(chart, C::clone))
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    pub(crate) chart: AnyChart,
+    /// Gets the number of a mark that is clicked, or entered by keyboard.
+    #[prop_or_default]
+    pub(crate) onpick: Option<Callback<usize>>,
+}
+
+#[component]
+pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
+    let (canvas, tooltip) = (use_node_ref(), use_node_ref());
+    let (width, pointed) = (use_width(canvas.clone()), use_state_eq(|| None::<Pointed>));
+
+    use_effect_with((chart.clone(), width), {
+        let (canvas, pointed) = (canvas.clone(), pointed.setter());
+        move |(chart, _)| {
+            pointed.set(None);
+            if let Some(canvas) = canvas.cast::<Element>() {
+                canvas.set_inner_html(&chart.0.draw(canvas.client_width().into()));
+            }
+        }
+    });
+    use_effect_with((*pointed).as_ref().map(|pointed| pointed.element.clone()), |mark| {
+        let lit = mark.as_ref().map(Lit::by);
+        move || drop(lit)
+    });
+    use_effect_with((*pointed).clone(), {
+        let tooltip = tooltip.clone();
+        move |pointed| {
+            if let (Some(pointed), Some(tooltip)) = (pointed, tooltip.cast::<HtmlElement>()) {
+                pointed.place(&tooltip);
+            }
+        }
+    });
+
+    let pick = |onpick: &Option<Callback<usize>>, pointed: Option<&Pointed>| {
+        if let (Some(onpick), Some(mark)) = (onpick, pointed.and_then(Pointed::mark)) {
+            onpick.emit(mark);
+        }
+    };
+    let under = |event: &MouseEvent| {
+        Pointed::under(event, (event.client_x().into(), event.client_y().into()))
+    };
+    let onmousemove = {
+        let pointed = pointed.setter();
+        // The hairlines between marks would make the detail flicker.
+        move |event: MouseEvent| under(&event).into_iter().for_each(|mark| pointed.set(Some(mark)))
+    };
+    let onclick = {
+        let onpick = onpick.clone();
+        move |event: MouseEvent| pick(&onpick, under(&event).as_ref())
+    };
+    let onkeydown = {
+        let (canvas, pointed, onpick) = (canvas.clone(), pointed.clone(), onpick.clone());
+        move |event: KeyboardEvent| match (event.key().as_str(), canvas.cast::<Element>()) {
+            ("Escape", _) => pointed.set(None),
+            ("Enter", _) => {
+                event.prevent_default();
+                pick(&onpick, (*pointed).as_ref());
+            }
+            (key, Some(canvas)) => {
+                if let Some(next) = Pointed::after_key(&canvas, (*pointed).as_ref(), key) {
+                    event.prevent_default();
+                    pointed.set(Some(next));
+                }
+            }
+            _ => {}
+        }
+    };
+    let (leave, blur) = (pointed.setter(), pointed.setter());
+    let detail = (*pointed).as_ref().and_then(|pointed| chart.0.detail(pointed.mark()?));
+    html! {
+        <div class="chart">
+            <div
+                ref={canvas}
+                class={classes!("canvas", onpick.is_some().then_some("pickable"))}
+                tabindex="0"
+                role="application"
+                aria-roledescription="chart"
+                aria-label={format!("{}. The arrow keys move through the marks.", chart.0.title())}
+                onmouseleave={move |_| leave.set(None)}
+                onblur={move |_| blur.set(None)}
+                {onmousemove} {onclick} {onkeydown}
+            />
+            <div ref={tooltip} class="tooltip" role="status">{detail.map(describe)}</div>
+        </div>
+    }
+}
+
+fn describe(Detail { heading, facts }: Detail) -> Html {
+    html! {
+        <>
+            <strong>{heading}</strong>
+            <dl>{for facts.into_iter().map(|(name, value)| html! { <><dt>{name}</dt><dd>{value}</dd></> })}</dl>
+        </>
+    }
+}
+
+/// Changes whenever the element's width does.
+#[hook]
+fn use_width(node: NodeRef) -> i32 {
+    let width = use_state_eq(|| 0);
+    use_effect_with((), {
+        let width = width.setter();
+        move |()| {
+            let element = node.cast::<Element>();
+            let measure = Closure::<dyn Fn()>::new(move || {
+                width.set(node.cast::<Element>().map_or(0, |one| one.client_width()))
+            });
+            let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).ok();
+            if let (Some(observer), Some(element)) = (&observer, element) {
+                observer.observe(&element);
+            }
+            move || {
+                observer.iter().for_each(ResizeObserver::disconnect);
+                drop(measure);
+            }
+        }
+    });
+    *width
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct TableProps {
+    pub(crate) charts: Vec<AnyChart>,
+}
+
+/// The charts' data, which is laid out only once it is asked for.
+#[component]
+pub(crate) fn DataTable(TableProps { charts }: &TableProps) -> Html {
+    let open = use_state_eq(|| false);
+    let ontoggle = {
+        let open = open.setter();
+        move |event: Event| open.set(event.target_unchecked_into::<HtmlDetailsElement>().open())
+    };
+    let table = |chart: &AnyChart| {
+        let table = chart.0.table();
+        let row = |cells: Vec<String>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell}</td> })}</tr> };
+        html! {
+            <div class="scroller" tabindex="0" role="group" aria-label={chart.0.title()}>
+                <table>
+                    <thead><tr>{for table.columns.into_iter().map(|name| html! { <th scope="col">{name}</th> })}</tr></thead>
+                    <tbody>{for table.rows.into_iter().map(row)}</tbody>
+                </table>
+            </div>
+        }
+    };
+    html! {
+        <details class="data" {ontoggle}>
+            <summary>{"Data as a table"}</summary>
+            if *open {
+                <div class="tables">{for charts.iter().map(table)}</div>
+            }
+        </details>
+    }
+}
