@@ -1,0 +1,89 @@
+//! What has to hold of every drawing, from the smallest scenario to the largest.
+#![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
+
+use std::rc::Rc;
+
+use flopsheet_charts::{
+    AttentionChart, Bins, BinsChart, Chart, FlopsChart, HistogramChart, LayersChart, Measure,
+    RanksChart, StepsChart,
+};
+use flopsheet_core::{Lengths, Model, Overlong, Scenario, Settings};
+
+fn scenario(model: Model, lengths: &str, capacity: u32, ranks: u32, batch: u64) -> Scenario {
+    let mut settings = Settings::new(capacity, ranks);
+    (settings.batch, settings.overlong, settings.steps) = (Some(batch), Overlong::Drop, Some(200));
+    Scenario::new(model, Lengths::read(lengths.as_bytes()).unwrap(), settings)
+}
+
+fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
+    let report = scenario.report().unwrap();
+    let step = &report.steps[0];
+    let bins = Rc::new(Bins::new(step, scenario.settings.capacity, &report.lengths));
+    let figures: Vec<_> = report.steps.iter().map(|step| step.figures.clone()).collect();
+    vec![
+        Box::new(FlopsChart::new(&step.flops)),
+        Box::new(AttentionChart::new(scenario, &report.model, &report.lengths).unwrap()),
+        Box::new(HistogramChart::new(&report.lengths)),
+        Box::new(LayersChart::new(&report.model)),
+        Box::new(BinsChart(bins.clone(), Measure::Tokens)),
+        Box::new(BinsChart(bins, Measure::Cost)),
+        Box::new(RanksChart::new(step)),
+        Box::new(StepsChart::new(&figures)),
+    ]
+}
+
+fn number(node: roxmltree::Node, name: &str) -> f64 {
+    node.attribute(name).unwrap().parse().unwrap()
+}
+
+#[test]
+fn every_mark_is_inside_its_drawing_and_has_detail() {
+    let preset = |id| Model::preset(id).unwrap();
+    for scenario in [
+        scenario(preset("llama-3.1-8b"), "lognormal 3000 1 sequences=2000", 32_768, 8, 10),
+        scenario(preset("mistral-7b-v0.1"), "1", 1, 1, 1),
+        scenario(preset("gemma-3-27b"), "[500, 5]", 100, 4, 1),
+        scenario(
+            preset("nemotron-3-nano-30b-a3b"),
+            "uniform 1 900 sequences=30000",
+            1000,
+            3000,
+            30_000,
+        ),
+        scenario(preset("deepseek-v3"), "uniform 1 128m sequences=5000", 1 << 27, 2, 5000),
+        scenario(Model::from_cost(0, 1).unwrap(), "P,D\n3,4\n1,0", 1 << 20, 2, 9),
+    ] {
+        for (chart, width) in
+            charts(&scenario).iter().flat_map(|chart| [(chart, 320.0), (chart, 1100.0)])
+        {
+            let (svg, title) = (chart.draw(width), chart.title());
+            let words = format!("{svg} {title} {:?}", chart.table());
+            assert!(!words.contains("NaN") && !words.contains("inf"), "{title}");
+            let document = roxmltree::Document::parse(&svg).unwrap();
+            let marks: Vec<_> =
+                document.descendants().filter(|node| node.has_attribute("data-mark")).collect();
+            assert!(marks.len() <= 64 * 65, "{title}");
+            for mark in marks {
+                let (left, right) = (number(mark, "x"), number(mark, "x") + number(mark, "width"));
+                assert!(0.0 <= left && left <= right && right <= width + 0.01, "{title}");
+                assert!(chart.detail(number(mark, "data-mark") as usize).is_some(), "{title}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_block_is_as_wide_as_its_cost() {
+    let step = scenario(Model::from_cost(1, 0).unwrap(), "[100, 25]", 100, 2, 2).step(0).unwrap();
+    let svg = RanksChart::new(&step).draw(500.0);
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let width = |class| {
+        number(
+            document.descendants().find(|node| node.attribute("class") == Some(class)).unwrap(),
+            "width",
+        )
+    };
+    // Each block gives up one pixel to part it from the next.
+    let whole = width("ink-hatch");
+    assert_eq!([width("ink-accent") + 1.0, width("ink-neutral") + 1.0], [whole, whole / 4.0]);
+}

@@ -1,0 +1,142 @@
+//! The command, run as a user runs it.
+#![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+fn run(line: &str, input: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_flopsheet"));
+    command
+        .args(line.split_whitespace())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // It may refuse its flags before it reads anything.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    child.wait_with_output().unwrap()
+}
+
+fn printed(line: &str, input: &str) -> String {
+    let output = run(line, input);
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn report(line: &str, input: &str) -> Value {
+    serde_json::from_str(&printed(&format!("{line} --json"), input)).unwrap()
+}
+
+fn has(report: &Value, expected: &Value) {
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(&report[key], value, "{key}");
+    }
+}
+
+#[test]
+fn json_has_the_promised_keys() {
+    let model = json!({
+        "model_type": "llama", "params_total": 8_030_261_248u64, "params_active": 8_030_261_248u64,
+        "linear_flops_per_token": 15_009_316_864u64, "exact": true, "warnings": [],
+    });
+    has(&report("model llama-3.1-8b", ""), &model);
+    let lengths = json!({"sequences": 2, "tokens": 30, "exact": true, "read_as": "a list, one length a line"});
+    has(&report("lengths -", "10\n20"), &lengths);
+    let flops = json!({"forward_flops": 60, "train_flops": 180, "breakdown": {"attention_scores": 20, "other": 40}});
+    has(&report("flops --cost 10,2 --lengths -", "4"), &flops);
+    let packed = json!({"bins": 2, "lower_bound": 2, "assignment": [[1, 0], [2]]});
+    has(&report("pack --lengths - --capacity 10 --assignment", "3 7 6"), &packed);
+    assert_eq!(report("pack --lengths - --capacity 10", "3 7 6").get("assignment"), None);
+    let step = json!({"step_cost": 7, "lower_bound": 7, "ranks": [[[]], [[0]]]});
+    has(&report("plan --cost 1,0 --lengths - --capacity 10 --ranks 2", "7")["steps"][0], &step);
+}
+
+#[test]
+fn json_keeps_every_digit_past_64_bits() {
+    let json = printed("flops --model llama-3.1-8b --lengths - --json", "fixed 32k sequences=1e9");
+    assert!(json.contains("\"forward_flops\":773308861644800000000000,"), "{json}");
+}
+
+#[test]
+fn each_way_of_training_has_its_flag() {
+    let train = |flags: &str, lengths| {
+        report(&format!("flops --model llama-3.1-8b --lengths - {flags}"), lengths)["train_flops"]
+            .clone()
+    };
+    assert_eq!(train("--lora-rank 16 --lora-targets q,v", "2048"), 64_862_059_233_280u64);
+    assert_eq!(train("--mode forward", "2048"), 95_517_388_308_480u64 / 3);
+    assert_eq!(
+        train("--capacity 32k --attention row", "fixed 2048 n=16"),
+        2_319_926_584_934_400u64
+    );
+    assert_eq!(train("--capacity 32k --attention row --pad", "5"), 2_319_926_584_934_400u64);
+}
+
+#[test]
+fn a_link_runs_to_the_same_steps() {
+    let plan = "plan --model qwen3-8b --lengths code --capacity 8k --ranks 4 --batch 100 --seed 3 --steps 5 --sync step";
+    let link = printed(&format!("{plan} --link"), "");
+    assert_eq!(link.lines().count(), 1);
+    let steps = &report(plan, "")["steps"];
+    assert_eq!(steps.as_array().unwrap().len(), 5);
+    assert_eq!(&report(&format!("run {link}"), "")["steps"], steps);
+    assert_eq!(&report("run -", &link)["steps"], steps);
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_prints_nothing_else() {
+    let plan = "plan --model qwen3-8b --lengths - --json";
+    for (line, input, cause) in [
+        ("model lama-3.1-8b".into(), "", "Did you mean llama-3.1-8b?"),
+        ("model no/such.json".into(), "", "no/such.json cannot be read"),
+        ("lengths -".into(), "5\nfive", "Line 2"),
+        ("run v1.AAAA".into(), "", "damaged"),
+        (
+            "flops --model - --lengths -".into(),
+            "{\"model_type\": \"llama\"}",
+            "already holds the model",
+        ),
+        ("flops --cost 1,1 --lengths - --pad".into(), "5", "--capacity"),
+        ("flops --cost 0,0 --lengths -".into(), "5", "both 0"),
+        (format!("{plan} --capacity 8 --ranks -2"), "5", "is negative"),
+        (format!("{plan} --capacity 8 --ranks 0"), "5", "--ranks"),
+        (format!("{plan} --capacity 4 --ranks 1 --overlong refuse"), "5", "Raise it to 5"),
+    ] {
+        let output = run(&line, input);
+        let complaint = String::from_utf8(output.stderr).unwrap();
+        assert!(matches!(output.status.code(), Some(1 | 2)) && output.stdout.is_empty(), "{line}");
+        assert!(complaint.contains(cause), "{line}: {complaint}");
+    }
+}
+
+#[test]
+fn every_subcommand_has_an_example_that_works() {
+    let help = printed("--help", "");
+    for name in ["model", "lengths", "flops", "pack", "plan", "run"] {
+        let example =
+            help.lines().find(|line| line.starts_with(&format!("  flopsheet {name} "))).unwrap();
+        assert!(printed(&format!("{name} --help"), "").contains(example));
+        let saved = "../core/tests/links/v1-file.json";
+        assert!(
+            !printed(&example.replacen("flopsheet", "", 1).replace("scenario.json", saved), "")
+                .is_empty()
+        );
+    }
+}
+
+#[test]
+fn summaries_are_readable() {
+    let lines = [
+        "model deepseek-v3",
+        "lengths -",
+        "flops --model nemotron-3-nano-30b-a3b --lengths - --recompute full",
+        "pack --lengths - --capacity 4096 --assignment",
+        "plan --cost 1000000,100 --lengths - --capacity 4096 --ranks 3 --batch 4 --explain",
+    ];
+    let input = "3000 2500 5000 1000 0 200 4096";
+    insta::assert_snapshot!(
+        lines.map(|line| format!("$ flopsheet {line}\n{}", printed(line, input))).join("\n")
+    );
+}

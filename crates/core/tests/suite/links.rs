@@ -1,0 +1,93 @@
+use base64::Engine;
+use flopsheet_core::{Model, Saved, Scenario, Settings};
+
+use crate::{fixture, listed};
+
+fn saved() -> Saved {
+    let scenario = Scenario::new(
+        Model::preset("qwen3-8b").unwrap(),
+        listed(&[900, 80, 7000, 3000]),
+        Settings::new(8192, 2),
+    );
+    let shown = scenario.step(0).unwrap().figures;
+    Saved::new(scenario, &shown)
+}
+
+fn refusal(link: &str) -> String {
+    Saved::open(link).unwrap_err().to_string()
+}
+
+/// Each was written by a release, with the step's cost inside it. None is ever edited or removed.
+#[test]
+fn released_links_give_the_figures_that_their_senders_saw() {
+    let paths: Vec<_> =
+        std::fs::read_dir(fixture("links")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(paths.len() >= 6);
+    for path in paths {
+        let saved = Saved::open(std::fs::read(&path).unwrap()).unwrap();
+        let shown = saved.scenario.step(saved.step).unwrap().figures;
+        assert_eq!((shown.index, Some(shown.step_cost)), (saved.step, saved.step_cost), "{path:?}");
+    }
+}
+
+#[test]
+fn a_link_survives_a_mail_program_and_a_sentence() {
+    let fragment = saved().to_fragment().unwrap();
+    let (start, end) = fragment.split_at(70);
+    assert_eq!(Saved::open(format!("(https://example.org/#{start}\r\n{end}).")).unwrap(), saved());
+}
+
+#[test]
+fn any_cut_or_changed_character_is_noticed() {
+    let fragment = saved().to_fragment().unwrap();
+    // The last two characters may be only padding.
+    for place in 3..fragment.len() - 2 {
+        assert!(refusal(&fragment[..place]).contains("damaged"), "cut at {place}");
+        let other = if &fragment[place..=place] == "A" { "B" } else { "A" };
+        let changed = Saved::open([&fragment[..place], other, &fragment[place + 1..]].concat());
+        assert!(changed.is_err() || changed == Ok(saved()), "changed at {place}");
+    }
+    assert!(refusal("https://example.org/#section").contains("not a Flopsheet link"));
+}
+
+#[test]
+fn a_newer_scenario_is_refused_and_never_half_read() {
+    assert!(refusal("#v2.AAAA").contains("newer release"));
+    let file = saved().to_file();
+    for (old, new) in [
+        ("\"flopsheet\":1", "\"flopsheet\":2"),
+        ("\"seed\":0", "\"seed\":0,\"warp\":9"),
+        ("prime-rl", "future"),
+    ] {
+        assert!(refusal(&file.replace(old, new)).contains("newer release"), "{new}");
+    }
+}
+
+#[test]
+fn a_link_cannot_unpack_to_more_than_64_mb() {
+    let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; (64 << 20) + 1], 1);
+    let link = format!("v1.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bomb));
+    assert!(refusal(&link).contains("64 MB"));
+}
+
+#[test]
+fn a_hand_edited_file_is_checked_like_any_input() {
+    let file = saved().to_file();
+    for (old, new, words) in [
+        ("\"ranks\":2", "\"ranks\":0", "number of ranks"),
+        ("[900,", "[4000000000,", "2^27"),
+        ("\"length\":", "\"count\":[1],\"length\":", "columns differ"),
+        ("\"length\":", "\"diffusion\":[901,0,0,0],\"length\":", "do not fit"),
+    ] {
+        assert!(refusal(&file.replace(old, new)).contains(words), "{new}");
+    }
+}
+
+#[test]
+fn a_sender_who_saw_another_figure_is_quoted() {
+    let mut saved = saved();
+    let shown = saved.scenario.step(0).unwrap().figures;
+    assert_eq!(saved.discrepancy(&shown), None);
+    saved.step_cost = Some(1234u32.into());
+    assert!(saved.discrepancy(&shown).unwrap().contains("1,234 FLOPs"));
+}

@@ -1,0 +1,133 @@
+//! Answers measured from PyTorch and from prime-rl itself. They are kept outside this repository,
+//! in `../shared/reference`, so these tests are skipped where that is absent.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use flopsheet_core::{BalanceBy, Count, Model, Saved, Scenario, Settings, Training};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{flops_of_one, json, listed};
+
+fn reference(test: &str) -> Option<PathBuf> {
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
+    if shared.join("reference").is_dir() {
+        return Some(shared.join("reference"));
+    }
+    assert!(
+        std::env::var_os("CI").is_none() || !shared.exists(),
+        "../shared has no reference data"
+    );
+    // Past the test runner, which would hide it.
+    writeln!(std::io::stderr(), "skipped {test}: there is no ../shared/reference").unwrap();
+    None
+}
+
+#[derive(Deserialize)]
+struct ReferenceStep {
+    lengths: Vec<u32>,
+    capacity: u32,
+    ranks: u32,
+    linear: u64,
+    pair: u64,
+}
+
+#[test]
+fn every_model_counts_as_in_pytorch() {
+    #[derive(Deserialize)]
+    struct Row {
+        file: String,
+        params_total: Count,
+        linear_parts: BTreeMap<String, u64>,
+        forward_flops: BTreeMap<u32, Count>,
+    }
+    let Some(folder) = reference("the models") else { return };
+    let rows: Vec<Row> = json(folder.join("models.expected.json"));
+    assert!(!rows.is_empty());
+    for Row { file, params_total, linear_parts, forward_flops } in rows {
+        let model = Model::read(std::fs::read(folder.join("models").join(&file)).unwrap()).unwrap();
+        let report = model.report(&Training::default()).unwrap();
+        assert_eq!((report.params_total, report.exact), (Some(params_total), true), "{file}");
+        for (tokens, expected) in forward_flops {
+            assert_eq!(flops_of_one(&model, tokens).forward_flops, expected, "{file} at {tokens}");
+        }
+        let mut expected = BTreeMap::new();
+        for (part, flops) in linear_parts {
+            let component = match part.as_str() {
+                "attention_proj" => "attention_projections",
+                "recurrent_proj" => "recurrent_projections",
+                "mlp" => "dense_mlp",
+                "head" => "lm_head",
+                "routed_experts" | "shared_experts" => "experts",
+                same => same,
+            };
+            *expected.entry(component.to_owned()).or_insert(0) += flops;
+        }
+        let mut breakdown: BTreeMap<String, u64> = serde_json::from_value(
+            serde_json::to_value(flops_of_one(&model, 1).breakdown).unwrap(),
+        )
+        .unwrap();
+        breakdown.remove("attention_scores");
+        assert_eq!(breakdown, expected, "{file}");
+    }
+    for entry in std::fs::read_dir(folder.join("models/unmeasured")).unwrap() {
+        let refusal = Model::read(std::fs::read(entry.unwrap().path()).unwrap()).unwrap_err();
+        assert!(refusal.problem.contains("cannot be priced"));
+    }
+}
+
+#[test]
+fn every_step_costs_what_prime_rl_makes_it_cost() {
+    let Some(folder) = reference("the steps") else { return };
+    let expected: BTreeMap<String, Value> = json(folder.join("steps.expected.json"));
+    assert!(!expected.is_empty());
+    let presets = ["llama-3.1-8b", "qwen3-0.6b", "qwen3-30b-a3b", "deepseek-v3"]
+        .map(|id| Model::preset(id).unwrap());
+    for (name, expected) in expected {
+        let step: ReferenceStep = json(folder.join(format!("steps/{name}.json")));
+        let is_its_model = |model: &&Model| {
+            flops_of_one(model, 1).forward_flops == (step.linear + step.pair).into()
+        };
+        for (peer, balance_by) in [
+            ("prime_rl", BalanceBy::Flops),
+            ("prime_rl_own_flops", BalanceBy::Own),
+            ("prime_rl_n2", BalanceBy::SumOfSquares),
+            ("prime_rl_tokens", BalanceBy::Tokens),
+        ] {
+            let mut settings = Settings::new(step.capacity, step.ranks);
+            settings.balance_by = balance_by;
+            let model = presets.iter().find(is_its_model).unwrap().clone();
+            let figures =
+                Scenario::new(model, listed(&step.lengths), settings).step(0).unwrap().figures;
+            let (once, each, peer) =
+                (&figures.by_sync.step, &figures.by_sync.microbatch, &expected["peers"][peer]);
+            for (got, wanted) in [
+                (once.step_cost, &peer["step_cost_step_sync"]),
+                (each.step_cost, &peer["step_cost_microbatch_sync"]),
+                (figures.bins.into(), &peer["bins"]),
+                (figures.fillers.into(), &peer["dummy_batches"]),
+                (once.lower_bound, &expected["lower_bound"]),
+                (each.lower_bound, &expected["lower_bound_microbatch_sync"]),
+            ] {
+                assert_eq!(got.to_string(), wanted.to_string(), "{name} by {balance_by:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_real_config_and_512_lengths_make_a_link_of_under_3000_characters() {
+    let Some(folder) = reference("the link's size") else { return };
+    let step: ReferenceStep = json(folder.join("steps/mooncake-128k.json"));
+    let model =
+        Model::read(std::fs::read(folder.join("models/llama-3.1-8b.json")).unwrap()).unwrap();
+    let scenario =
+        Scenario::new(model, listed(&step.lengths), Settings::new(step.capacity, step.ranks));
+    let shown = scenario.step(0).unwrap().figures;
+    let room_for_the_address = 100;
+    assert!(
+        Saved::new(scenario, &shown).to_fragment().unwrap().len() + room_for_the_address < 3000
+    );
+}
