@@ -1,0 +1,77 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "./support.js";
+
+/** Chart labels that leave their drawing or cover one another. */
+function misplacedLabels() {
+  return [...document.querySelectorAll(".canvas svg")].flatMap((svg) => {
+    const frame = svg.getBoundingClientRect();
+    const labels = [...svg.querySelectorAll("text")].map((label) => [
+      label.textContent,
+      label.getBoundingClientRect(),
+    ]);
+    const touch = (a, b) =>
+      a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+    const misplaced = ([, box], index) =>
+      box.left < frame.left - 1 ||
+      box.right > frame.right + 1 ||
+      labels.slice(0, index).some(([, other]) => touch(box, other));
+    return labels.filter(misplaced).map(([name]) => name);
+  });
+}
+
+for (const width of [1440, 390]) {
+  for (const colorScheme of ["light", "dark"]) {
+    test.describe(`${width} wide, ${colorScheme}`, () => {
+      test.use({ viewport: { width, height: 900 }, colorScheme });
+
+      test("it is accessible, with everything unfolded", async ({ sheet, page }) => {
+        await sheet.pickModel("gemma 3");
+        await sheet.shows({ params_total: 27009346304 });
+        await sheet.settled();
+        for (const summary of await page.locator("summary").all()) {
+          await summary.click();
+        }
+        const { violations } = await new AxeBuilder({ page })
+          .withTags(["wcag2a", "wcag2aa", "wcag21aa"])
+          .analyze();
+        expect(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([]);
+        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+      });
+    });
+  }
+
+  test(`no label is clipped or covered at ${width}`, async ({ sheet, page }) => {
+    await page.setViewportSize({ width, height: 900 });
+    for (const inputs of [
+      {},
+      { Ranks: 64 },
+      { Ranks: 1000, "Sequences a step": 4000 },
+      { Ranks: 1, "Sequence lengths": "[1]" },
+      { Ranks: 3, "Sequence lengths": "fixed 100m sequences=7", "Bin capacity": "128m" },
+    ]) {
+      await sheet.fill(inputs);
+      await expect.poll(() => page.evaluate(misplacedLabels), JSON.stringify(inputs)).toEqual([]);
+    }
+  });
+}
+
+test("the theme can be switched, and the choice lasts", async ({ sheet, page }) => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await sheet.button("Switch between light and dark").click();
+  const dark = await background();
+  expect(dark).not.toBe(light);
+  await sheet.open();
+  expect(await background()).toBe(dark);
+});
+
+test("the security policy stops an inline script", async ({ page }) => {
+  await page.goto("./");
+  const ran = await page.evaluate(() => {
+    document.head.append(
+      Object.assign(document.createElement("script"), { text: "window.ran = true" }),
+    );
+    return window.ran ?? false;
+  });
+  expect(ran).toBe(false);
+});

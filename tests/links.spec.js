@@ -1,0 +1,109 @@
+import { readdirSync } from "node:fs";
+import { command, expect, path, report, test, text } from "./support.js";
+
+const scattered = (count) =>
+  Array.from({ length: count }, (_, index) => 1 + ((index * index * 7919 + index) % 30011));
+
+const LENGTHS = {
+  list: JSON.stringify(scattered(512)),
+  histogram: text(path("fixtures/histogram.csv")),
+  lognormal: "lognormal median=3000 sigma=1.2 cap=64k sequences=5000",
+};
+
+for (const [kind, lengths] of Object.entries(LENGTHS)) {
+  test(`a link to a ${kind} gives the same figures anywhere`, async ({ sheet, page, stranger }) => {
+    await sheet.fill({
+      "Model config": text(path("fixtures/config.json")),
+      "Sequence lengths": lengths,
+      "Bin capacity": "48k",
+      Ranks: 6,
+      "Sequences a step": 200,
+    });
+    await sheet.button("Next step").click();
+    const link = await sheet.copy();
+    expect(page.url()).toBe(link);
+    expect(link.length).toBeLessThan(3000);
+
+    const expected = report(["run", link]);
+    expect([expected.shown_step, expected.sender_step_cost]).toEqual([
+      "1",
+      expected.steps[1].step_cost,
+    ]);
+    await sheet.showsReport(expected, 1);
+    const other = await stranger(link);
+    await other.showsReport(expected, 1);
+    expect(other.page.url()).toBe(link);
+  });
+}
+
+test("every released link opens with its sender's figure", async ({ stranger, baseURL }) => {
+  const folder = path("../crates/core/tests/links/");
+  for (const name of readdirSync(folder).filter((name) => name.endsWith(".txt"))) {
+    const sheet = await stranger(baseURL + new URL(text(folder + name)).hash);
+    await sheet.shows({ step_cost: report(["run", folder + name]).sender_step_cost });
+    await expect(sheet.page.getByRole("alert")).toHaveCount(0);
+  }
+});
+
+test("a link pasted over the address replaces the scenario", async ({ sheet, page }) => {
+  const plan = "plan --model qwen3-8b --lengths chat --capacity 8k --ranks 3 --batch 99".split(" ");
+  await page.goto(new URL(command([...plan, "--link"])).hash);
+  await sheet.showsReport(report(plan));
+  await expect(sheet.field("Model preset or Hub id")).toHaveValue("Qwen3 8B");
+});
+
+test("a damaged link and a newer one each get a message", async ({
+  page,
+  sheet,
+  stranger,
+  baseURL,
+}) => {
+  await sheet.settled();
+  for (const [link, message] of [
+    [page.url().slice(0, -20), "damaged"],
+    [`${baseURL}#v9.AAAA`, "newer release"],
+  ]) {
+    const other = await stranger(link);
+    await expect(other.page.getByRole("alert")).toContainText(message);
+    expect(other.page.url()).toBe(link);
+  }
+});
+
+test("a saved file opens again, and says if its sender saw another figure", async ({
+  sheet,
+  page,
+}) => {
+  await sheet.fill({ Ranks: 5 });
+  const download = page.waitForEvent("download");
+  await sheet.button("Save as a scenario file").click();
+  const file = await (await download).path();
+  await sheet.fill({ Ranks: 9 });
+
+  const altered = { ...JSON.parse(text(file)), headline: { step_cost: "1234" } };
+  const chooser = page.waitForEvent("filechooser");
+  await sheet.button("Open a scenario file").click();
+  await (await chooser).setFiles({
+    name: "a.json",
+    mimeType: "application/json",
+    buffer: Buffer.from(JSON.stringify(altered)),
+  });
+  await expect(page.getByRole("alert")).toContainText(
+    "The sender saw a critical path of 1,234 FLOPs",
+  );
+  await sheet.showsReport(report(["run", file]));
+});
+
+test("a long link comes with a warning and a short one", async ({ sheet, page, stranger }) => {
+  await sheet.fill({ "Sequence lengths": scattered(6000).join("\n") });
+  await expect(
+    page.getByText(/Chat tools may cut this link.*A short one moves lengths by up to [\d.]+%/),
+  ).toBeVisible();
+  const short = await sheet.copy("Copy short link");
+  expect(short.length).toBeLessThan(3000);
+  const other = await stranger(short);
+  await expect(other.page.getByText("Approximate lengths")).toBeVisible();
+  await expect(other.page.locator("#Lengths-reading")).toContainText(
+    /6,000 sequences.*binned to within/s,
+  );
+  await other.showsReport(report(["run", short]));
+});

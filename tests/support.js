@@ -1,0 +1,153 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+
+export const path = (name) => fileURLToPath(new URL(name, import.meta.url));
+export const text = (file) => readFileSync(file, "utf8");
+
+/** The command's standard output. */
+export function command(args, input) {
+  return execFileSync(process.env.FLOPSHEET_COMMAND, args, {
+    input,
+    encoding: "utf8",
+    maxBuffer: 1e9,
+  });
+}
+
+/** The command's JSON, with each number as its digits, since a float would round the counts. */
+export function report(args, input) {
+  const tokens = /"(?:[^"\\]|\\.)*"|-?\d[\d.e+-]*/g;
+  const quoted = (token) => (token.startsWith('"') ? token : `"${token}"`);
+  return JSON.parse(command([...args, "--json"], input).replace(tokens, quoted));
+}
+
+/** A file of the measured answers, which are kept outside the repository. */
+export function reference(name) {
+  const found = existsSync(path("../../shared/reference"));
+  if (!found && process.env.CI && existsSync(path("../../shared"))) {
+    throw new Error("../shared has no reference data");
+  }
+  test.skip(!found, "there is no ../shared/reference");
+  return path(`../../shared/reference/${name}`);
+}
+
+/** The page, as a user works it. */
+export class Sheet {
+  constructor(page) {
+    this.page = page;
+  }
+
+  async open(address = "./") {
+    await this.page.goto(address);
+    await this.settled();
+    return this;
+  }
+
+  async settled() {
+    await expect(this.page.locator("main")).toHaveAttribute("data-state", /ready|stale/);
+  }
+
+  field(name) {
+    return this.page.getByLabel(name, { exact: true });
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  figure(key) {
+    return this.page.locator(`[data-figure="${key}"]`);
+  }
+
+  chart(name) {
+    return this.page.locator(`[data-chart="${name}"]`);
+  }
+
+  async fill(values) {
+    for (const [name, value] of Object.entries(values)) {
+      await this.field(name).fill(String(value));
+    }
+    await this.settled();
+  }
+
+  async choose(name, option) {
+    await this.field(name).selectOption(option);
+    await this.settled();
+  }
+
+  async unfold(name) {
+    await this.page.locator("summary", { hasText: name }).click();
+  }
+
+  async pickModel(query) {
+    await this.field("Model preset or Hub id").fill(query);
+    await this.field("Model preset or Hub id").press("Enter");
+  }
+
+  async drop(field, name, contents) {
+    const dataTransfer = await this.page.evaluateHandle(
+      ([name, contents]) => {
+        const data = new DataTransfer();
+        data.items.add(new File([contents], name));
+        return data;
+      },
+      [name, contents],
+    );
+    await this.field(field).dispatchEvent("drop", { dataTransfer });
+  }
+
+  async copy(button = "Copy link") {
+    await this.button(button).click();
+    await expect(this.button(button).locator("+ [role=status]")).toContainText("Copied");
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  async shows(figures) {
+    for (const [key, value] of Object.entries(figures)) {
+      await expect(this.figure(key), key).toHaveAttribute("data-value", String(value));
+    }
+  }
+
+  /** That it shows the figures of one step of a report of the command's. */
+  async showsReport({ model, lengths, flops, steps }, index = 0) {
+    const step = steps[index];
+    await this.shows({
+      params_total: model.params_total,
+      tokens: lengths.tokens,
+      input_forward_flops: flops.forward_flops,
+      train_flops: step.flops.train_flops,
+      step_cost: step.step_cost,
+      lower_bound: step.lower_bound,
+    });
+    for (const key of ["idle_share", "fill", "step_seconds"]) {
+      expect(Number(await this.figure(key).getAttribute("data-value")), key).toBe(
+        Number(step[key]),
+      );
+    }
+  }
+}
+
+/** Every test fails on a panic, a broken security policy, or a NaN on screen. */
+export const test = base.extend({
+  sheet: async ({ page }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.type() === "error" && !message.text().startsWith("Failed to load resource")) {
+        faults.push(message.text());
+      }
+    });
+    await use(await new Sheet(page).open());
+    expect(faults).toEqual([]);
+    expect(await page.locator("body").innerHTML()).not.toMatch(/NaN|\binf\b/);
+  },
+  /** Opens an address in a browser profile that has seen nothing. */
+  stranger: async ({ browser }, use) => {
+    const context = await browser.newContext();
+    await use(async (address) => new Sheet(await context.newPage()).open(address));
+    await context.close();
+  },
+});
