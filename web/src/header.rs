@@ -84,13 +84,13 @@ fn long_link_warning(link: &Link) -> String {
         "This scenario is too large for a link.".into(),
         |fragment| {
             format!(
-                "The link has {} characters, and chat tools may cut it.",
+                "Chat tools may cut this link of {} characters.",
                 grouped(fragment.len() as u64)
             )
         },
     );
     let short = link.short.as_ref().map(|(_, percent)| {
-        format!(" A short link moves each length by up to {percent}% and reshuffles the steps.")
+        format!(" A short one moves lengths by up to {percent}% and redraws the steps.")
     });
     length + &short.unwrap_or_default()
 }

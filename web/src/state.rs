@@ -133,7 +133,8 @@ impl Reducible for State {
         match action {
             Action::Edit(edit) => {
                 edit(Rc::make_mut(&mut state.form));
-                if state.form != before.form {
+                // A refusal that never reached the form is cleared by any edit, even an idle one.
+                if state.form != before.form || !state.errors.is_empty() {
                     state.notice = None;
                     state.refresh();
                 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Ink;
 use crate::histogram::{HistogramChart, position};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Plot};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Table, flops};
 
 /// A curve over the histogram of lengths.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct AttentionChart {
     bucket_shares: Vec<f64>,
     curve: Vec<(u32, f64)>,
     overtakes_at: Option<u32>,
+    /// That of the chart of components, which stands beside it.
+    height: f64,
 }
 
 impl AttentionChart {
@@ -39,6 +41,7 @@ impl AttentionChart {
             bucket_shares: shares(&ends)?,
             curve: points.iter().copied().zip(shares(&points)?).collect(),
             overtakes_at,
+            height: flops::height(model.components.len()).max(150.0),
         })
     }
 }
@@ -54,8 +57,14 @@ impl Chart for AttentionChart {
     }
 
     fn draw(&self, width: f64) -> String {
-        let frame =
-            Frame { width, height: 128.0, top: 8.0, bottom: AXIS_HEIGHT, left: 38.0, right: 0.0 };
+        let frame = Frame {
+            width,
+            height: self.height - 8.0 - AXIS_HEIGHT,
+            top: 8.0,
+            bottom: AXIS_HEIGHT,
+            left: 38.0,
+            right: 0.0,
+        };
         let points: Vec<_> =
             self.curve.iter().map(|&(tokens, share)| (position(tokens), share)).collect();
         let x = points[0].0..points[points.len() - 1].0;

@@ -242,7 +242,7 @@ impl Chart for BinsChart {
                 });
             }
             Measure::Cost => {
-                if bins.bins > 1 {
+                if bins.cheapest < end {
                     plot.marker(bins.cheapest, &format!("cheapest {}", flops(bins.cheapest)));
                 }
                 plot.flops_axis("forward cost");

@@ -48,6 +48,12 @@ impl FlopsChart {
     }
 }
 
+/// The drawing's height for this many components.
+pub(crate) fn height(components: usize) -> f64 {
+    let rows = components as f64;
+    168f64.clamp(32.0 * rows, 48.0 * rows)
+}
+
 impl Chart for FlopsChart {
     fn title(&self) -> String {
         match self.bars.first().filter(|_| self.total > Count::ZERO) {
@@ -65,7 +71,7 @@ impl Chart for FlopsChart {
 
     fn draw(&self, width: f64) -> String {
         let rows = self.bars.len() as f64;
-        let row_height = (168.0 / rows).clamp(32.0, 44.0);
+        let row_height = height(self.bars.len()) / rows;
         let frame = Frame { width, height: rows * row_height, ..Frame::default() };
         let longest =
             self.bars.iter().map(|bar| bar.train() + bar.recomputed).max().unwrap_or_default();

@@ -75,6 +75,7 @@ impl RanksChart {
                 .map(|placed| u64::from(placed.tokens))
                 .sum(),
             critical: match figures.sync {
+                _ if figures.idle_share == 0.0 => false,
                 SyncModel::Microbatch => {
                     run.iter().zip(&dearest[first..]).all(|(one, &most)| one.cost == most)
                 }

@@ -48,7 +48,11 @@ impl Formula {
     }
 
     pub(crate) fn measure(figure: &str, title: &str, rule: &str, real: &Real, unit: &str) -> Self {
-        let value = format!("{:.6}{unit}", real.value * if unit == "%" { 100.0 } else { 1.0 });
+        let number = real.value * if unit == "%" { 100.0 } else { 1.0 };
+        // At least six significant digits.
+        let decimals = (5.0 - libm::floor(libm::log10(number))).clamp(6.0, 30.0) as usize;
+        let value =
+            if number == 0.0 { format!("0{unit}") } else { format!("{number:.decimals$}{unit}") };
         let line = FormulaLine {
             label: title.into(),
             expression: real.text.clone(),
@@ -139,7 +143,11 @@ impl Real {
     pub(crate) fn share(above: &Term, below: &Term) -> Self {
         Self {
             value: above.value().share_of(below.value()),
-            text: format!("{} ÷ ({})", above.line().expression, below.line().expression),
+            text: match (above.line().expression, below.line().expression, below.factors.len()) {
+                (above, _, 0) => above,
+                (above, below, 1) => format!("{above} ÷ {below}"),
+                (above, below, _) => format!("{above} ÷ ({below})"),
+            },
         }
     }
 

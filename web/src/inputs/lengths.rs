@@ -5,9 +5,8 @@ use std::rc::Rc;
 use flopsheet_charts::HistogramChart;
 use flopsheet_core::display::{compact, counted};
 use flopsheet_core::{Field, LengthsPreset};
-use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{ClipboardEvent, File};
+use web_sys::File;
 use yew::prelude::*;
 
 use super::paste_box::PasteBox;
@@ -38,20 +37,7 @@ pub(super) fn LengthsSection() -> Html {
             });
         }
     };
-    let onpaste = {
-        let set = set.clone();
-        move |event: Event| {
-            let clipboard =
-                event.dyn_ref::<ClipboardEvent>().and_then(ClipboardEvent::clipboard_data);
-            if let Some(text) = clipboard
-                .and_then(|data| data.get_data("text").ok())
-                .filter(|text| text.len() > BOX_BYTES)
-            {
-                event.prevent_default();
-                set.emit(LengthsInput::of_text("Pasted lengths", &text));
-            }
-        }
-    };
+    let onflood = set.reform(|text: String| LengthsInput::of_text("Pasted lengths", &text));
     let (text, placeholder) = match &store.form.lengths {
         LengthsInput::Text(text) => (AttrValue::from(text.clone()), PLACEHOLDER.to_owned()),
         LengthsInput::Held(held) => {
@@ -83,7 +69,7 @@ pub(super) fn LengthsSection() -> Html {
                 label="Sequence lengths"
                 file_button="Open a file of lengths"
                 ontext={set.reform(|text: String| LengthsInput::Text(text.into()))}
-                {placeholder} {text} {picker} {onfile} {onpaste}
+                {placeholder} {text} {picker} {onfile} {onflood}
             />
             if let Some(lengths) = &store.lengths {
                 <Reading lengths={lengths.clone()} />

@@ -1,5 +1,7 @@
 //! The model: a config that is pasted, dropped, picked or fetched.
 
+use std::rc::Rc;
+
 use flopsheet_core::{Error, Field, Result};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
@@ -18,17 +20,18 @@ pub(super) fn ModelInput() -> Html {
     let onfile = {
         let store = store.clone();
         move |file: File| {
-            let store = store.clone();
-            spawn_local(async move { arrive(&store, read(&file).await) });
+            let (store, before) = (store.clone(), store.form.model.clone());
+            spawn_local(async move { arrive(&store, &before, read(&file).await) });
         }
     };
     let onfetch = Callback::from({
         let (store, fetching) = (store.clone(), fetching.setter());
         move |id: String| {
             let (store, fetching) = (store.clone(), fetching.clone());
+            let before = store.form.model.clone();
             fetching.set(Some(id.clone()));
             spawn_local(async move {
-                arrive(&store, hub::config(&id).await);
+                arrive(&store, &before, hub::config(&id).await);
                 fetching.set(None);
             });
         }
@@ -67,10 +70,15 @@ async fn read(file: &File) -> Result<String> {
     files::text(file, Field::Model).await
 }
 
-/// A refusal leaves what is in the box.
-fn arrive(store: &Store, config: Result<String>) {
+/// Neither a refusal nor a late answer takes the place of what the user has typed since.
+fn arrive(store: &Store, asked_over: &Rc<str>, config: Result<String>) {
+    let asked_over = asked_over.clone();
     store.dispatch(match config {
-        Ok(text) => Action::Edit(Box::new(move |form| form.model = text.into())),
+        Ok(text) => Action::Edit(Box::new(move |form| {
+            if form.model == asked_over {
+                form.model = text.into();
+            }
+        })),
         Err(error) => Action::Refuse(error),
     });
 }

@@ -1,9 +1,12 @@
 //! A box to paste text into, or to drop a file on.
 
 use flopsheet_core::Field;
-use web_sys::File;
+use gloo_events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
+use web_sys::{File, HtmlTextAreaElement};
 use yew::prelude::*;
 
+use crate::form::BOX_BYTES;
 use crate::state::use_store;
 use crate::widgets::{FileButton, Icon, Message, icon, text_of};
 
@@ -18,14 +21,16 @@ pub(super) struct Props {
     pub(super) file_button: AttrValue,
     pub(super) ontext: Callback<String>,
     pub(super) onfile: Callback<File>,
+    /// Gets a paste that is too large for the box, in its place.
     #[prop_or_default]
-    pub(super) onpaste: Callback<Event>,
+    pub(super) onflood: Option<Callback<String>>,
 }
 
 #[component]
 pub(super) fn PasteBox(props: &Props) -> Html {
     let (store, field, hovered) = (use_store(), props.field, use_state_eq(|| false));
-    let id = format!("{field:?}");
+    let (id, area) = (format!("{field:?}"), use_node_ref());
+    use_bulk_insertion(area.clone(), props.ontext.clone(), props.onflood.clone());
     let ondragover = {
         let hovered = hovered.setter();
         move |event: DragEvent| {
@@ -54,20 +59,49 @@ pub(super) fn PasteBox(props: &Props) -> Html {
                 <FileButton class="square" name={&props.file_button} onpick={&props.onfile}>{icon(Icon::File)}</FileButton>
             </div>
             <textarea
+                ref={area}
                 id={id.clone()}
                 value={&props.text}
                 placeholder={&props.placeholder}
                 rows="4"
-                wrap="off"
                 spellcheck="false"
                 autocomplete="off"
                 autocapitalize="off"
                 aria-invalid={store.error(field).is_some().to_string()}
                 aria-describedby={format!("{id}-message {id}-reading")}
                 oninput={props.ontext.reform(|event: InputEvent| text_of(&event))}
-                onpaste={&props.onpaste}
             />
             <Message {field} />
         </div>
     }
+}
+
+/// Takes over the two insertions that would freeze the page: a huge one, and many lines that are
+/// typed at once, for which Chromium lays the box out again after each line.
+#[hook]
+fn use_bulk_insertion(area: NodeRef, ontext: Callback<String>, onflood: Option<Callback<String>>) {
+    use_effect_with((ontext, onflood), move |(ontext, onflood)| {
+        let (ontext, onflood) = (ontext.clone(), onflood.clone());
+        let listener = area.cast::<HtmlTextAreaElement>().map(|area| {
+            let options = EventListenerOptions::enable_prevent_default();
+            EventListener::new_with_options(&area.clone(), "beforeinput", options, move |event| {
+                let event: &InputEvent = event.unchecked_ref();
+                let text = event.data().unwrap_or_default();
+                if let Some(onflood) = onflood.as_ref().filter(|_| text.len() > BOX_BYTES) {
+                    event.prevent_default();
+                    onflood.emit(text);
+                } else if event.input_type() == "insertText"
+                    && text.trim().contains('\n')
+                    && area.set_range_text(&text).is_ok()
+                {
+                    event.prevent_default();
+                    let end = area.selection_start().ok().flatten().unwrap_or(0)
+                        + text.encode_utf16().count() as u32;
+                    let _ = area.set_selection_range(end, end);
+                    ontext.emit(area.value());
+                }
+            })
+        });
+        move || drop(listener)
+    });
 }

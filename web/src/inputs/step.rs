@@ -23,13 +23,13 @@ pub(super) fn StepFields() -> Html {
                 <NumberField field={Field::GpusPerRank} label="GPUs a rank" unit="TP×CP×PP" hint="Tensor × context × pipeline parallel. It changes the step time and nothing else." />
                 <Message field={Field::Ranks} />
                 <Message field={Field::GpusPerRank} />
+            </div>
+            <div class="fields three">
                 {choice_field(&store, "Strategy", chosen.strategy, |form, one| form.chosen.strategy = one)}
                 {choice_field(&store, "Balance by", chosen.balance_by, |form, one| form.chosen.balance_by = one)}
-            </div>
-            <div class="fields uneven">
-                {choice_field(&store, "When ranks wait", chosen.sync, |form, one| form.chosen.sync = one)}
                 {choice_field(&store, "Above capacity", chosen.overlong, |form, one| form.chosen.overlong = one)}
             </div>
+            {choice_field(&store, "When ranks wait", chosen.sync, |form, one| form.chosen.sync = one)}
         </div>
     }
 }

@@ -48,8 +48,10 @@ fn context(view: &StepView) -> Vec<String> {
     let (model, lengths, settings) = (&view.model.report, &view.lengths.report, &view.settings);
     let preset = ModelPreset::all().iter().find(|one| Some(&one.id) == model.preset.as_ref());
     let data = lengths.preset.as_deref().and_then(LengthsPreset::find);
+    let own =
+        if model.exact { format!("Your {} model", model.family) } else { "Your model".into() };
     let mut facts = vec![
-        preset.map_or_else(|| format!("Your {} model", model.family), |one| one.name.clone()),
+        preset.map_or(own, |one| one.name.clone()),
         data.map_or_else(|| counted(lengths.sequences, "sequence"), |one| one.name.into()),
         format!("{} × {}", counted(settings.ranks, "rank"), counted(settings.gpus_per_rank, "GPU")),
     ];

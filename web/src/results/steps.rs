@@ -77,8 +77,8 @@ fn spreads(summary: &Summary, sync: SyncModel) -> Html {
         (name, [spread.mean, spread.p95, spread.worst].map(|one| flops(one.to_f64())), false)
     };
     let rows = [
-        idle("Idle, waiting each micro-batch", SyncModel::Microbatch),
-        idle("Idle, waiting once a step", SyncModel::Step),
+        idle("Idle, micro-batch sync", SyncModel::Microbatch),
+        idle("Idle, once-a-step sync", SyncModel::Step),
         cost("Critical path", &summary.step_cost),
         cost("Lower bound", &summary.lower_bound),
     ];

@@ -9,6 +9,7 @@ use web_sys::{Element, HtmlDetailsElement, HtmlElement, ResizeObserver};
 use yew::prelude::*;
 
 use super::pointing::{Lit, Pointed};
+use crate::browser::document;
 
 /// Equal only to itself, which makes it cheap to tell that nothing needs drawing.
 #[derive(Clone)]
@@ -41,10 +42,12 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
 
     use_effect_with((chart.clone(), width), {
         let (canvas, pointed) = (canvas.clone(), pointed.setter());
-        move |(chart, _)| {
+        move |(chart, width)| {
             pointed.set(None);
             if let Some(canvas) = canvas.cast::<Element>() {
-                canvas.set_inner_html(&chart.0.draw(canvas.client_width().into()));
+                // Measuring lays the whole page out, so it is done only until the observer has spoken.
+                let width = if *width == 0 { canvas.client_width() } else { *width };
+                canvas.set_inner_html(&chart.0.draw(width.into()));
             }
         }
     });
@@ -97,6 +100,9 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
     };
     let (leave, blur) = (pointed.setter(), pointed.setter());
     let detail = (*pointed).as_ref().and_then(|pointed| chart.0.detail(pointed.mark()?));
+    // Outside the card, whose filter would otherwise pin it down.
+    let tooltip =
+        html! { <div ref={tooltip} class="tooltip" role="status">{detail.map(describe)}</div> };
     html! {
         <div class="chart">
             <div
@@ -110,7 +116,7 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
                 onblur={move |_| blur.set(None)}
                 {onmousemove} {onclick} {onkeydown}
             />
-            <div ref={tooltip} class="tooltip" role="status">{detail.map(describe)}</div>
+            {document().body().map(|body| create_portal(tooltip, body.into()))}
         </div>
     }
 }

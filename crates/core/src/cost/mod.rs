@@ -27,7 +27,7 @@ choice! {
         AttentionProjections = "attention_projections", "Attention projections",
             "The matrices that make queries, keys and values, and the output projection.";
         AttentionScores = "attention_scores", "Attention scores",
-            "Queries times keys, and weights times values, for each pair that the mask allows.";
+            "Queries times keys, and weights times values, for each pair that the mask allows: n(n+1)/2 in a causal sequence of n tokens.";
         RecurrentProjections = "recurrent_projections", "Recurrent projections",
             "The matrices into and out of Mamba-2 and gated delta net layers.";
         DenseMlp = "dense_mlp", "Dense MLP", "The feed-forward matrices that every token meets.";

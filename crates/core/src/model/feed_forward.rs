@@ -122,9 +122,9 @@ impl Experts {
         matrices.into_iter().map(Part::from).collect()
     }
 
-    /// `8 of 256 experts + shared`.
+    /// `MoE 8 of 256 + shared`.
     pub(super) fn describe(&self) -> String {
         let shared = if self.shared.is_some() { " + shared" } else { "" };
-        format!("{} of {} experts{shared}", self.active, self.count)
+        format!("MoE {} of {}{shared}", self.active, self.count)
     }
 }

@@ -15,6 +15,7 @@ const MARKERS: &[(&[&str], &str)] = &[
     (&["num_experts", "n_shared_experts"], "glm4_moe"),
     (&["num_experts", "first_k_dense_replace"], "glm4_moe"),
     (&["num_experts", "moe_intermediate_size"], "qwen3_moe"),
+    (&["num_experts", "layer_types"], "gpt_oss"),
     (&["num_experts"], "mixtral"),
     (&["use_sliding_window", "sliding_window"], "qwen2"),
     (&["sliding_window"], "mistral"),

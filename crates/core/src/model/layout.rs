@@ -76,7 +76,7 @@ impl Keys<'_> {
                 counted(entries as u64, "layer"),
                 grouped(depth as u64)
             ),
-            format!("Make them agree, or remove {key} to use the family's usual pattern."),
+            format!("Change one of them, so that {key} has one entry for each layer."),
         ))
     }
 }

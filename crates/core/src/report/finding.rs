@@ -17,27 +17,30 @@ pub struct Finding {
 impl StepFigures {
     /// Its finding.
     pub fn finding(&self) -> Finding {
-        let finding = |headline: &str, detail: &str| Finding {
-            headline: headline.into(),
-            detail: detail.into(),
+        let (headline, detail) = if self.bins == 0 {
+            (
+                "This step is empty.".into(),
+                "All its sequences were dropped or have no tokens.".into(),
+            )
+        } else if self.bins + self.fillers == self.micro_batches {
+            ("One rank waits for no one.".into(), "Add ranks to see how the work divides.".into())
+        } else if self.idle_share == 0.0 {
+            ("No rank waits in this step.".into(), "Every rank has exactly the same work.".into())
+        } else {
+            (
+                format!("Ranks sit idle for {} of this step.", percent(self.idle_share)),
+                self.headroom(),
+            )
         };
-        if self.bins == 0 {
-            return finding(
-                "This step is empty.",
-                "All its sequences were dropped or have no tokens.",
-            );
-        }
-        if self.bins + self.fillers == self.micro_batches {
-            return finding("One rank waits for no one.", "Add ranks to see how the work divides.");
-        }
-        if self.idle_share == 0.0 {
-            return finding("No rank waits in this step.", "Every rank has exactly the same work.");
-        }
-        let sentences = [Some(self.headroom()), self.fillers_note(), self.other_sync_note()];
-        Finding {
-            headline: format!("Ranks sit idle for {} of this step.", percent(self.idle_share)),
-            detail: sentences.into_iter().flatten().collect::<Vec<_>>().join(" "),
-        }
+        let sentences =
+            [Some(detail), self.fillers_note(), self.other_sync_note(), self.waste_note()];
+        Finding { headline, detail: sentences.into_iter().flatten().collect::<Vec<_>>().join(" ") }
+    }
+
+    fn waste_note(&self) -> Option<String> {
+        let share = percent(self.wasted_share);
+        (self.wasted_share > 0.0)
+            .then(|| format!("Padding or attention between sequences wastes {share} of the FLOPs."))
     }
 
     fn headroom(&self) -> String {

@@ -84,6 +84,7 @@ pub(super) fn plan_and_score(
         fillers: micro_batches * u64::from(ranks) - bins,
         micro_batches,
         fill: working.fill.value,
+        wasted_share: flops.train_flops.excess_over(flops.useful_flops).share_of(flops.train_flops),
         sync,
         step_cost,
         lower_bound,
@@ -155,7 +156,7 @@ fn idle_share(work: Count, ranks: u32, step_cost: Count) -> Real {
 }
 
 fn seconds(critical_path: Count, settings: &Settings) -> Real {
-    let gpus = Term::new("").times(settings.gpus_per_rank, "GPUs a rank");
+    let gpus = Term::new("").repeated(settings.gpus_per_rank, "GPUs a rank");
     Real::share(&Term::new("").times(critical_path, "FLOPs on the critical path"), &gpus)
         .over(settings.hardware.peak_tflops, 1e12, "\u{a0}TFLOP/s")
         .over(settings.hardware.percent_of_peak, 0.01, "%")

@@ -49,6 +49,8 @@ pub struct StepFigures {
     pub micro_batches: u64,
     /// The share of the bins' room that tokens take.
     pub fill: f64,
+    /// The share of its training FLOPs spent on padding, or on attention between sequences.
+    pub wasted_share: f64,
     /// When ranks wait, for the next three figures.
     pub sync: SyncModel,
     /// The cost on the critical path.

@@ -24,11 +24,14 @@ const EXAMPLE: &str = "Write, for example, “lognormal median=1000 sigma=1 cap=
                        “uniform min=100 max=4000” or “fixed length=2048”.";
 
 fn recognises(head: &str) -> bool {
-    let first = words(&head[..head.floor_char_boundary(1024)]).into_iter().next();
-    first.is_some_and(|(_, word)| {
-        word.ends_with('%')
-            || shape_named(&word).is_some()
-            || head.contains('=') && word.parse::<f64>().is_err()
+    let words = words(&head[..head.floor_char_boundary(1024)]);
+    let names_a_shape = |word: &str| nearest(word, SHAPES.iter().map(|(name, _)| *name)).is_some();
+    let first_line = words.iter().take_while(|(line, _)| *line == words[0].0);
+    words.first().is_some_and(|(_, first)| {
+        shape_named(first).is_some()
+            || (first_line.count() > 1 && names_a_shape(first))
+            || ((first.ends_with('%') || head.contains('='))
+                && words.iter().any(|(_, word)| names_a_shape(word)))
     })
 }
 
