@@ -21,7 +21,8 @@ fn reference(test: &str) -> Option<PathBuf> {
         "../shared has no reference data"
     );
     // Past the test runner, which would hide it.
-    writeln!(std::io::stderr(), "skipped {test}: there is no ../shared/reference").unwrap();
+    let notice = format!("skipped {test}: there is no ../shared/reference\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     None
 }
 

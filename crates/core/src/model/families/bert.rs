@@ -18,7 +18,7 @@ pub(super) const BERT: Family = Family {
         ],
         switched_on: &[TIED],
     },
-    build: build,
+    build,
 };
 
 fn build(keys: &Keys) -> Result<Architecture> {

@@ -14,7 +14,7 @@ pub(super) const FALCON: Family = Family {
         sizes: &[&shape(4544, 32, 71, 65_024)],
         switched_on: &[TIED, "multi_query", "parallel_attn"],
     },
-    build: build,
+    build,
 };
 
 fn build(keys: &Keys) -> Result<Architecture> {

@@ -23,7 +23,7 @@ pub(super) const GEMMA4: Family = Family {
         ],
         switched_on: &[TIED],
     },
-    build: build,
+    build,
 };
 
 fn build(keys: &Keys) -> Result<Architecture> {

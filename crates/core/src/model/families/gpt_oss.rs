@@ -19,7 +19,7 @@ pub(super) const GPT_OSS: Family = Family {
         ],
         switched_on: &["attention_bias"],
     },
-    build: build,
+    build,
 };
 
 fn build(keys: &Keys) -> Result<Architecture> {

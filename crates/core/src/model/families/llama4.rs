@@ -21,7 +21,7 @@ pub(super) const LLAMA4: Family = Family {
         ],
         switched_on: &[],
     },
-    build: build,
+    build,
 };
 
 fn build(keys: &Keys) -> Result<Architecture> {

@@ -20,7 +20,7 @@ pub(super) const MIMO_V2_FLASH: Family = Family {
         ],
         switched_on: &[],
     },
-    build: build,
+    build,
 };
 
 fn build(keys: &Keys) -> Result<Architecture> {

@@ -90,3 +90,23 @@ const fn shape(hidden: u64, layers: u64, heads: u64, vocabulary: u64) -> [(&'sta
         ("vocab_size", vocabulary),
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn every_family_has_a_fixture_and_is_in_the_manual() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let manual = std::fs::read_to_string(root.join("../../docs/models.md")).unwrap();
+        for Family { types, .. } in FAMILIES {
+            let fixture = |ending| root.join(format!("tests/models/{}{ending}.json", types[0]));
+            assert!(fixture("").exists() || fixture("_text").exists(), "{}", types[0]);
+            for name in *types {
+                assert!(manual.contains(&format!("`{name}`")), "{name}");
+            }
+        }
+    }
+}

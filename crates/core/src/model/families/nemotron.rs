@@ -24,7 +24,7 @@ pub(super) const NEMOTRON_H: Family = Family {
         ],
         switched_on: &["use_conv_bias"],
     },
-    build: build,
+    build,
 };
 
 const SHARED: &str = "moe_shared_expert_intermediate_size";
