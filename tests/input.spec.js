@@ -75,6 +75,21 @@ test("a preset suggests a capacity, but never over one that was typed", async ({
   await expect(sheet.field("Sequence lengths")).toHaveAccessibleDescription(/Fitted to Azure/);
 });
 
+test("what a preset replaced can be brought back", async ({ sheet }) => {
+  const config = text(path("fixtures/config.json"));
+  await sheet.fill({ "Model config": config, "Sequence lengths": "[40, 2]" });
+  await sheet.field("Model preset or Hub id").click();
+  await sheet.field("Model preset or Hub id").press("Enter");
+  await expect(sheet.field("Model config")).toHaveValue(config);
+  await sheet.pickModel("kimi");
+  await sheet.choose("Lengths preset", "chat");
+  await sheet.choose("Lengths preset", "code");
+  await sheet.button("Bring back the config you had").click();
+  await sheet.button("Bring back the lengths you had").click();
+  await expect(sheet.field("Model config")).toHaveValue(config);
+  await sheet.shows({ tokens: 42 });
+});
+
 test("long work shows progress, and is dropped when the input changes", async ({ sheet, page }) => {
   await sheet.unfold("Sampling");
   await sheet.fill({

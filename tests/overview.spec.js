@@ -80,6 +80,7 @@ test("what a long sequence loses is always shown", async ({ sheet, page }) => {
   await expect(page.getByText("1 empty row")).toBeVisible();
   await sheet.choose("Above capacity", "drop");
   await expect(losses).toHaveText("1 sequence dropped: 130 tokens lost (52.0%).");
+  await expect(page.getByRole("heading", { name: /^This capacity loses 52.0%/ })).toBeVisible();
   await sheet.choose("Above capacity", "split");
   await expect(losses).toContainText("1 sequence split");
   await sheet.choose("Above capacity", "refuse");

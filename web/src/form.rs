@@ -24,6 +24,11 @@ pub(crate) struct Form {
     pub(crate) step: u64,
     /// Whether the capacity and the batch are still a preset's suggestion, and so may follow another.
     suggested: bool,
+    /// The user's own input, from before a preset or a fetch took its place.
+    #[serde(skip)]
+    pub(crate) own_model: Option<Rc<str>>,
+    #[serde(skip)]
+    pub(crate) own_lengths: Option<LengthsInput>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +110,8 @@ impl Form {
             chosen: settings,
             step: 0,
             suggested: false,
+            own_model: None,
+            own_lengths: None,
         }
     }
 
@@ -120,11 +127,26 @@ impl Form {
         self.typed.insert(field, text);
     }
 
+    pub(crate) fn replace_model(&mut self, config: String) {
+        let before = std::mem::replace(&mut self.model, config.into());
+        if !before.trim().is_empty()
+            && ModelPreset::all().iter().all(|preset| preset.text() != *before)
+        {
+            self.own_model = Some(before);
+        }
+    }
+
     pub(crate) fn set_lengths(&mut self, lengths: LengthsInput) {
         (self.lengths, self.step) = (lengths, 0);
     }
 
     pub(crate) fn pick_lengths(&mut self, preset: &LengthsPreset) {
+        let is_own = |text: &str| {
+            !text.trim().is_empty() && LengthsPreset::all().iter().all(|one| one.text != text)
+        };
+        if !matches!(&self.lengths, LengthsInput::Text(text) if !is_own(text)) {
+            self.own_lengths = Some(self.lengths.clone());
+        }
         self.set_lengths(LengthsInput::Text(preset.text.into()));
         if self.suggested {
             self.typed.insert(Field::Capacity, preset.capacity.to_string());

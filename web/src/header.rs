@@ -35,7 +35,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
                     {icon(Icon::Theme)}
                 </button>
                 <FileButton class="quiet" name="Open a scenario file" onpick={open}>{"Open"}</FileButton>
-                <button class="quiet" aria-label="Save as a scenario file" onclick={saving(engine)}>{"Save"}</button>
+                <button class="quiet" aria-label="Save as a scenario file" disabled={store.phase == Phase::Broken} onclick={saving(engine)}>{"Save"}</button>
                 <CopyButton class="primary" label="Copy link" fragment={fragment.flatten()} />
             </div>
         </header>

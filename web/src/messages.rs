@@ -59,7 +59,7 @@ pub(crate) struct ModelView {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(crate) struct LengthsView {
     pub(crate) report: LengthsReport,
-    pub(crate) formula: Formula,
+    pub(crate) formulas: Vec<Formula>,
 }
 
 /// The step on show, with the inputs that it was made from, so that a stale one stays whole.
@@ -83,6 +83,7 @@ pub(crate) struct StepView {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(crate) struct StepsView {
     pub(crate) summary: Summary,
+    pub(crate) formulas: Vec<Formula>,
     pub(crate) chart: StepsChart,
 }
 

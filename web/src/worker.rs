@@ -107,8 +107,10 @@ impl Job {
             let Some(step) = steps.next() else { break };
             figures.push(step?.figures);
         }
+        let summary = Summary::of(&figures, steps.in_epoch());
         let view = Rc::new(StepsView {
-            summary: Summary::of(&figures, steps.in_epoch()),
+            formulas: summary.formulas(),
+            summary,
             chart: StepsChart::new(&figures),
         });
         STEPS.set(Some((scenario, view.clone())));
@@ -160,7 +162,8 @@ async fn read_lengths(input: &LengthsInput) -> ReadLengths {
         }
     };
     let read = lengths.map(|lengths| {
-        let view = LengthsView { report: lengths.report(), formula: lengths.formula() };
+        let report = lengths.report();
+        let view = LengthsView { formulas: lengths.formulas(&report), report };
         (lengths, Rc::new(view))
     });
     LENGTHS.set(Some((input.clone(), read.clone())));

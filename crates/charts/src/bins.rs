@@ -18,13 +18,14 @@ const MARKS_IN_A_ROW: usize = 64;
 /// Sequences below this share of the capacity are drawn as one.
 const THINNEST: f64 = 1.0 / 160.0;
 
-/// The bins of one step, dearest first.
+/// The bins of one step, costliest first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bins {
     rows: Vec<Row>,
     bins: u64,
     capacity: u32,
     longest: u32,
+    multimodal: bool,
     fill: f64,
     cheapest: f64,
 }
@@ -48,7 +49,7 @@ struct Segment {
     cost: f64,
 }
 
-/// The rank and slot of each bin, dearest first, and how many of them share a row.
+/// The rank and slot of each bin, costliest first, and how many of them share a row.
 pub(crate) fn by_cost(step: &Step) -> (Vec<(usize, usize)>, usize) {
     let places = step
         .ranks
@@ -75,6 +76,7 @@ impl Bins {
             bins: step.figures.bins,
             capacity,
             longest: step.figures.longest,
+            multimodal: lengths.multimodal,
             fill: step.figures.fill,
             cheapest: order
                 .last()
@@ -86,7 +88,7 @@ impl Bins {
     pub fn aggregation(&self) -> Option<String> {
         let sharing = self.bins.div_ceil(ROWS as u64);
         (sharing > 1).then(|| {
-            format!("Each row stands for {sharing} bins of like cost, and shows the dearest.")
+            format!("Each row stands for {sharing} bins of like cost, and shows the costliest.")
         })
     }
 
@@ -95,7 +97,20 @@ impl Bins {
         self.rows.iter().any(|row| row.waste() > 0.0)
     }
 
+    /// Whether tones tell how much of a sample is diffusion tokens, and not how long it is.
+    pub fn is_toned_by_diffusion(&self) -> bool {
+        self.multimodal
+    }
+
     fn tone(&self, segment: &Segment) -> Ink {
+        if self.multimodal {
+            return match f64::from(segment.diffusion) / f64::from(segment.tokens) {
+                0.75.. => Ink::Accent,
+                0.4.. => Ink::AccentMid,
+                0.0 => Ink::NeutralSoft,
+                _ => Ink::AccentSoft,
+            };
+        }
         match f64::from(segment.tokens / segment.sequences) / f64::from(self.longest) {
             0.5.. => Ink::Accent,
             0.2.. => Ink::AccentMid,
@@ -162,7 +177,7 @@ pub struct BinsChart(pub Rc<Bins>, pub Measure);
 impl Chart for BinsChart {
     fn title(&self) -> String {
         let Self(bins, measure) = self;
-        let spread = bins.rows.first().map_or(1.0, |dearest| dearest.cost / bins.cheapest);
+        let spread = bins.rows.first().map_or(1.0, |costliest| costliest.cost / bins.cheapest);
         match (measure, bins.bins) {
             (_, 0) => "There are no bins".into(),
             (Measure::Tokens, 1) => format!("The one bin is {} full", percent(bins.fill)),
@@ -174,7 +189,7 @@ impl Chart for BinsChart {
             (Measure::Cost, _) if spread < 1.005 => {
                 "Their costs are within 0.5% of each other".into()
             }
-            (Measure::Cost, _) => format!("The dearest costs {} the cheapest", ratio(spread)),
+            (Measure::Cost, _) => format!("The costliest costs {} the cheapest", ratio(spread)),
         }
     }
 
@@ -192,7 +207,7 @@ impl Chart for BinsChart {
         };
         let end = match measure {
             Measure::Tokens => bins.capacity.into(),
-            Measure::Cost => bins.rows.first().map_or(1.0, |dearest| dearest.cost),
+            Measure::Cost => bins.rows.first().map_or(1.0, |costliest| costliest.cost),
         };
         let plot = Plot::new(frame, 0.0..end, rows..0.0);
         for (place, row) in bins.rows.iter().enumerate() {

@@ -75,7 +75,7 @@ impl Chart for FlopsChart {
         let frame = Frame { width, height: rows * row_height, ..Frame::default() };
         let longest =
             self.bars.iter().map(|bar| bar.train() + bar.recomputed).max().unwrap_or_default();
-        let end = longest.to_f64().max(1.0);
+        let end = longest.max(self.total).to_f64().max(1.0);
         let plot = Plot::new(frame, 0.0..end, rows..0.0);
         for (row, bar) in self.bars.iter().enumerate() {
             let top = row as f64;
@@ -85,7 +85,7 @@ impl Chart for FlopsChart {
                 Component::AttentionScores => [Ink::Accent, Ink::AccentSoft, Ink::Hatch],
                 _ => [Ink::Neutral, Ink::NeutralSoft, Ink::Hatch],
             };
-            plot.rect(0.0..end, band.clone(), Ink::Track);
+            plot.rect(0.0..self.total.to_f64(), band.clone(), Ink::Track);
             let mut start = 0.0;
             for (part, ink) in [bar.forward, bar.backward, bar.recomputed].into_iter().zip(inks) {
                 if part > Count::ZERO {
@@ -94,13 +94,11 @@ impl Chart for FlopsChart {
                 start += part.to_f64();
             }
             plot.label(bar.component.label(), (0.0, top), (0.0, 9.0), HPos::Left, Ink::Text);
-            plot.label(
-                &flops(bar.train().to_f64()),
-                (end, top),
-                (-52.0, 9.0),
-                HPos::Right,
-                Ink::Muted,
-            );
+            let mut amount = flops(bar.train().to_f64());
+            if bar.recomputed > Count::ZERO && width > 440.0 {
+                amount += &format!(" + {} again", flops(bar.recomputed.to_f64()));
+            }
+            plot.label(&amount, (end, top), (-52.0, 9.0), HPos::Right, Ink::Muted);
             plot.label(
                 &percent(bar.train().share_of(self.total)),
                 (end, top),

@@ -1,5 +1,6 @@
 //! Each rank's micro-batches over one step, with its idle time hatched.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use flopsheet_core::display::{flops, grouped, percent};
@@ -23,7 +24,7 @@ pub struct RanksChart {
     slots_a_block: usize,
     step_cost: f64,
     lower_bound: f64,
-    busiest: usize,
+    slowest: usize,
     title: String,
 }
 
@@ -59,10 +60,10 @@ impl RanksChart {
         let (order, sharing) = by_cost(step);
         let bin_rows: BTreeMap<_, _> =
             order.into_iter().zip((0..).map(|place| place / sharing)).collect();
-        let dearest: Vec<Count> = (0..slots)
+        let costliest: Vec<Count> = (0..slots)
             .map(|slot| step.ranks.iter().map(|rank| rank[slot].cost).max().unwrap_or_default())
             .collect();
-        let busiest = figures.busiest_rank as usize;
+        let slowest = figures.slowest_rank as usize;
 
         let block = |rank: usize, first: usize, run: &[MicroBatch]| Block {
             slots: (first + 1, first + run.len()),
@@ -77,19 +78,26 @@ impl RanksChart {
             critical: match figures.sync {
                 _ if figures.idle_share == 0.0 => false,
                 SyncModel::Microbatch => {
-                    run.iter().zip(&dearest[first..]).all(|(one, &most)| one.cost == most)
+                    run.iter().zip(&costliest[first..]).all(|(one, &most)| one.cost == most)
                 }
                 _ => step.rank_costs[rank] == figures.step_cost,
             },
             bin: bin_rows.get(&(rank, first)).copied().filter(|_| run.len() == 1),
         };
+        let trained = |rank: usize| -> Count {
+            step.ranks[rank]
+                .iter()
+                .filter(|one| !one.sequences.is_empty())
+                .map(|one| one.cost)
+                .sum()
+        };
         let row = |first: usize| {
             let group = first..step.ranks.len().min(first + ranks_a_row);
-            let rank =
-                group.min_by_key(|&rank| std::cmp::Reverse(step.rank_costs[rank])).unwrap_or(first);
+            let rank = group
+                .min_by_key(|&rank| (rank != slowest, Reverse(trained(rank))))
+                .unwrap_or(first);
             let own = &step.ranks[rank];
-            let work: Count =
-                own.iter().filter(|one| !one.sequences.is_empty()).map(|one| one.cost).sum();
+            let work = trained(rank);
             let runs = own.chunks(slots_a_block).zip((0..).step_by(slots_a_block));
             Row {
                 rank,
@@ -104,7 +112,7 @@ impl RanksChart {
             slots_a_block,
             step_cost: figures.step_cost.to_f64(),
             lower_bound: figures.lower_bound.to_f64(),
-            busiest,
+            slowest,
             title: title(step),
         }
     }
@@ -134,23 +142,23 @@ impl RanksChart {
         Detail { heading: format!("Rank {}", row.rank), facts }
     }
 
-    /// Every row's name fits when rows are tall. Otherwise some do, and always the busiest's.
+    /// Every row's name fits when rows are tall. Otherwise some do, and always the slowest's.
     fn is_named(&self, place: usize, row_height: f64) -> bool {
-        let (every, busiest) =
-            ((13.0 / row_height).ceil() as usize, self.busiest / self.ranks_a_row);
-        place == busiest
-            || (place.is_multiple_of(every.next_power_of_two()) && place.abs_diff(busiest) >= every)
+        let (every, slowest) =
+            ((13.0 / row_height).ceil() as usize, self.slowest / self.ranks_a_row);
+        place == slowest
+            || (place.is_multiple_of(every.next_power_of_two()) && place.abs_diff(slowest) >= every)
     }
 }
 
 fn title(step: &Step) -> String {
-    let (figures, rank) = (&step.figures, step.figures.busiest_rank);
+    let (figures, rank) = (&step.figures, step.figures.slowest_rank);
     match figures.sync {
         _ if figures.bins == 0 => "No rank has any work".into(),
         _ if step.ranks.len() == 1 => "The one rank runs its micro-batches in turn".into(),
         _ if figures.idle_share == 0.0 => "All ranks finish together".into(),
         SyncModel::Microbatch if figures.micro_batches > 1 => {
-            format!("Each micro-batch waits for its dearest bin; rank {rank} is the busiest")
+            format!("Each micro-batch waits for its costliest bin, and longest for rank {rank}")
         }
         _ => format!("The others wait for rank {rank}"),
     }
@@ -198,8 +206,8 @@ impl Chart for RanksChart {
                 );
             }
             if self.is_named(place, row_height) {
-                let (middle, busiest) = (band.start.midpoint(band.end), row.rank == self.busiest);
-                let ink = if busiest { Ink::Emphasis } else { Ink::Muted };
+                let (middle, slowest) = (band.start.midpoint(band.end), row.rank == self.slowest);
+                let ink = if slowest { Ink::Emphasis } else { Ink::Muted };
                 plot.label(&row.rank.to_string(), (0.0, middle), (-8.0, 0.0), HPos::Right, ink);
                 plot.label(&percent(row.idle), (end, middle), (frame.right, 0.0), HPos::Right, ink);
             }

@@ -15,7 +15,8 @@ const PAGE: &str = "http://127.0.0.1:8080/";
 pub(crate) fn run(Args { command, json }: Args) -> Result<String> {
     match command {
         Command::Model { model, training, explain } => {
-            let (model, training) = (input::model(&model)?, training.training());
+            let model = input::model(&model)?;
+            let training = training.training(&model)?;
             let report = model.report(&training)?;
             let formulas = if explain { model.formulas(&training)? } else { Vec::new() };
             Ok(answer(json, &report, || readable::model(&report) + &readable::formulas(&formulas)))
@@ -26,7 +27,7 @@ pub(crate) fn run(Args { command, json }: Args) -> Result<String> {
         }
         Command::Flops { model, lengths, capacity, overlong, training } => {
             let (model, lengths) = (model.read()?, input::lengths(&lengths)?);
-            let training = training.training();
+            let training = training.training(&model)?;
             let packing = capacity.map(|capacity| packing(capacity, overlong));
             let counted = Counted {
                 flops: count_flops(&model, &lengths, &training, packing.as_ref())?,
@@ -98,7 +99,8 @@ fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
     let (model, lengths) =
         (scenario.model.report(&scenario.settings.training)?, scenario.lengths.report());
     let sections = [
-        readable::finding(&step.figures),
+        overlong.alarm(lengths.tokens).map_or(String::new(), |alarm| alarm + "\n")
+            + &readable::finding(&step.figures),
         readable::inputs(&model, &lengths, Some(&overlong))
             + &readable::settings(&scenario.settings),
         readable::step(&step, &scenario.settings, figures.len()),

@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use flopsheet_core::{
-    AttentionSpan, BalanceBy, Choice, Component, Field, Hardware, LoraTarget, Mode, Model,
+    AttentionSpan, BalanceBy, Choice, Component, Error, Field, Hardware, LoraTarget, Mode, Model,
     Overlong, Recompute, Result, Scenario, Settings, Strategy, SyncModel, Training, read_number,
 };
 
@@ -65,7 +65,8 @@ pub(crate) struct TrainingOptions {
 }
 
 impl TrainingOptions {
-    pub(crate) fn training(self) -> Training {
+    /// Refuses a flag that would change nothing, since its user expects that it does.
+    pub(crate) fn training(self, model: &Model) -> Result<Training> {
         let mut training = Training::default();
         let adapted = self.lora_rank.is_some() || self.lora_targets.is_some();
         training.mode = self.mode.unwrap_or(if adapted { Mode::Lora } else { training.mode });
@@ -78,7 +79,29 @@ impl TrainingOptions {
         training.mtp = self.mtp;
         training.block_mask = self.block_mask;
         training.timestep_token = self.timestep_token;
-        training
+        let idle = [
+            (adapted && training.mode != Mode::Lora, "A --lora flag needs --mode lora."),
+            (
+                !training.frozen.is_empty() && training.mode != Mode::Full,
+                "--freeze needs --mode full.",
+            ),
+            (
+                !training.frozen.iter().all(|one| one.can_freeze()),
+                "--freeze names a component that has no weights to freeze.",
+            ),
+            (
+                training.recompute != Recompute::None && training.mode == Mode::Forward,
+                "--recompute needs a backward pass.",
+            ),
+            (
+                training.mtp && model.report(&training)?.mtp_modules == 0,
+                "--mtp needs a config that has such modules.",
+            ),
+        ];
+        match idle.into_iter().find(|&(is_idle, _)| is_idle) {
+            Some((_, problem)) => Err(Error::new(Field::Model, problem, "Leave the flag out.")),
+            None => Ok(training),
+        }
     }
 }
 
@@ -142,8 +165,9 @@ impl PlanOptions {
         settings.sync = self.sync;
         settings.hardware.peak_tflops = self.peak_tflops;
         settings.hardware.percent_of_peak = self.percent_of_peak;
-        settings.training = self.training.training();
-        Ok(Scenario::new(self.model.read()?, input::lengths(&self.lengths)?, settings))
+        let model = self.model.read()?;
+        settings.training = self.training.training(&model)?;
+        Ok(Scenario::new(model, input::lengths(&self.lengths)?, settings))
     }
 }
 

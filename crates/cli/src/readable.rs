@@ -53,7 +53,9 @@ pub(crate) fn counted(Counted { flops: all, overlong, model, lengths }: &Counted
         text += &format!("{:<23}{forward:>12}{backward:>12}{share:>8}\n", component.label());
     }
     text += &("\n".to_owned() + &row("Forward", &flops(all.forward_flops)));
-    text += &row("Training", &flops(all.train_flops));
+    if all.backward_flops > Count::ZERO {
+        text += &row("Training", &flops(all.train_flops));
+    }
     if all.recomputed_flops > Count::ZERO {
         text += &row("Hardware", &flops(all.hardware_flops));
     }
@@ -128,14 +130,14 @@ pub(crate) fn step(step: &Step, settings: &Settings, steps: usize) -> String {
         settings.hardware.percent_of_peak, settings.hardware.peak_tflops
     );
     let mut text = row(&format!("Step {} of {steps}", figures.index + 1), &contents)
-        + &row("Training", &flops(step.flops.train_flops))
+        + &row("All passes", &flops(step.flops.train_flops))
         + &row("Critical path", &format!("{} forward", flops(figures.step_cost)))
         + &row("Lower bound", &format!("{} forward", flops(figures.lower_bound)))
         + &row("Step time", &format!("{} at {speed}", duration(figures.step_seconds)));
     for (rank, cost) in step.rank_costs.iter().enumerate().take(RANKS_SHOWN) {
         let busy = (cost.share_of(figures.step_cost) * BAR).round() as usize;
         let bar = "█".repeat(busy) + &"░".repeat(BAR as usize - busy);
-        let mark = if rank as u32 == figures.busiest_rank { "  ← busiest" } else { "" };
+        let mark = if rank as u32 == figures.slowest_rank { "  ← slowest" } else { "" };
         text += &row(
             &format!("Rank {rank}"),
             &format!("{bar} {}{mark}", display::flops(cost.to_f64())),

@@ -99,6 +99,8 @@ fn a_refusal_names_its_cause_and_prints_nothing_else() {
             "already holds the model",
         ),
         ("flops --cost 1,1 --lengths - --pad".into(), "5", "--capacity"),
+        ("model qwen3-8b --mode full --lora-rank 8".into(), "", "needs --mode lora"),
+        ("model qwen3-8b --mtp".into(), "", "--mtp needs"),
         ("flops --cost 0,0 --lengths -".into(), "5", "both 0"),
         (format!("{plan} --capacity 8 --ranks -2"), "5", "is negative"),
         (format!("{plan} --capacity 8 --ranks 0"), "5", "--ranks"),

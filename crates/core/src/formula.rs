@@ -53,11 +53,17 @@ impl Formula {
         let decimals = (5.0 - libm::floor(libm::log10(number))).clamp(6.0, 30.0) as usize;
         let value =
             if number == 0.0 { format!("0{unit}") } else { format!("{number:.decimals$}{unit}") };
-        let line = FormulaLine {
-            label: title.into(),
-            expression: real.text.clone(),
-            value: value.clone(),
-        };
+        Self::single(figure, title, rule, real.text.clone(), value)
+    }
+
+    pub(crate) fn single(
+        figure: &str,
+        title: &str,
+        rule: &str,
+        expression: String,
+        value: String,
+    ) -> Self {
+        let line = FormulaLine { label: title.into(), expression, value: value.clone() };
         Self::new(figure, title, rule, vec![line], "Result", value)
     }
 
@@ -129,6 +135,11 @@ pub(crate) fn total(terms: &[Term]) -> Count {
 
 pub(crate) fn largest(terms: &[Term]) -> Count {
     terms.iter().map(Term::value).max().unwrap_or_default()
+}
+
+/// Which of `count` ascending values, from 1, is the least that `percent` of them do not pass.
+pub(crate) fn nearest_rank(count: u64, percent: u64) -> u64 {
+    (count * percent).div_ceil(100)
 }
 
 /// A share or a time, with the expression that gave it.

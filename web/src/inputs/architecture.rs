@@ -38,7 +38,7 @@ pub(super) fn Architecture(Props { model }: &Props) -> Html {
                 if report.params_adapters > Count::ZERO {
                     {parameters("params_adapters", report.params_adapters, "in adapters")}
                 }
-                <span>{figure(&store, "linear_flops_per_token", linear, flops(linear.to_f64()), &model.formulas)}{" a token"}</span>
+                <span>{figure(&store, "linear_flops_per_token", linear, flops(linear.to_f64()), &model.formulas)}{" forward a token, before scores"}</span>
             </p>
             if !report.warnings.is_empty() {
                 <div class="caution">

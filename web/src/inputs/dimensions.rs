@@ -1,7 +1,7 @@
 //! The config's sizes and switches as a form. Each edit rewrites the config in the box, which
 //! stays the one place that the model comes from.
 
-use flopsheet_core::{ConfigKey, KeyKind, edit_config};
+use flopsheet_core::{ConfigKey, Field, KeyKind, edit_config};
 use yew::prelude::*;
 
 use crate::state::{editing, use_store};
@@ -39,6 +39,8 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
         let assumed = (key.assumed && key.value != "null")
             .then(|| html! { <em title="Absent from the config">{"default"}</em> });
         let id = format!("key-{}", key.name);
+        let names_it = |problem: &str| problem.split([' ', ',', '.']).any(|word| word == key.name);
+        let refusal = store.error(Field::Model).filter(|refusal| names_it(&refusal.problem));
         match key.kind {
             KeyKind::Switch => html! {
                 <li><Checkbox label={key.name.clone()} checked={value == "true"} onchange={set.reform(|on: bool| on.to_string())} />{assumed}</li>
@@ -47,7 +49,15 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
                 <li>
                     <label for={id.clone()}>{&key.name}</label>
                     {assumed}
-                    <input {id} {value} placeholder="unset" autocomplete="off" oninput={set.reform(|event: InputEvent| text_of(&event))} />
+                    <input
+                        {id}
+                        {value}
+                        placeholder="unset"
+                        autocomplete="off"
+                        aria-invalid={refusal.is_some().to_string()}
+                        oninput={set.reform(|event: InputEvent| text_of(&event))}
+                    />
+                    {refusal.map(|refusal| html! { <p class="message">{refusal.to_string()}</p> })}
                 </li>
             },
             _ => html! { <li><span>{&key.name}</span><em>{"edit in the config"}</em></li> },

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use flopsheet_charts::HistogramChart;
-use flopsheet_core::display::{compact, counted};
+use flopsheet_core::display::{compact, counted, grouped};
 use flopsheet_core::{Field, LengthsPreset};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
@@ -71,6 +71,11 @@ pub(super) fn LengthsSection() -> Html {
                 ontext={set.reform(|text: String| LengthsInput::Text(text.into()))}
                 {placeholder} {text} {picker} {onfile} {onflood}
             />
+            if store.form.own_lengths.is_some() {
+                <button class="restore" onclick={editing(&store, |form, _| form.own_lengths.take().into_iter().for_each(|own| form.set_lengths(own)))}>
+                    {"Bring back the lengths you had"}
+                </button>
+            }
             if let Some(lengths) = &store.lengths {
                 <Reading lengths={lengths.clone()} />
             }
@@ -87,21 +92,19 @@ struct ReadingProps {
 fn Reading(ReadingProps { lengths }: &ReadingProps) -> Html {
     let (store, report) = (use_store(), &lengths.report);
     let histogram = use_chart(HistogramChart::new(report));
-    let tokens = figure(
-        &store,
-        "tokens",
-        report.tokens,
-        compact(report.tokens.to_f64()),
-        std::slice::from_ref(&lengths.formula),
-    );
+    let tokens =
+        figure(&store, "tokens", report.tokens, compact(report.tokens.to_f64()), &lengths.formulas);
     let credit = report.preset.as_deref().and_then(LengthsPreset::find).map(|preset| preset.credit);
     html! {
         <div id="Lengths-reading" class={classes!("reading", store.is_stale(Field::Lengths).then_some("stale"))}>
             <p class="facts">
                 <span>{counted(report.sequences, "sequence")}</span>
                 <span>{tokens}{" tokens"}</span>
-                <span>{format!("p50 {}", compact(report.p50.into()))}</span>
-                <span>{format!("p99 {}", compact(report.p99.into()))}</span>
+            </p>
+            <p class="facts">
+                {for [("p50", report.p50), ("p99", report.p99), ("max", report.max)].map(|(name, length)| html! {
+                    <span>{name}{" "}{figure(&store, name, length, grouped(length), &lengths.formulas)}</span>
+                })}
             </p>
             <ChartView chart={histogram} />
             <p class="note">

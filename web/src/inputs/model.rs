@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Error, Field, Result};
+use flopsheet_core::{Error, Field, ModelPreset, Result};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 use yew::prelude::*;
@@ -24,18 +24,26 @@ pub(super) fn ModelInput() -> Html {
             spawn_local(async move { arrive(&store, &before, read(&file).await) });
         }
     };
+    let requests = use_mut_ref(|| 0u32);
     let onfetch = Callback::from({
         let (store, fetching) = (store.clone(), fetching.setter());
         move |id: String| {
-            let (store, fetching) = (store.clone(), fetching.clone());
-            let before = store.form.model.clone();
+            let (store, fetching, requests) = (store.clone(), fetching.clone(), requests.clone());
+            let (before, earlier) =
+                (store.form.model.clone(), requests.replace_with(|made| *made + 1));
             fetching.set(Some(id.clone()));
             spawn_local(async move {
-                arrive(&store, &before, hub::config(&id).await);
-                fetching.set(None);
+                let config = hub::config(&id).await;
+                if *requests.borrow() == earlier + 1 {
+                    arrive(&store, &before, config);
+                    fetching.set(None);
+                }
             });
         }
     });
+    let onpreset = editing(&store, |form, preset: &ModelPreset| form.replace_model(preset.text()));
+    let restore =
+        editing(&store, |form, _| form.model = form.own_model.take().unwrap_or(form.model.clone()));
     let ontext = editing(&store, |form, text: String| form.model = text.into());
     html! {
         <div class="group">
@@ -44,7 +52,7 @@ pub(super) fn ModelInput() -> Html {
                 label="Model config"
                 placeholder="Paste or drop a Hugging Face config.json"
                 text={store.form.model.clone()}
-                picker={html! { <ModelPicker onconfig={ontext.clone()} onfetch={onfetch.clone()} /> }}
+                picker={html! { <ModelPicker {onpreset} onfetch={onfetch.clone()} /> }}
                 file_button="Open a config file"
                 {ontext}
                 {onfile}
@@ -53,6 +61,9 @@ pub(super) fn ModelInput() -> Html {
                 <p class="note" role="status">{format!("Fetching {id} from huggingface.co…")}</p>
             } else if let Some(id) = hub::model_id(&store.form.model) {
                 <button onclick={onfetch.reform(move |_| id.clone())}>{"Fetch this model from huggingface.co"}</button>
+            }
+            if store.form.own_model.is_some() {
+                <button class="restore" onclick={restore}>{"Bring back the config you had"}</button>
             }
             if let Some(model) = &store.model {
                 <Architecture model={model.clone()} />
@@ -76,7 +87,7 @@ fn arrive(store: &Store, asked_over: &Rc<str>, config: Result<String>) {
     store.dispatch(match config {
         Ok(text) => Action::Edit(Box::new(move |form| {
             if form.model == asked_over {
-                form.model = text.into();
+                form.replace_model(text);
             }
         })),
         Err(error) => Action::Refuse(error),

@@ -10,7 +10,7 @@ use crate::widgets::text_of;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
-    pub(super) onconfig: Callback<String>,
+    pub(super) onpreset: Callback<&'static ModelPreset>,
     pub(super) onfetch: Callback<String>,
 }
 
@@ -24,7 +24,8 @@ enum Offer {
 #[derive(Clone, Default, PartialEq)]
 struct Search {
     query: String,
-    active: usize,
+    /// None until the user types or moves, so that a stray Enter picks nothing.
+    active: Option<usize>,
 }
 
 #[component]
@@ -32,7 +33,7 @@ pub(super) fn ModelPicker(props: &Props) -> Html {
     let (store, search) = (use_store(), use_state_eq(|| None::<Search>));
     let offers = (*search).as_ref().map_or(Vec::new(), |search| offers(&search.query));
     let active =
-        (*search).as_ref().map(|search| search.active).filter(|&active| active < offers.len());
+        (*search).as_ref().and_then(|search| search.active).filter(|&active| active < offers.len());
     use_effect_with(active, |active| {
         if let Some(option) =
             active.and_then(|active| document().get_element_by_id(&format!("offer-{active}")))
@@ -48,11 +49,11 @@ pub(super) fn ModelPicker(props: &Props) -> Html {
         move |next| search.set(next)
     });
     let take = Callback::from({
-        let (set, onconfig, onfetch) = (set.clone(), props.onconfig.clone(), props.onfetch.clone());
+        let (set, onpreset, onfetch) = (set.clone(), props.onpreset.clone(), props.onfetch.clone());
         move |offer| {
             set.emit(None);
             match offer {
-                Offer::Preset(preset) => onconfig.emit(preset.text()),
+                Offer::Preset(preset) => onpreset.emit(preset),
                 Offer::Fetch(id) => onfetch.emit(id),
             }
         }
@@ -63,16 +64,20 @@ pub(super) fn ModelPicker(props: &Props) -> Html {
         move |event: KeyboardEvent| {
             let count = offers.len().max(1);
             match (event.key().as_str(), now.clone()) {
-                ("ArrowDown", Some(now)) => {
-                    set.emit(Some(Search { active: (now.active + 1) % count, ..now }))
-                }
-                ("ArrowUp", Some(now)) => {
-                    set.emit(Some(Search { active: (now.active + count - 1) % count, ..now }))
-                }
+                ("ArrowDown", Some(now)) => set.emit(Some(Search {
+                    active: Some(now.active.map_or(0, |active| (active + 1) % count)),
+                    ..now
+                })),
+                ("ArrowUp", Some(now)) => set.emit(Some(Search {
+                    active: Some((now.active.unwrap_or(0) + count - 1) % count),
+                    ..now
+                })),
                 ("ArrowDown" | "ArrowUp", None) => set.emit(Some(Search::default())),
-                ("Enter", Some(now)) => {
-                    offers.get(now.active).into_iter().for_each(|offer| take.emit(offer.clone()))
-                }
+                ("Enter", Some(now)) => now
+                    .active
+                    .and_then(|active| offers.get(active))
+                    .into_iter()
+                    .for_each(|offer| take.emit(offer.clone())),
                 ("Escape", _) => set.emit(None),
                 _ => return,
             }
@@ -92,9 +97,25 @@ pub(super) fn ModelPicker(props: &Props) -> Html {
         .iter()
         .find(|one| Some(one.id.as_str()) == preset)
         .map_or("Your own", |one| &one.name);
+    // While the list is closed the name is selected, so that typing starts a new search.
+    let field = use_node_ref();
+    use_effect_with((name, search.is_none()), {
+        let field = field.clone();
+        move |&(_, closed)| {
+            let focused = document()
+                .active_element()
+                .is_some_and(|active| Some(active.into()) == field.get());
+            field
+                .cast::<HtmlInputElement>()
+                .filter(|_| closed && focused)
+                .iter()
+                .for_each(HtmlInputElement::select);
+        }
+    });
     html! {
         <div class="picker">
             <input
+                ref={field}
                 role="combobox"
                 aria-label="Model preset or Hub id"
                 aria-controls="offers"
@@ -107,7 +128,7 @@ pub(super) fn ModelPicker(props: &Props) -> Html {
                 value={(*search).as_ref().map_or(name.to_owned(), |search| search.query.clone())}
                 onfocus={|event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select()}
                 onclick={set.reform({ let now = (*search).clone(); move |_| Some(now.clone().unwrap_or_default()) })}
-                oninput={set.reform(|event: InputEvent| Some(Search { query: text_of(&event), active: 0 }))}
+                oninput={set.reform(|event: InputEvent| Some(Search { query: text_of(&event), active: Some(0) }))}
                 onblur={set.reform(|_| None)}
                 {onkeydown}
             />

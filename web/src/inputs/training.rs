@@ -1,7 +1,7 @@
 //! The way of training.
 
 use flopsheet_core::{
-    AttentionSpan, Choice, Component, Field, LoraTarget, Mode, Recompute, Training,
+    AttentionSpan, Choice, Field, LoraTarget, Mode, ModelReport, Recompute, Training,
 };
 use yew::prelude::*;
 
@@ -14,10 +14,13 @@ pub(super) fn TrainingFields() -> Html {
     let store = use_store();
     let training = &store.form.settings().0.training;
     let model = store.model.as_ref().map(|model| &model.report);
-    let weighted =
-        |one: &Component| !matches!(one, Component::AttentionScores | Component::Adapters);
-    let freezable: Vec<_> =
-        model.iter().flat_map(|model| &model.components).copied().filter(weighted).collect();
+
+    let freezable: Vec<_> = model
+        .iter()
+        .flat_map(|model| &model.components)
+        .copied()
+        .filter(|one| one.can_freeze())
+        .collect();
     let multimodal = store.lengths.as_ref().is_some_and(|lengths| lengths.report.multimodal);
     let switch = |label, hint, checked, set: fn(&mut Training, bool)| {
         let onchange = editing(&store, move |form, on| set(&mut form.chosen.training, on));
@@ -54,8 +57,7 @@ pub(super) fn TrainingFields() -> Html {
             </div>
         </>
     };
-    let state = describe(training, model.is_some_and(|model| model.mtp_modules > 0), &freezable)
-        .join(" · ");
+    let state = describe(training, model, multimodal).join(" · ");
     fold(&store, "Training", state, &[Field::LoraRank, Field::LoraTargets], contents)
 }
 
@@ -82,9 +84,11 @@ fn subset<C: Choice + Ord>(
 /// The mode, and whatever else differs from the default.
 pub(crate) fn describe(
     training: &Training,
-    has_mtp: bool,
-    components: &[Component],
+    model: Option<&ModelReport>,
+    multimodal: bool,
 ) -> Vec<String> {
+    let (has_mtp, components) =
+        model.map_or((false, &[][..]), |model| (model.mtp_modules > 0, &model.components));
     let mode = match training.mode {
         Mode::Lora => format!("LoRA, rank {}", training.lora_rank),
         Mode::Full if training.frozen.iter().any(|one| components.contains(one)) => {
@@ -94,9 +98,11 @@ pub(crate) fn describe(
     };
     let others = [
         (training.mode != Mode::Forward && training.recompute != Recompute::None, "recompute"),
-        (training.attention == AttentionSpan::Row, "attention across rows"),
+        (training.attention == AttentionSpan::Row, "attention across the row"),
         (training.pad, "padded"),
         (training.mtp && has_mtp, "MTP"),
+        (training.block_mask && multimodal, "block mask"),
+        (training.timestep_token && multimodal, "timestep token"),
     ];
     [mode]
         .into_iter()

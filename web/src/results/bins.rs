@@ -10,8 +10,9 @@ use crate::widgets::{DataTable, use_chart};
 pub(super) fn BinsCard(StepProps { view }: &StepProps) -> Html {
     let by_tokens = use_chart(BinsChart(view.bins.clone(), Measure::Tokens));
     let by_cost = use_chart(BinsChart(view.bins.clone(), Measure::Cost));
-    let tones =
-        key(&[("ink-neutral-soft ink-accent-soft ink-accent-mid ink-accent", "short to long")]);
+    let meaning =
+        if view.bins.is_toned_by_diffusion() { "text to diffusion" } else { "short to long" };
+    let tones = key(&[("ink-neutral-soft ink-accent-soft ink-accent-mid ink-accent", meaning)]);
     let waste = view.bins.has_waste().then(|| key(&[("ink-hatch", "wasted")]));
     html! {
         <section class="card" data-chart="bins" aria-label="Packed bins">
@@ -20,7 +21,7 @@ pub(super) fn BinsCard(StepProps { view }: &StepProps) -> Html {
                 {panel("The same bins, by cost", &by_cost, None, waste.unwrap_or_default())}
             </div>
             <div class="card-foot">
-                <p>{view.bins.aggregation().unwrap_or("A row is a bin, dearest first. A block is a sequence.".into())}</p>
+                <p>{view.bins.aggregation().unwrap_or("A row is a bin, costliest first. A block is a sequence.".into())}</p>
                 <DataTable charts={vec![by_tokens]} />
             </div>
         </section>

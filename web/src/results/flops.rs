@@ -34,11 +34,16 @@ pub(super) fn FlopsCard(StepProps { view }: &StepProps) -> Html {
         .filter(|(flops, _)| *flops > Count::ZERO)
         .map(|(_, entry)| entry)
         .collect();
+    let by_length = if view.lengths.report.multimodal {
+        "Attention's share, for plain text"
+    } else {
+        "Attention's share by length"
+    };
     html! {
         <section class="card" data-chart="flops" aria-label="Where the FLOPs go">
             <div class="pair">
                 {panel("Where the FLOPs go", &breakdown, Some(explain), key(&passes))}
-                {panel("Attention's share by length", &attention, None, key(&[("ink-neutral-soft", "your lengths")]))}
+                {panel(by_length, &attention, None, key(&[("ink-neutral-soft", "your lengths")]))}
             </div>
             {apart(&store, view)}
             <div class="card-foot">

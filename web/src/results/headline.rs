@@ -1,7 +1,7 @@
 //! The finding in a sentence, and the figures that it rests on.
 
 use flopsheet_core::display::{counted, duration, flops, grouped, percent};
-use flopsheet_core::{Count, LengthsPreset, Mode, ModelPreset, Training};
+use flopsheet_core::{Count, LengthsPreset, Mode, ModelPreset, SyncModel, Training};
 use yew::prelude::*;
 
 use crate::inputs::describe_training;
@@ -21,6 +21,7 @@ pub(crate) fn Headline() -> Html {
         return html! { <p class="splash" role="status">{word}</p> };
     };
     let finding = view.figures.finding();
+    let alarm = view.overlong.alarm(view.lengths.report.tokens).map(|alarm| alarm + " ");
     let lost = view.overlong.tokens_lost > Count::ZERO;
     html! {
         <section class="headline" aria-label="Finding">
@@ -33,8 +34,8 @@ pub(crate) fn Headline() -> Html {
                 <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
             </p>
             <div class="result">
-                <h2 aria-live="polite">{finding.headline}</h2>
-                <p class="detail">{finding.detail}</p>
+                <h2 aria-live="polite">{alarm}{finding.headline}</h2>
+                <p class="detail">{detail(&store, view, &finding.detail)}</p>
                 {tiles(&store, view)}
                 <p class={classes!("losses", lost.then_some("lost"))} data-lost-tokens={view.overlong.tokens_lost.to_string()}>
                     {view.overlong.describe(view.lengths.report.tokens)}
@@ -42,6 +43,24 @@ pub(crate) fn Headline() -> Html {
             </div>
         </section>
     }
+}
+
+/// The finding's detail, in which two of the shares open to their formulas.
+fn detail(store: &Store, view: &StepView, text: &str) -> Html {
+    let step = &view.figures;
+    let other =
+        if step.sync == SyncModel::Step { &step.by_sync.microbatch } else { &step.by_sync.step };
+    let (mut parts, mut rest) = (Vec::new(), text);
+    for (lead, key, share) in [
+        ("at most ", "most_saving", step.most_saving),
+        ("would idle ", "other_idle_share", other.idle_share),
+    ] {
+        if let Some((before, after)) = rest.split_once(&format!("{lead}{}", percent(share))) {
+            parts.push(html! { <>{before}{lead}{figure(store, key, share, percent(share), &view.formulas)}</> });
+            rest = after;
+        }
+    }
+    html! { <>{for parts}{rest}</> }
 }
 
 fn context(view: &StepView) -> Vec<String> {
@@ -56,11 +75,7 @@ fn context(view: &StepView) -> Vec<String> {
         format!("{} × {}", counted(settings.ranks, "rank"), counted(settings.gpus_per_rank, "GPU")),
     ];
     if settings.training != Training::default() {
-        facts.extend(describe_training(
-            &settings.training,
-            model.mtp_modules > 0,
-            &model.components,
-        ));
+        facts.extend(describe_training(&settings.training, Some(model), lengths.multimodal));
     }
     facts.push(format!(
         "step {} of {}",
@@ -77,6 +92,11 @@ fn caveats(view: &StepView) -> Vec<(&'static str, &'static str)> {
             !view.model.report.exact,
             "Model guessed",
             "Its family is not known, so every figure here is approximate.",
+        ),
+        (
+            view.model.report.exact && !view.model.report.warnings.is_empty(),
+            "Check the config",
+            "Some of its keys were assumed or not used.",
         ),
         (
             !view.lengths.report.exact,

@@ -33,9 +33,9 @@ pub(crate) fn Charts() -> Html {
     let Some(view) = use_store().step.clone() else { return Html::default() };
     html! {
         <div class="charts">
+            <ranks::RanksCard view={view.clone()} />
             <flops::FlopsCard view={view.clone()} />
             <bins::BinsCard view={view.clone()} />
-            <ranks::RanksCard view={view.clone()} />
             <steps::StepsCard {view} />
             <p class="small-print">
                 {"These are counted FLOPs, not measured time. They leave out communication, kernel efficiency, pipeline \

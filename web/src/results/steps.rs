@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use flopsheet_core::display::{flops, grouped, percent};
-use flopsheet_core::{Count, Spread, Summary, SyncModel};
+use flopsheet_core::{Choice, Count, Spread, SyncModel};
 use yew::prelude::*;
 
 use super::{StepProps, panel};
 use crate::messages::StepsView;
-use crate::state::{Phase, editing, use_store};
-use crate::widgets::{DataTable, use_chart};
+use crate::state::{Phase, Store, editing, use_store};
+use crate::widgets::{DataTable, figure, use_chart};
+
+const STATISTICS: [&str; 3] = ["mean", "p95", "worst"];
 
 #[component]
 pub(super) fn StepsCard(StepProps { view }: &StepProps) -> Html {
@@ -58,7 +60,7 @@ fn Compared(ComparedProps { steps, shown, sync }: &ComparedProps) -> Html {
         <>
             <div class="pair">
                 {panel("Over the steps", &chart, Some(show), Html::default())}
-                {spreads(summary, *sync)}
+                {spreads(&store, steps, *sync)}
             </div>
             <div class="card-foot">
                 <p>{scope}{" Click a bar to see its step. "}{steps.chart.aggregation()}</p>
@@ -68,26 +70,35 @@ fn Compared(ComparedProps { steps, shown, sync }: &ComparedProps) -> Html {
     }
 }
 
-fn spreads(summary: &Summary, sync: SyncModel) -> Html {
-    let idle = |name, model| {
+fn spreads(store: &Store, steps: &StepsView, sync: SyncModel) -> Html {
+    let summary = &steps.summary;
+    let idle = |name, model: SyncModel| {
         let spread = summary.idle_share_by_sync.get(model);
-        (name, [spread.mean, spread.p95, spread.worst].map(percent), model == sync)
+        let cells = [spread.mean, spread.p95, spread.worst]
+            .map(|share| (share.to_string(), percent(share)));
+        (name, format!("idle_share.{}", model.id()), cells, model == sync)
     };
-    let cost = |name, spread: &Spread<Count>| {
-        (name, [spread.mean, spread.p95, spread.worst].map(|one| flops(one.to_f64())), false)
+    let cost = |name, key: &str, spread: &Spread<Count>| {
+        let cells = [spread.mean, spread.p95, spread.worst]
+            .map(|one| (one.to_string(), flops(one.to_f64())));
+        (name, key.to_owned(), cells, false)
     };
     let rows = [
         idle("Idle, micro-batch sync", SyncModel::Microbatch),
         idle("Idle, once-a-step sync", SyncModel::Step),
-        cost("Critical path", &summary.step_cost),
-        cost("Lower bound", &summary.lower_bound),
+        cost("Critical path, forward", "step_cost", &summary.step_cost),
+        cost("Lower bound", "lower_bound", &summary.lower_bound),
     ];
-    let row = |(name, cells, chosen): (&'static str, [String; 3], bool)| {
-        html! { <tr class={classes!(chosen.then_some("chosen"))}><th scope="row">{name}</th>{for cells.map(|cell| html! { <td>{cell}</td> })}</tr> }
+    let row = |(name, key, cells, chosen): (&'static str, String, [(String, String); 3], bool)| {
+        let cell = |(statistic, (exact, shown))| {
+            html! { <td>{figure(store, &format!("{key}.{statistic}"), exact, shown, &steps.formulas)}</td> }
+        };
+        let cells = STATISTICS.into_iter().zip(cells).map(cell);
+        html! { <tr class={classes!(chosen.then_some("chosen"))}><th scope="row">{name}</th>{for cells}</tr> }
     };
     html! {
         <table class="spreads">
-            <thead><tr><td />{for ["mean", "p95", "worst"].map(|name| html! { <th scope="col">{name}</th> })}</tr></thead>
+            <thead><tr><td />{for STATISTICS.map(|name| html! { <th scope="col">{name}</th> })}</tr></thead>
             <tbody>{for rows.map(row)}</tbody>
         </table>
     }

@@ -11,7 +11,7 @@ use crate::state::{Action, Store, acting};
 /// the one of `formulas` that has that name, less any `input_` before it.
 pub(crate) fn figure(
     store: &Store,
-    key: &'static str,
+    key: &str,
     exact: impl Display,
     shown: String,
     formulas: &[Formula],
@@ -21,7 +21,7 @@ pub(crate) fn figure(
     let explain = acting(store, move |_| Action::Explain(formula.clone()));
     let (number, unit) = shown.split_at(shown.find([' ', '%']).unwrap_or(shown.len()));
     html! {
-        <button class="figure" data-figure={key} data-value={exact.to_string()} aria-haspopup="dialog" onclick={explain}>
+        <button class="figure" data-figure={key.to_owned()} data-value={exact.to_string()} aria-haspopup="dialog" onclick={explain}>
             {number}<span class="unit">{unit}</span>
         </button>
     }

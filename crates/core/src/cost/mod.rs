@@ -38,3 +38,10 @@ choice! {
         Other = "other", "Other products", "Side projections, and any other cost for each token.";
     }
 }
+
+impl Component {
+    /// Whether it has weights of the model's own, which full training can leave as they are.
+    pub fn can_freeze(self) -> bool {
+        !matches!(self, Self::AttentionScores | Self::Adapters)
+    }
+}

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Lengths, LengthsPreset, Origin, Table};
 use crate::Count;
 use crate::display::{counted, grouped};
-use crate::formula::{Formula, Term};
+use crate::formula::{Formula, Term, nearest_rank};
 
 /// How lengths were read, and their totals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ impl Lengths {
         let distinct = table.distinct_lengths();
         let sequences: u64 = distinct.iter().map(|&(_, count)| count).sum();
         let percentile = |percent: u64| {
-            let (rank, mut seen) = ((sequences * percent).div_ceil(100), 0);
+            let (rank, mut seen) = (nearest_rank(sequences, percent), 0);
             let reached = distinct.iter().find(|&&(_, count)| {
                 seen += count;
                 seen >= rank
@@ -88,8 +88,8 @@ impl Lengths {
         }
     }
 
-    /// The working behind the `tokens` of [`Self::report`].
-    pub fn formula(&self) -> Formula {
+    /// The working behind `report`, which is that of these lengths.
+    pub fn formulas(&self, report: &LengthsReport) -> Vec<Formula> {
         let distinct = self.table.distinct_lengths();
         let decades = distinct.chunk_by(|one, other| one.0.ilog10() == other.0.ilog10());
         let terms: Vec<Term> = decades
@@ -100,12 +100,16 @@ impl Lengths {
                 Term::new(format!("{sequences} of {from} to {to}")).times(tokens(run), "tokens")
             })
             .collect();
-        Formula::sum(
-            "tokens",
-            "Tokens",
-            "The lengths of the whole input, before any is cut.",
-            &terms,
-        )
+        let rule = "The lengths of the whole input, before any is cut.";
+        let quantiles =
+            [("p50", 50, report.p50), ("p99", 99, report.p99), ("max", 100, report.max)];
+        let quantiles = quantiles.map(|(name, percent, length)| {
+            let (rank, all) =
+                (nearest_rank(report.sequences, percent), counted(report.sequences, "sequence"));
+            let working = format!("number {} of {all}, shortest first", grouped(rank));
+            Formula::single(name, &format!("Length, {name}"), rule, working, grouped(length))
+        });
+        [Formula::sum("tokens", "Tokens", rule, &terms)].into_iter().chain(quantiles).collect()
     }
 }
 

@@ -70,11 +70,14 @@ impl Attention {
 
     /// With `kv_heads`, which the config gave at `key`.
     pub(super) fn grouped(self, key: &str, kv_heads: u64) -> Result<Self> {
-        if kv_heads > self.heads {
+        if !self.heads.is_multiple_of(kv_heads) {
             return Err(Error::new(
                 Field::Model,
-                format!("{key} is {kv_heads}, above the {} of num_attention_heads.", self.heads),
-                format!("Set {key} to at most the number of attention heads."),
+                format!(
+                    "{key} is {kv_heads}, which does not divide the {} of num_attention_heads.",
+                    self.heads
+                ),
+                "Each key-value head must serve equally many query heads.",
             ));
         }
         Ok(Self { kv_heads, ..self })

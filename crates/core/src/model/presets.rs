@@ -51,8 +51,9 @@ impl ModelPreset {
         let width =
             |preset: &&Self| preset.config.get("hidden_size") == reading.kept.get("hidden_size");
         PRESETS.iter().filter(width).find(|preset| {
-            super::Reading::of(&preset.config)
-                .is_ok_and(|own| reading.exact && own.architecture == reading.architecture)
+            super::Reading::of(&preset.config).is_ok_and(|own| {
+                reading.warnings.is_empty() && own.architecture == reading.architecture
+            })
         })
     }
 }

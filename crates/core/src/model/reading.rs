@@ -102,7 +102,13 @@ impl Reading {
     /// Such keys are kept too, so that whoever opens a link gets the same warning.
     fn warn_of_unread_keys(&mut self, config: &Object) {
         let matters = |name: &str| match self.exact {
-            true => ["num_experts", "kv_lora_rank"].iter().any(|key| means(name, key)),
+            true => {
+                let is_near = |size: &&str| {
+                    name.len() < 32 && (1..=2).contains(&strsim::levenshtein(name, size))
+                };
+                ["num_experts", "kv_lora_rank"].iter().any(|key| means(name, key))
+                    || MAIN_SIZES.iter().chain(&["num_key_value_heads"]).any(is_near)
+            }
             false => guess::may_count(name),
         };
         let was_read = |name: &str| self.keys.iter().any(|key| means(name, &key.name));

@@ -18,47 +18,74 @@ pub(crate) fn step_floors(
     capacity: u32,
     ranks: usize,
 ) -> BySync<Vec<Term>> {
-    let dearest: Vec<(u32, u128)> =
+    let costliest: Vec<(u32, u128)> =
         descending(costs).into_iter().map(|i| (tokens[i as usize], costs[i as usize])).collect();
     let floor = |label: &str, cost: u128| Term::new(label).times(Count::from(cost), "FLOPs");
     let even = costs.iter().sum::<u128>().div_ceil(ranks as u128);
     let either = [
         floor("All the work, shared evenly", even),
-        floor("The dearest sequence", dearest.first().map_or(0, |&(_, cost)| cost)),
-        floor("Dear sequences that must share a rank", crowded_rank(&dearest, ranks)),
+        floor("The costliest sequence", costliest.first().map_or(0, |&(_, cost)| cost)),
+        floor("Costly sequences that must share a rank", crowded_rank(&costliest, ranks)),
     ];
     BySync::from_fn(|sync| {
         let slots = (sync == SyncModel::Microbatch).then(|| {
-            let cost = dearest_slots(&dearest, capacity, ranks);
-            floor("The dearest micro-batches, then the rest shared evenly", cost)
+            let cost = costliest_slots(&costliest, capacity, ranks);
+            floor("The costliest micro-batches, then the rest shared evenly", cost)
         });
         either.iter().cloned().chain(slots).collect()
     })
 }
 
-/// Of the k·R + 1 dearest samples, some rank holds k + 1: at best the cheapest of them.
-fn crowded_rank(dearest: &[(u32, u128)], ranks: usize) -> u128 {
+/// What a padded row costs at the least: each of its tokens, and all of it.
+#[derive(Clone, Copy)]
+pub(crate) struct PaddedRow {
+    pub(crate) token: Count,
+    pub(crate) whole: Count,
+}
+
+/// More floors, for when every bin is padded to the capacity.
+pub(crate) fn padded_floors(
+    tokens: &[u32],
+    costs: &[u128],
+    capacity: u32,
+    ranks: u32,
+    row: PaddedRow,
+) -> [Term; 2] {
+    let bins = fewest_bins(tokens, capacity);
+    let padding = (Count::from(bins) * capacity).excess_over(tokens.iter().copied().sum());
+    let work = costs.iter().copied().sum::<Count>() + padding * row.token;
+    [
+        Term::new("All the work and the least padding, shared evenly")
+            .times(work.get().div_ceil(ranks.into()), "FLOPs"),
+        Term::new("The padded rows that some rank must run")
+            .times(bins.div_ceil(ranks.into()), "rows")
+            .times(row.whole, "FLOPs"),
+    ]
+}
+
+/// Of the k·R + 1 costliest samples, some rank holds k + 1: at best the cheapest of them.
+fn crowded_rank(costliest: &[(u32, u128)], ranks: usize) -> u128 {
     let mut sums = vec![0];
-    for (_, cost) in dearest {
+    for (_, cost) in costliest {
         sums.push(sums[sums.len() - 1] + cost);
     }
-    let ends = (ranks..dearest.len()).step_by(ranks).zip(1..);
+    let ends = (ranks..costliest.len()).step_by(ranks).zip(1..);
     ends.map(|(last, k)| sums[last + 1] - sums[last - k]).max().unwrap_or(0)
 }
 
-/// The k dearest slots each cost at least a floor. They hold at most k·R·C tokens, so the other
+/// The k costliest slots each cost at least a floor. They hold at most k·R·C tokens, so the other
 /// slots share at least the cheapest tokens that are left.
-fn dearest_slots(dearest: &[(u32, u128)], capacity: u32, ranks: usize) -> u128 {
+fn costliest_slots(costliest: &[(u32, u128)], capacity: u32, ranks: usize) -> u128 {
     let slot_tokens = u64::from(capacity) * ranks as u64;
-    let mut by_rate = dearest.to_vec();
+    let mut by_rate = costliest.to_vec();
     by_rate.sort_by(|&(n, cost), &(m, other)| (other * u128::from(n)).cmp(&(cost * u128::from(m))));
-    let loners = dearest.iter().filter(|&&(tokens, _)| 2 * tokens > capacity);
+    let loners = costliest.iter().filter(|&&(tokens, _)| 2 * tokens > capacity);
     let mut loners = loners.step_by(ranks).map(|&(_, cost)| cost);
 
-    let (mut by_cost, mut by_rate) = (Walk::new(dearest), Walk::new(&by_rate));
+    let (mut by_cost, mut by_rate) = (Walk::new(costliest), Walk::new(&by_rate));
     let (mut floors, mut best) = (0, 0);
     for slot in 0.. {
-        // Whatever is at least as dear as this sample does not fit the slots before this one.
+        // Whatever is at least as costly as this sample does not fit the slots before this one.
         let overflowing = by_cost.advance_to(slot * slot_tokens).map(|(_, cost)| cost);
         let Some(floor) = overflowing.max(loners.next()) else { break };
         floors += floor;

@@ -14,8 +14,8 @@ pub(crate) use self::overlong::Fitted;
 pub use self::overlong::{Overlong, OverlongReport};
 pub use self::packers::Packer;
 pub use self::strategies::Strategy;
-pub(crate) use self::timeline::Timeline;
 pub use self::timeline::{BySync, SyncModel};
+pub(crate) use self::timeline::{Load, Timeline};
 
 /// The samples of one micro-batch, by their place in the step.
 pub(crate) type Bin = Vec<u32>;

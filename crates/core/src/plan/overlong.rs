@@ -35,6 +35,14 @@ pub struct OverlongReport {
 }
 
 impl OverlongReport {
+    /// A sentence to put before any other finding, if a quarter of `tokens` or more is lost.
+    pub fn alarm(&self, tokens: Count) -> Option<String> {
+        let share = self.tokens_lost.share_of(tokens);
+        (share >= 0.25).then(|| {
+            format!("This capacity loses {} of the tokens.", crate::display::percent(share))
+        })
+    }
+
     /// The report as a sentence, given the tokens of the whole input.
     pub fn describe(&self, tokens: Count) -> String {
         let (sequences, lost) =

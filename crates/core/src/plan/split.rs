@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::{Bin, Problem};
 
-/// Halves the dearest bin that has two samples or more, again and again, or until there is none.
+/// Halves the costliest bin that has two samples or more, again and again, or until there is none.
 ///
 /// Each bin must hold its samples longest first.
 pub(super) fn split_to_divide(bins: &mut Vec<Bin>, problem: &Problem) {

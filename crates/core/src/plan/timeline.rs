@@ -12,7 +12,7 @@ choice! {
     pub enum SyncModel {
         #[default]
         Microbatch = "microbatch", "Each micro-batch (FSDP / ZeRO-3)",
-            "Every pass gathers weights or reduces gradients, so each micro-batch lasts as long as its dearest bin.";
+            "Every pass gathers weights or reduces gradients, so each micro-batch lasts as long as its costliest bin.";
         Step = "step", "Once a step (DDP no_sync / ZeRO-1)",
             "Ranks meet only to reduce gradients, so the step lasts as long as the busiest rank.";
     }
@@ -42,26 +42,40 @@ impl<T> BySync<T> {
     }
 }
 
-/// The cost of each rank's micro-batches, in order.
-pub(crate) struct Timeline(pub(crate) Vec<Vec<Count>>);
+/// Rank → micro-batch.
+pub(crate) struct Timeline(pub(crate) Vec<Vec<Load>>);
+
+/// Ordered by cost, and a bin comes above a filler that costs as much.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Load {
+    pub(crate) cost: Count,
+    /// Its cost again, unless it is a filler.
+    pub(crate) trained: Count,
+}
 
 impl Timeline {
     pub(crate) fn rank_costs(&self) -> Vec<Count> {
-        self.0.iter().map(|rank| rank.iter().copied().sum()).collect()
+        self.0.iter().map(|rank| rank.iter().map(|load| load.cost).sum()).collect()
     }
 
-    /// The lowest-numbered rank with the most work.
-    pub(crate) fn busiest_rank(&self) -> usize {
-        first_greatest(self.rank_costs().into_iter()).0
+    /// The rank that runs the most of the critical path.
+    pub(crate) fn slowest_rank(&self, sync: SyncModel) -> usize {
+        let mut shares = vec![Count::ZERO; self.0.len()];
+        for (rank, cost) in self.path(sync) {
+            shares[rank] += cost;
+        }
+        first_greatest(shares.into_iter()).0
     }
 
     /// Rank → micro-batch → when it starts.
     pub(crate) fn starts(&self, sync: SyncModel) -> Vec<Vec<Count>> {
         match sync {
             SyncModel::Microbatch => {
-                vec![running(self.dearest().map(|(_, cost)| cost)); self.0.len()]
+                vec![running(self.path(sync).into_iter().map(|(_, cost)| cost)); self.0.len()]
             }
-            SyncModel::Step => self.0.iter().map(|rank| running(rank.iter().copied())).collect(),
+            SyncModel::Step => {
+                self.0.iter().map(|rank| running(rank.iter().map(|load| load.cost))).collect()
+            }
         }
     }
 
@@ -69,13 +83,7 @@ impl Timeline {
     pub(crate) fn critical_path(&self, sync: SyncModel) -> Vec<Term> {
         /// More would make a formula too long to read.
         const NAMED: usize = 16;
-        let path: Vec<(usize, Count)> = match sync {
-            SyncModel::Microbatch => self.dearest().collect(),
-            SyncModel::Step => {
-                let rank = self.busiest_rank();
-                self.0[rank].iter().map(|&cost| (rank, cost)).collect()
-            }
-        };
+        let path = self.path(sync);
         let (named, rest) = path.split_at(path.len().min(NAMED));
         let term = |label: String, cost: Count| Term::new(label).times(cost, "FLOPs");
         let named = named.iter().zip(1..);
@@ -95,15 +103,27 @@ impl Timeline {
         total(&self.critical_path(sync))
     }
 
-    /// For each micro-batch, the rank with the dearest bin, and its cost.
-    fn dearest(&self) -> impl Iterator<Item = (usize, Count)> {
-        let slots = self.0.first().map_or(0, Vec::len);
-        (0..slots).map(|slot| first_greatest(self.0.iter().map(|rank| rank[slot])))
+    /// For each micro-batch, the rank that the others wait for, and its cost there.
+    fn path(&self, sync: SyncModel) -> Vec<(usize, Count)> {
+        let whole = |rank: &Vec<Load>| Load {
+            cost: rank.iter().map(|load| load.cost).sum(),
+            trained: rank.iter().map(|load| load.trained).sum(),
+        };
+        let busiest = first_greatest(self.0.iter().map(whole)).0;
+        let waited_for = |slot: usize| match sync {
+            SyncModel::Microbatch => first_greatest(self.0.iter().map(|rank| rank[slot])).0,
+            SyncModel::Step => busiest,
+        };
+        let slots = 0..self.0[busiest].len();
+        slots
+            .map(|slot| (waited_for(slot), slot))
+            .map(|(rank, slot)| (rank, self.0[rank][slot].cost))
+            .collect()
     }
 }
 
-fn first_greatest(costs: impl Iterator<Item = Count>) -> (usize, Count) {
-    costs.enumerate().min_by_key(|&(_, cost)| std::cmp::Reverse(cost)).unwrap_or_default()
+fn first_greatest<T: Ord + Copy + Default>(values: impl Iterator<Item = T>) -> (usize, T) {
+    values.enumerate().min_by_key(|&(_, value)| std::cmp::Reverse(value)).unwrap_or_default()
 }
 
 /// The sum of all the costs before each one.

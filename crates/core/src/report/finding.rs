@@ -44,8 +44,8 @@ impl StepFigures {
     }
 
     fn headroom(&self) -> String {
-        let saving = self.step_cost.excess_over(self.lower_bound).share_of(self.step_cost);
-        let one_sequence = self.lower_bound == self.dearest_sequence_cost;
+        let saving = self.most_saving;
+        let one_sequence = self.lower_bound == self.costliest_sequence_cost;
         match (saving == 0.0, one_sequence) {
             (true, true) => "One sequence takes the whole step, so no plan is faster.".into(),
             (true, false) => "No plan is faster.".into(),

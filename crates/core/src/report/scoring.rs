@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
-use crate::cost::{Pass, Pricing, RowRule, Tally};
+use crate::cost::{AttentionSpan, Pass, Pricing, RowRule, Tally};
 use crate::error::Result;
 use crate::formula::{Formula, Real, Term, largest};
-use crate::plan::{Fitted, Layout, Problem, Slot, Timeline, bounds};
-use crate::{BySync, Count, Scenario, Settings};
+use crate::plan::{Fitted, Layout, Load, Problem, Slot, Timeline, bounds};
+use crate::{BySync, Count, Scenario, Settings, SyncModel};
 
 /// The sequences of one step.
 pub(super) struct Batch {
@@ -24,6 +24,9 @@ pub(super) struct Working {
     critical_path: Vec<Term>,
     floors: Vec<Term>,
     idle: Real,
+    /// If ranks waited the other way.
+    other_idle: Real,
+    saving: Real,
     fill: Real,
     seconds: Real,
 }
@@ -44,8 +47,11 @@ pub(super) fn plan_and_score(
     let rule = RowRule::new(training, settings.capacity);
     let timeline_of = |pass| {
         let rates = pricing.rates(pass);
-        let cost = |slot: &Slot| rates.cost(rule, &fitted.row(&slot.bin));
-        Timeline(layout.iter().map(|rank| rank.iter().map(cost).collect()).collect())
+        let load = |slot: &Slot| {
+            let cost = rates.cost(rule, &fitted.row(&slot.bin));
+            Load { cost, trained: if slot.filler { Count::ZERO } else { cost } }
+        };
+        Timeline(layout.iter().map(|rank| rank.iter().map(load).collect()).collect())
     };
     let timeline = timeline_of(Pass::Forward);
     let trained = layout.iter().flatten().filter(|slot| !slot.filler);
@@ -53,7 +59,16 @@ pub(super) fn plan_and_score(
     let tally = Tally::of_rows(pricing, training, settings.capacity, &rows);
     let flops = tally.flops(pricing)?;
 
-    let floors = bounds::step_floors(&tokens, &costs, settings.capacity, ranks as usize);
+    let mut floors = bounds::step_floors(&tokens, &costs, settings.capacity, ranks as usize);
+    if training.pad {
+        let token = forward.scores_and_rest(1).1;
+        // Attention across a padded row costs the same whatever is in it.
+        let across = training.attention == AttentionSpan::Row;
+        let whole = if across { forward.cost(rule, &[]) } else { token * settings.capacity };
+        let row = bounds::PaddedRow { token, whole };
+        let padded = bounds::padded_floors(&tokens, &costs, settings.capacity, ranks, row);
+        floors = BySync::from_fn(|sync| [floors.get(sync).as_slice(), &padded].concat());
+    }
     let idle = |sync| idle_share(flops.forward_flops, ranks, timeline.step_cost(sync));
     let by_sync = BySync::from_fn(|sync| Waiting {
         step_cost: timeline.step_cost(sync),
@@ -68,6 +83,15 @@ pub(super) fn plan_and_score(
         critical_path: timeline.critical_path(sync),
         floors: floors.get(sync).clone(),
         idle: idle(sync),
+        other_idle: idle(if sync == SyncModel::Step {
+            SyncModel::Microbatch
+        } else {
+            SyncModel::Step
+        }),
+        saving: Real::shortfall(
+            &Term::new("").times(by_sync.get(sync).lower_bound, "FLOPs at least"),
+            &Term::new("").times(by_sync.get(sync).step_cost, "FLOPs on the critical path"),
+        ),
         fill: Real::share(&Term::new("").times(packed, "tokens"), &room),
         seconds: seconds(timeline_of(Pass::Hardware).step_cost(sync), settings),
     };
@@ -83,6 +107,7 @@ pub(super) fn plan_and_score(
         bins,
         fillers: micro_batches * u64::from(ranks) - bins,
         micro_batches,
+        most_saving: working.saving.value,
         fill: working.fill.value,
         wasted_share: flops.train_flops.excess_over(flops.useful_flops).share_of(flops.train_flops),
         sync,
@@ -90,8 +115,8 @@ pub(super) fn plan_and_score(
         lower_bound,
         idle_share,
         by_sync,
-        busiest_rank: timeline.busiest_rank() as u32,
-        dearest_sequence_cost: costs.iter().copied().max().unwrap_or(0).into(),
+        slowest_rank: timeline.slowest_rank(sync) as u32,
+        costliest_sequence_cost: costs.iter().copied().max().unwrap_or(0).into(),
         step_seconds: working.seconds.value,
     };
     let ranks = place(&layout, &timeline, timeline.starts(sync), fitted, &costs);
@@ -137,7 +162,7 @@ fn place(
         let (index, cost) = (fitted.indices[place], costs[place].into());
         Placed { index, tokens: sample.tokens, diffusion: sample.diffusion, cost }
     };
-    let micro_batch = |((slot, &cost), start): ((&Slot, &Count), Count)| {
+    let micro_batch = |((slot, &Load { cost, .. }), start): ((&Slot, &Load), Count)| {
         let sequences = slot.bin.iter().filter(|_| !slot.filler).map(placed).collect();
         MicroBatch { sequences, cost, start }
     };
@@ -157,7 +182,7 @@ fn idle_share(work: Count, ranks: u32, step_cost: Count) -> Real {
 
 fn seconds(critical_path: Count, settings: &Settings) -> Real {
     let gpus = Term::new("").repeated(settings.gpus_per_rank, "GPUs a rank");
-    Real::share(&Term::new("").times(critical_path, "FLOPs on the critical path"), &gpus)
+    Real::share(&Term::new("").times(critical_path, "FLOPs"), &gpus)
         .over(settings.hardware.peak_tflops, 1e12, "\u{a0}TFLOP/s")
         .over(settings.hardware.percent_of_peak, 0.01, "%")
 }
@@ -165,17 +190,29 @@ fn seconds(critical_path: Count, settings: &Settings) -> Real {
 impl Working {
     pub(super) fn formulas(&self) -> Vec<Formula> {
         let path = "Forward FLOPs of the bins that the other ranks wait for.";
-        let bound =
-            "No plan that keeps every sequence within capacity gets below any of these floors.";
+        let bound = "No plan that keeps every sequence within capacity gets below any of these floors. They leave out attention that a better packing could avoid.";
         let idle =
             "The share of all ranks' time that goes to waiting or to fillers, in forward FLOPs.";
         let fill = "The share of the bins' room that tokens take.";
-        let time =
-            "Every pass of the bins on the critical path, at an assumed speed. Not a measurement.";
+        let time = "The critical path again, with its backward and recomputed passes too, at an assumed speed. Not a measurement.";
         let mut formulas = vec![
             Formula::sum("step_cost", "Critical path", path, &self.critical_path),
             Formula::largest("lower_bound", "Lower bound", bound, &self.floors),
             Formula::measure("idle_share", "Idle share", idle, &self.idle, "%"),
+            Formula::measure(
+                "other_idle_share",
+                "Idle share, if ranks waited the other way",
+                idle,
+                &self.other_idle,
+                "%",
+            ),
+            Formula::measure(
+                "most_saving",
+                "The most that a plan could save",
+                bound,
+                &self.saving,
+                "%",
+            ),
             Formula::measure("fill", "Fill", fill, &self.fill, "%"),
             Formula::measure("step_seconds", "Step time", time, &self.seconds, " s"),
         ];

@@ -61,10 +61,12 @@ pub struct StepFigures {
     pub idle_share: f64,
     /// Those three under both models of waiting.
     pub by_sync: BySync<Waiting>,
-    /// The lowest-numbered rank with the most work.
-    pub busiest_rank: u32,
-    /// The cost of the dearest sequence.
-    pub dearest_sequence_cost: Count,
+    /// The share of `step_cost` that lies above `lower_bound`.
+    pub most_saving: f64,
+    /// The rank that the others wait for longest: it runs the most of the critical path.
+    pub slowest_rank: u32,
+    /// The cost of the costliest sequence.
+    pub costliest_sequence_cost: Count,
     /// How long all passes take on the critical path, at the hardware's assumed speed.
     pub step_seconds: f64,
 }

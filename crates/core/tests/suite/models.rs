@@ -120,6 +120,22 @@ fn absent_takes_the_default_and_null_does_not() {
 }
 
 #[test]
+fn a_misspelt_size_is_named_even_after_a_link() {
+    let model = read(&json!({"model_type": "llama", "hiden_size": 8192}));
+    for model in [Model::read(model.to_text()).unwrap(), model] {
+        assert!(
+            model
+                .report(&Training::default())
+                .unwrap()
+                .warnings
+                .last()
+                .unwrap()
+                .contains("hiden_size")
+        );
+    }
+}
+
+#[test]
 fn a_wrapper_gives_its_text_backbone_and_its_own_tying() {
     let wrapped = json!({
         "model_type": "llava",

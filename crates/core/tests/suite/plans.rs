@@ -62,6 +62,29 @@ fn a_filler_costs_as_much_as_bin_0_and_counts_as_idle() {
 }
 
 #[test]
+fn the_slowest_rank_is_the_one_on_the_critical_path() {
+    let slowest = |lengths: &[u32], ranks, sync| {
+        let step = by_tokens(lengths, 100, ranks, |settings| settings.sync = sync).step(0).unwrap();
+        step.lengths[step.figures.slowest_rank as usize].concat()
+    };
+    // Not the filler, which costs as much.
+    assert_eq!(slowest(&[10, 20, 30], 4, SyncModel::Step), [30]);
+    assert_eq!(slowest(&[10, 20, 30], 4, SyncModel::Microbatch), [30]);
+    // The other rank has more in all, but this one holds up the longer micro-batch.
+    assert_eq!(slowest(&[100, 51, 80, 75], 2, SyncModel::Step), [80, 75]);
+    assert_eq!(slowest(&[100, 51, 80, 75], 2, SyncModel::Microbatch), [100, 51]);
+}
+
+#[test]
+fn the_bound_knows_that_rows_are_padded() {
+    let figures = by_tokens(&[60; 6], 100, 2, |settings| settings.training.pad = true)
+        .step(0)
+        .unwrap()
+        .figures;
+    assert_eq!((figures.step_cost.get(), figures.lower_bound.get()), (300, 300));
+}
+
+#[test]
 fn each_policy_says_what_it_loses() {
     let outcome = |overlong| {
         let report = by_tokens(&[130, 0, 20, 100], 100, 1, |settings| settings.overlong = overlong)

@@ -184,7 +184,7 @@ proptest! {
     fn a_formula_comes_to_its_figure(scenario in scenario()) {
         let (step, training) = (scenario.step(0).unwrap(), &scenario.settings.training);
         let model = scenario.model.report(training).unwrap();
-        let formulas = [step.formulas(), scenario.model.formulas(training).unwrap(), vec![scenario.lengths.formula()]].concat();
+        let formulas = [step.formulas(), scenario.model.formulas(training).unwrap(), scenario.lengths.formulas(&scenario.lengths.report())].concat();
         let number = |text: &str| text.split('\u{a0}').next().unwrap().replace(',', "").parse::<u128>().unwrap();
         for (figure, value) in [
             ("step_cost", step.figures.step_cost),

@@ -51,7 +51,13 @@ pub(in crate::lengths) fn parse(text: &str) -> Result<Distribution> {
     let mut distribution =
         Distribution { parts: Vec::new(), cap: None, sequences: SEQUENCES_UNLESS_TOLD };
     let mut words = words(text).into_iter().peekable();
+    let mut given = Vec::new();
     while let Some(mut word) = words.next() {
+        if ["cap", "sequences"].contains(&word.1.as_str()) && given.contains(&word.1) {
+            let problem = format!("Line {}: {} is given twice.", word.0, word.1);
+            return Err(refuse(problem, "It holds for the whole mixture: keep one."));
+        }
+        given.push(word.1.clone());
         match word.1.as_str() {
             "cap" => distribution.cap = Some(whole(&value_of(&word, &mut words)?)?),
             "sequences" | "n" | "count" => {
