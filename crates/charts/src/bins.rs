@@ -1,9 +1,9 @@
 //! A step's bins, twice: as wide as their tokens, and as wide as their cost.
 
-use std::cmp::Reverse;
 use std::rc::Rc;
 
 use flopsheet_core::display::{compact, counted, flops, grouped, percent, ratio};
+use flopsheet_core::order::sort;
 use flopsheet_core::{Count, LengthsReport, MicroBatch, Placed, Step};
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,8 @@ pub(crate) fn by_cost(step: &Step) -> (Vec<(usize, usize)>, usize) {
         .flat_map(|(rank, slots)| (0..slots.len()).map(move |slot| (rank, slot)));
     let mut bins: Vec<_> =
         places.filter(|&(rank, slot)| !step.ranks[rank][slot].sequences.is_empty()).collect();
-    bins.sort_by_key(|&(rank, slot)| Reverse(step.ranks[rank][slot].cost));
+    let cost = |&(rank, slot): &(usize, usize)| step.ranks[rank][slot].cost;
+    sort(&mut bins, |one, other| cost(other).cmp(&cost(one)));
     let sharing = bins.len().div_ceil(ROWS).max(1);
     (bins, sharing)
 }
@@ -146,7 +147,7 @@ impl Row {
 
 fn segments(bin: &MicroBatch, capacity: u32, lengths: &LengthsReport) -> Vec<Segment> {
     let mut sequences = bin.sequences.clone();
-    sequences.sort_by_key(|placed| Reverse(placed.tokens));
+    sort(&mut sequences, |one, other| other.tokens.cmp(&one.tokens));
     let wide =
         sequences.iter().take_while(|one| f64::from(one.tokens) >= THINNEST * f64::from(capacity));
     let (wide, thin) = sequences.split_at(wide.count().min(MARKS_IN_A_ROW - 2));

@@ -1,6 +1,7 @@
 //! A step's FLOPs, by component and by pass.
 
 use flopsheet_core::display::{flops, percent};
+use flopsheet_core::order::sort;
 use flopsheet_core::{Choice, Component, Count, Flops};
 
 use crate::backend::Ink;
@@ -38,7 +39,7 @@ impl FlopsChart {
             recomputed: counted.recomputed_breakdown[&component],
         };
         let mut bars: Vec<Bar> = counted.breakdown.iter().map(bar).collect();
-        bars.sort_by_key(|bar| std::cmp::Reverse(bar.train()));
+        sort(&mut bars, |one, other| other.train().cmp(&one.train()));
         Self { bars, total: counted.train_flops }
     }
 

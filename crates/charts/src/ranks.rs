@@ -1,7 +1,6 @@
 //! Each rank's micro-batches over one step, with its idle time hatched.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use flopsheet_core::display::{flops, grouped, percent};
 use flopsheet_core::{Count, MicroBatch, Step, SyncModel};
@@ -58,8 +57,10 @@ impl RanksChart {
         let (ranks_a_row, slots_a_block) =
             (step.ranks.len().div_ceil(ROWS), slots.div_ceil(MARKS_IN_A_ROW - 1).max(1));
         let (order, sharing) = by_cost(step);
-        let bin_rows: BTreeMap<_, _> =
-            order.into_iter().zip((0..).map(|place| place / sharing)).collect();
+        let mut bin_rows = vec![None; step.ranks.len() * slots];
+        for (place, (rank, slot)) in order.into_iter().enumerate() {
+            bin_rows[rank * slots + slot] = Some(place / sharing);
+        }
         let costliest: Vec<Count> = (0..slots)
             .map(|slot| step.ranks.iter().map(|rank| rank[slot].cost).max().unwrap_or_default())
             .collect();
@@ -82,7 +83,7 @@ impl RanksChart {
                 }
                 _ => step.rank_costs[rank] == figures.step_cost,
             },
-            bin: bin_rows.get(&(rank, first)).copied().filter(|_| run.len() == 1),
+            bin: bin_rows[rank * slots + first].filter(|_| run.len() == 1),
         };
         let trained = |rank: usize| -> Count {
             step.ranks[rank]

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 use flopsheet_core::{Overlong, Packer};
 
-use crate::options::{ModelOrCost, PlanOptions, TrainingOptions, choice, whole};
+use crate::options::{ModelOrCost, PlanOptions, ReadingOptions, TrainingOptions, choice, whole};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// Print one JSON object, with every digit of every count
     #[arg(long, global = true, help_heading = "Output")]
     pub(crate) json: bool,
+
+    #[command(flatten)]
+    pub(crate) reading: ReadingOptions,
 }
 
 #[derive(Subcommand)]
@@ -47,7 +50,7 @@ pub(crate) enum Command {
     /// Say how sequence lengths are read, and total them
     #[command(after_help = format!("{}\n\n{}", example("lengths"), crate::input::lengths_presets()))]
     Lengths {
-        /// A list, a length,count histogram or a described distribution; - or a preset
+        /// A list, a table, a histogram, a summary or a .npy file; - for standard input, or a preset
         file: String,
     },
 

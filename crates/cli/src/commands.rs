@@ -12,21 +12,22 @@ use crate::{input, readable};
 /// Where `cargo xtask serve` puts the page. A link's fragment opens on any copy of it.
 const PAGE: &str = "http://127.0.0.1:8080/";
 
-pub(crate) fn run(Args { command, json }: Args) -> Result<String> {
+pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
     match command {
         Command::Model { model, training, explain } => {
-            let model = input::model(&model)?;
+            let model = input::model(&model, &reading.model_key)?;
             let training = training.training(&model)?;
             let report = model.report(&training)?;
             let formulas = if explain { model.formulas(&training)? } else { Vec::new() };
             Ok(answer(json, &report, || readable::model(&report) + &readable::formulas(&formulas)))
         }
         Command::Lengths { file } => {
-            let report = input::lengths(&file)?.report();
+            let report = input::lengths(&file, &reading.read_as)?.report();
             Ok(answer(json, &report, || readable::lengths(&report)))
         }
         Command::Flops { model, lengths, capacity, overlong, training } => {
-            let (model, lengths) = (model.read()?, input::lengths(&lengths)?);
+            let (model, lengths) =
+                (model.read(&reading)?, input::lengths(&lengths, &reading.read_as)?);
             let training = training.training(&model)?;
             let packing = capacity.map(|capacity| packing(capacity, overlong));
             let counted = Counted {
@@ -38,7 +39,8 @@ pub(crate) fn run(Args { command, json }: Args) -> Result<String> {
             Ok(answer(json, &counted, || readable::counted(&counted)))
         }
         Command::Pack { lengths, capacity, packer, overlong, assignment } => {
-            let (lengths, mut packing) = (input::lengths(&lengths)?, packing(capacity, overlong));
+            let (lengths, mut packing) =
+                (input::lengths(&lengths, &reading.read_as)?, packing(capacity, overlong));
             packing.packer = packer;
             let mut packed = pack(&lengths, &packing)?;
             if !assignment {
@@ -47,7 +49,7 @@ pub(crate) fn run(Args { command, json }: Args) -> Result<String> {
             Ok(answer(json, &packed, || readable::packed(&packed, &lengths.report())))
         }
         Command::Plan { options, link, explain } => {
-            let scenario = options.scenario()?;
+            let scenario = options.scenario(&reading)?;
             if link {
                 let first = scenario.step(0)?.figures;
                 return Ok(format!("{PAGE}#{}", Saved::new(scenario, &first).to_fragment()?));
@@ -103,7 +105,8 @@ fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
             + &readable::finding(&step.figures),
         readable::inputs(&model, &lengths, Some(&overlong))
             + &readable::settings(&scenario.settings),
-        readable::step(&step, &scenario.settings, figures.len()),
+        readable::step(&step, &scenario.settings, figures.len())
+            + &scenario.extremes(shown).map_or(String::new(), |ends| ends.describe() + "\n"),
         readable::summary(&Summary::of(&figures, in_epoch)),
     ];
     let formulas = if explain { step.formulas() } else { Vec::new() };

@@ -7,22 +7,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use flopsheet_core::{Error, Field, Lengths, LengthsPreset, Model, ModelPreset, Result, Saved};
 
-pub(crate) fn model(argument: &str) -> Result<Model> {
+/// `key` says which of several models to take, or is empty.
+pub(crate) fn model(argument: &str, key: &str) -> Result<Model> {
     if !is_source(argument) && !argument.contains(['/', '\\']) && !argument.ends_with(".json") {
         return Model::preset(argument);
     }
     // More than the core takes, so that it can state its own limit.
     const ENOUGH: u64 = 16 << 20;
     let advice = "Give a config.json, or a preset from `flopsheet model --help`.";
-    Model::read(contents(argument, ENOUGH, Field::Model, advice)?).map_err(named(argument))
+    Model::read_as(contents(argument, ENOUGH, Field::Model, advice)?, key).map_err(named(argument))
 }
 
-pub(crate) fn lengths(argument: &str) -> Result<Lengths> {
+/// `way` says how to read them, or is empty.
+pub(crate) fn lengths(argument: &str, way: &str) -> Result<Lengths> {
     if let Some(preset) = LengthsPreset::find(argument).filter(|_| !is_source(argument)) {
-        return Lengths::read(preset.text.as_bytes());
+        return Lengths::read_as(preset.text.as_bytes(), way);
     }
     let advice = "Give a file of lengths, or a preset from `flopsheet lengths --help`.";
-    Lengths::read(open(argument, Field::Lengths, advice)?).map_err(named(argument))
+    Lengths::read_as(open(argument, Field::Lengths, advice)?, way).map_err(named(argument))
 }
 
 pub(crate) fn saved(argument: &str) -> Result<Saved> {

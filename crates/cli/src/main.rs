@@ -10,7 +10,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use flopsheet_core::Field;
+use flopsheet_core::{Error, Field};
 
 fn main() -> ExitCode {
     let args = args::Args::parse();
@@ -20,10 +20,20 @@ fn main() -> ExitCode {
             Err(fault) if fault.kind() != ErrorKind::BrokenPipe => format!("cannot write: {fault}"),
             _ => return ExitCode::SUCCESS,
         },
-        Err(refusal) => format!("{}: {refusal}", place(refusal.field)),
+        Err(refusal) => {
+            format!("{}: {refusal}{}", place(refusal.field), flags_that_settle(&refusal))
+        }
     };
     eprintln!("flopsheet: {complaint}");
     ExitCode::FAILURE
+}
+
+fn flags_that_settle(refusal: &Error) -> String {
+    let flag = if refusal.field == Field::Model { "--model-key" } else { "--read-as" };
+    let line = |one: &flopsheet_core::Alternative| {
+        format!("\n  {flag} {}   {}", one.id.escape_debug(), one.label)
+    };
+    refusal.alternatives.iter().map(line).collect()
 }
 
 fn place(field: Field) -> &'static str {

@@ -20,11 +20,35 @@ pub(crate) struct ModelOrCost {
     cost: Option<(u64, u64)>,
 }
 
+#[derive(Args)]
+pub(crate) struct ReadingOptions {
+    /// How to read the lengths: an id that a refusal offered, or columns, as in length=num_tokens
+    #[arg(
+        long,
+        global = true,
+        value_name = "WAY",
+        default_value = "",
+        hide_default_value = true,
+        help_heading = "Reading"
+    )]
+    pub(crate) read_as: String,
+    /// Which model to take from a file that holds several, as in actor.model
+    #[arg(
+        long,
+        global = true,
+        value_name = "KEY",
+        default_value = "",
+        hide_default_value = true,
+        help_heading = "Reading"
+    )]
+    pub(crate) model_key: String,
+}
+
 impl ModelOrCost {
-    pub(crate) fn read(&self) -> Result<Model> {
+    pub(crate) fn read(&self, reading: &ReadingOptions) -> Result<Model> {
         match self.cost {
             Some((linear, pair)) => Model::from_cost(linear, pair),
-            None => input::model(self.model.as_deref().unwrap_or_default()),
+            None => input::model(self.model.as_deref().unwrap_or_default(), &reading.model_key),
         }
     }
 }
@@ -153,7 +177,7 @@ pub(crate) struct PlanOptions {
 }
 
 impl PlanOptions {
-    pub(crate) fn scenario(self) -> Result<Scenario> {
+    pub(crate) fn scenario(self, reading: &ReadingOptions) -> Result<Scenario> {
         let mut settings = Settings::new(self.capacity, self.ranks);
         settings.gpus_per_rank = self.gpus_per_rank;
         settings.batch = self.batch;
@@ -165,9 +189,9 @@ impl PlanOptions {
         settings.sync = self.sync;
         settings.hardware.peak_tflops = self.peak_tflops;
         settings.hardware.percent_of_peak = self.percent_of_peak;
-        let model = self.model.read()?;
+        let model = self.model.read(reading)?;
         settings.training = self.training.training(&model)?;
-        Ok(Scenario::new(model, input::lengths(&self.lengths)?, settings))
+        Ok(Scenario::new(model, input::lengths(&self.lengths, &reading.read_as)?, settings))
     }
 }
 

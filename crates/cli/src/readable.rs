@@ -9,7 +9,7 @@ use flopsheet_core::{
 use crate::commands::Counted;
 
 pub(crate) fn model(report: &ModelReport) -> String {
-    let mut text = row("Model", &model_name(report));
+    let mut text = row("Model", &model_name(report)) + &row("Read as", &report.read_as);
     for kind in &report.layer_kinds {
         text += &row("", &format!("{} × {}", grouped(kind.layers), kind.description));
     }
@@ -40,6 +40,10 @@ pub(crate) fn lengths(report: &LengthsReport) -> String {
         + &row("Sequences", &grouped(report.sequences))
         + &row_if_any("Empty rows", report.empty_rows.into(), compact)
         + &row("Tokens", &exact(report.tokens, compact))
+        + &report.tokens_range.map_or(String::new(), |ends| {
+            row("", &format!("the input allows {}", ends.map(grouped).join(" to ")))
+        })
+        + &row_if_any("In prompts", report.prompt_tokens.unwrap_or_default(), compact)
         + &row("Lengths", &format!("min {min} · p50 {p50} · p99 {p99} · max {max}"))
 }
 

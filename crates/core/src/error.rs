@@ -16,6 +16,24 @@ pub struct Error {
     pub problem: String,
     /// What to try.
     pub advice: String,
+    /// When the input can be read in several ways, each of them.
+    pub alternatives: Vec<Alternative>,
+}
+
+/// One way to read an input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// What to pass to `read_as` to get it.
+    pub id: String,
+    /// The reading in words.
+    pub label: String,
+}
+
+impl Alternative {
+    pub(crate) fn new(id: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { id: id.into(), label: label.into() }
+    }
 }
 
 /// An input that a refusal can point at.
@@ -43,7 +61,11 @@ pub enum Field {
 impl Error {
     /// A refusal of `field`. Both texts are whole sentences.
     pub fn new(field: Field, problem: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { field, problem: problem.into(), advice: advice.into() }
+        Self { field, problem: problem.into(), advice: advice.into(), alternatives: Vec::new() }
+    }
+
+    pub(crate) fn offering(self, alternatives: impl IntoIterator<Item = Alternative>) -> Self {
+        Self { alternatives: alternatives.into_iter().collect(), ..self }
     }
 }
 

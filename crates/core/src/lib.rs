@@ -13,8 +13,11 @@ mod error;
 mod formula;
 mod lengths;
 mod limits;
+mod literal;
 mod model;
 mod number;
+#[doc(hidden)]
+pub mod order;
 mod plan;
 mod report;
 mod scenario;
@@ -23,14 +26,14 @@ mod text;
 pub use choice::Choice;
 pub use cost::{AttentionSpan, BalanceBy, Component, Flops, LoraTarget, Mode, Recompute, Training};
 pub use count::Count;
-pub use error::{Error, Field, Result};
+pub use error::{Alternative, Error, Field, Result};
 pub use formula::{Formula, FormulaLine};
 pub use lengths::{Bucket, Lengths, LengthsPreset, LengthsReport};
 pub use model::{ConfigKey, KeyKind, LayerKind, Model, ModelPreset, ModelReport, edit_config};
 pub use number::read_number;
 pub use plan::{BySync, Overlong, OverlongReport, Packer, Strategy, SyncModel};
 pub use report::{
-    Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures, Steps, Summary,
-    Waiting, attention_share, count_flops, pack,
+    Extremes, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures, Steps,
+    Summary, Waiting, attention_share, count_flops, pack,
 };
 pub use scenario::{Hardware, Packing, Saved, Scenario, Settings};

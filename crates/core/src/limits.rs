@@ -1,10 +1,17 @@
 //! The largest inputs that are taken. Each refusal states its limit.
 
 pub(crate) const CONFIG_BYTES: usize = 8 << 20;
-pub(crate) const CONFIG_DEPTH: usize = 64;
 pub(crate) const LAYERS: u64 = 10_000;
 /// Small enough that a few products of two sizes still add up within 64 bits.
 pub(crate) const MODEL_SIZE: u64 = 1 << 30;
+
+pub(crate) const NESTING: usize = 64;
+/// Lists, keys and texts in one printed value. Each takes several times the memory of a number.
+pub(crate) const LITERAL_NODES: usize = 10_000_000;
+/// For lengths in a format that cannot be read line by line.
+pub(crate) const WHOLE_TEXT_BYTES: u64 = 512 << 20;
+pub(crate) const LINE_BYTES: u64 = 64 << 20;
+pub(crate) const BUCKETS: usize = 4096;
 
 pub(crate) const TOKENS: u32 = 1 << 27;
 pub(crate) const LISTED_LENGTHS: usize = 50_000_000;

@@ -60,14 +60,21 @@ pub(crate) fn plain(text: &str) -> std::result::Result<u64, Fault> {
     if let Ok(number) = text.parse() {
         return Ok(number);
     }
-    let marks = [',', '_', ' ', '\'', '\u{a0}', '\u{202f}'];
+    let marks = [',', '_', ' ', '\'', '’', '\u{a0}', '\u{2009}', '\u{202f}'];
     if let Some(mark) = marks.into_iter().find(|&mark| is_grouped(text, mark)) {
         return text.replace(mark, "").parse().map_err(|_| Fault::TooLarge);
     }
     if is_grouped(text, '.') {
         return Err(Fault::DotMayGroup);
     }
-    whole(text.parse().map_err(|_| Fault::NotANumber)?)
+    match text.split_once('.') {
+        Some((units, zeros))
+            if is_grouped(units, ',') && zeros.bytes().all(|byte| byte == b'0') =>
+        {
+            plain(units)
+        }
+        _ => whole(text.parse().map_err(|_| Fault::NotANumber)?),
+    }
 }
 
 pub(crate) fn whole(number: f64) -> std::result::Result<u64, Fault> {

@@ -1,21 +1,48 @@
-//! Bytes to text, whichever way an editor saved them.
+//! Bytes to text, whichever way an editor saved them or a chat tool wrapped them.
 
 use std::borrow::Cow;
 
-/// UTF-8, or UTF-16 after its byte-order mark. The mark is dropped.
+/// UTF-8 or UTF-16, without its byte-order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes).into(),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes).into(),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    match (utf16_unit(bytes), bytes) {
+        (Some(unit), _) => {
+            let units = bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&pair| unit(pair))
+                .skip_while(|&unit| unit == 0xFEFF);
+            char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        }
+        (None, [0xEF, 0xBB, 0xBF, rest @ ..] | rest) => String::from_utf8_lossy(rest),
     }
 }
 
-pub(crate) fn has_byte_order_mark(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0xEF, 0xBB, 0xBF, ..])
+/// How to read a code unit, if the bytes are UTF-16: by their mark, or by two characters of ASCII.
+pub(crate) fn utf16_unit(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    match bytes {
+        [0xFF, 0xFE, ..] | [1..0x80, 0, 1..0x80, 0, ..] => Some(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..0x80, 0, 1..0x80, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    }
 }
 
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+/// Lines that end in any of the three usual ways, each with its number.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+/// What is inside the Markdown code fences, with the prose blanked so that lines keep their numbers.
+/// None if there is no fence.
+pub(crate) fn fenced(text: &str) -> Option<String> {
+    let is_fence =
+        |line: &str| line.trim_start().starts_with("```") && line.matches("```").count() == 1;
+    lines(text).find(|(_, line)| is_fence(line))?;
+    let (mut code, mut inside) = (String::new(), false);
+    for (_, line) in lines(text) {
+        inside ^= is_fence(line);
+        code += if inside && !is_fence(line) { line } else { "" };
+        code.push('\n');
+    }
+    Some(code)
 }

@@ -103,33 +103,39 @@ impl ScenarioInput {
     }
 }
 
-/// A config as an object or as text, or a preset's id.
+/// A config as an object or as text, or a preset's id. `{text, read_as}` says which model of several.
 #[derive(Deserialize)]
 struct ModelInput(serde_json::Value);
 
 impl ModelInput {
     fn read(self) -> Result<Model, Error> {
-        match self.0.as_str() {
-            Some(text) if text.contains('{') => Model::read(text),
-            Some(id) => Model::preset(id),
-            None => Model::read(self.0.to_string()),
+        match (settled(&self.0), self.0.as_str()) {
+            (Some((text, key)), _) => Model::read_as(text, key),
+            (_, Some(text)) if text.contains(['{', ':', '=', ' ']) => Model::read(text),
+            (_, Some(id)) => Model::preset(id),
+            (_, None) => Model::read(self.0.to_string()),
         }
     }
 }
 
-/// An array, text in any format, or a preset's id.
+/// An array, text in any format, or a preset's id. `{text, read_as}` says how to read the text.
 #[derive(Deserialize)]
 struct LengthsInput(serde_json::Value);
 
 impl LengthsInput {
     fn read(self) -> Result<Lengths, Error> {
-        match self.0.as_str() {
-            Some(text) => {
+        match (settled(&self.0), self.0.as_str()) {
+            (Some((text, way)), _) => Lengths::read_as(text.as_bytes(), way),
+            (_, Some(text)) => {
                 Lengths::read(LengthsPreset::find(text).map_or(text, |one| one.text).as_bytes())
             }
-            None => Lengths::read(self.0.to_string().as_bytes()),
+            (_, None) => Lengths::read(self.0.to_string().as_bytes()),
         }
     }
+}
+
+fn settled(input: &serde_json::Value) -> Option<(&str, &str)> {
+    Some((input.get("text")?.as_str()?, input.get("read_as")?.as_str()?))
 }
 
 fn answer<I: DeserializeOwned, O: Serialize>(

@@ -85,7 +85,10 @@ impl Tally {
         let sum = |work, pass| total(&terms(pricing.charges.iter(), work, pass));
         let by_component = |pass| {
             let of = |component| total(&terms(charges_of(pricing, component), &self.run, pass));
-            pricing.components().into_iter().map(|one| (one, of(one))).collect()
+            // Collecting would compile one more sort.
+            let mut breakdown = BTreeMap::new();
+            breakdown.extend(pricing.components().into_iter().map(|one| (one, of(one))));
+            breakdown
         };
         let [run, unpadded, useful] =
             [&self.run, &self.unpadded, &self.useful].map(|work| sum(work, Pass::Train));

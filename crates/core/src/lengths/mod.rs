@@ -1,23 +1,30 @@
 //! Text to sequence lengths: a list in its order, a histogram, or a described distribution.
 //! Knows nothing of models.
 
+mod asked;
 mod binning;
+mod columns;
 mod distribution;
 mod draw;
 mod formats;
 mod presets;
+mod ranges;
 mod report;
+mod spread;
 mod table;
+mod writing;
 
 use std::io::Read;
 use std::sync::Arc;
 
+use self::asked::Asked;
 pub(crate) use self::distribution::Distribution;
 pub(crate) use self::draw::Draw;
 pub use self::presets::LengthsPreset;
+pub(crate) use self::ranges::Ranges;
 pub use self::report::{Bucket, LengthsReport};
 pub(crate) use self::table::{Sample, Table};
-use crate::error::Result;
+use crate::error::{Alternative, Result};
 
 /// The lengths of a dataset's sequences, in tokens. Clones share the data.
 ///
@@ -32,6 +39,8 @@ pub struct Lengths {
     pub(crate) table: Arc<Table>,
     pub(crate) origin: Origin,
     read_as: String,
+    /// The ways to read the same text, the one that was taken first.
+    alternatives: Vec<Alternative>,
 }
 
 /// Where a table's numbers come from.
@@ -41,24 +50,39 @@ pub(crate) enum Origin {
     /// Given, then each moved by at most this many percent to shorten a link.
     Binned(f64),
     Described(Distribution),
+    /// Only buckets or quantiles are known.
+    Ranged(Ranges),
 }
 
 impl Lengths {
     /// Reads lengths in any accepted format. Line formats are read as a stream.
     ///
     /// # Errors
-    /// When the text fits no format, could be read in two ways, or passes a limit.
-    pub fn read(mut input: impl Read) -> Result<Self> {
-        formats::read(&mut input)
+    /// When the text fits no format or passes a limit. When it could be read in several ways, the
+    /// error lists them as alternatives for [`Self::read_as`].
+    pub fn read(input: impl Read) -> Result<Self> {
+        Self::read_as(input, "")
     }
 
-    /// Text that [`Self::read`] turns into these lengths again.
-    pub fn to_text(&self) -> String {
-        match &self.origin {
-            Origin::Given => formats::delimited::write(&self.table, None),
-            Origin::Binned(percent) => formats::delimited::write(&self.table, Some(*percent)),
-            Origin::Described(distribution) => formats::described::write(distribution),
-        }
+    /// Reads lengths in a given way: the id of an [`Alternative`], or columns by name or number, as
+    /// in `length=num_tokens` or `length=1,count=2`. An empty `way` leaves the choice open.
+    ///
+    /// # Errors
+    /// As for [`Self::read`], and when `way` does not apply to the text.
+    pub fn read_as(mut input: impl Read, way: &str) -> Result<Self> {
+        let asked = Asked::parse(way)?;
+        let lengths =
+            formats::read(&mut input, &asked).map_err(|refusal| asked.carried_into(refusal))?;
+        asked.require_all_used()?;
+        Ok(lengths)
+    }
+
+    /// For buckets and quantiles, the cheapest and the costliest lengths that fit them.
+    pub(crate) fn extremes(&self) -> Option<[Self; 2]> {
+        let Origin::Ranged(ranges) = &self.origin else { return None };
+        let [least, most] =
+            spread::extremes(ranges).map(|table| Self::of_table(table, Origin::Given, "").ok());
+        Some([least?, most?])
     }
 
     /// `format` says what the table was read from.
@@ -66,18 +90,29 @@ impl Lengths {
         let table = table.checked()?;
         let kind = match &origin {
             Origin::Described(_) => "a described distribution".into(),
+            Origin::Ranged(_) => "an approximate distribution".into(),
             Origin::Binned(percent) => {
                 format!("a histogram of lengths binned to within {percent}%")
             }
             Origin::Given if table.has_counts() => "a histogram".into(),
             Origin::Given => "a list".into(),
         };
-        Ok(Self { table: Arc::new(table), origin, read_as: format!("{kind}, {format}") })
+        Ok(Self {
+            table: Arc::new(table),
+            origin,
+            read_as: format!("{kind}, {format}"),
+            alternatives: Vec::new(),
+        })
     }
 
     pub(crate) fn described(distribution: Distribution) -> Result<Self> {
         let table = distribution.to_table()?;
         Self::of_table(table, Origin::Described(distribution), "at evenly spaced quantiles")
+    }
+
+    pub(crate) fn ranged(ranges: Ranges, format: &str) -> Result<Self> {
+        ranges.check()?;
+        Self::of_table(spread::likeliest(&ranges), Origin::Ranged(ranges), format)
     }
 }
 

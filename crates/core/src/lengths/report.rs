@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Lengths, LengthsPreset, Origin, Table};
-use crate::Count;
 use crate::display::{counted, grouped};
 use crate::formula::{Formula, Term, nearest_rank};
+use crate::{Alternative, Count};
 
 /// How lengths were read, and their totals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,10 +15,16 @@ pub struct LengthsReport {
     pub sequences: u64,
     /// Their tokens.
     pub tokens: Count,
-    /// False when the lengths stand for a distribution or were binned, and so were not measured.
+    /// False when the lengths stand for a distribution, buckets or quantiles, or were binned.
     pub exact: bool,
+    /// For buckets and quantiles, the fewest and the most tokens that they allow.
+    pub tokens_range: Option<[Count; 2]>,
+    /// The tokens that are prompts, if prompts and responses were given apart.
+    pub prompt_tokens: Option<Count>,
     /// What the text was taken to be.
     pub read_as: String,
+    /// The ways to read the same text, if there are several. The first was taken.
+    pub alternatives: Vec<Alternative>,
     /// The id of the preset that has these lengths.
     pub preset: Option<String>,
     /// Whether they are a list, whose order the steps follow.
@@ -72,10 +78,22 @@ impl Lengths {
             tokens: tokens(&distinct),
             exact: match &self.origin {
                 Origin::Given => true,
-                Origin::Binned(_) => false,
+                Origin::Binned(_) | Origin::Ranged(_) => false,
                 Origin::Described(distribution) => distribution.is_fixed(),
             },
+            tokens_range: self
+                .extremes()
+                .map(|ends| ends.map(|end| tokens(&end.table.distinct_lengths()))),
+            prompt_tokens: (!table.prompt.is_empty()).then(|| {
+                table
+                    .prompt
+                    .iter()
+                    .enumerate()
+                    .map(|(row, &prompt)| Count::from(prompt) * table.times(row))
+                    .sum()
+            }),
             read_as: self.read_as.clone(),
+            alternatives: self.alternatives.clone(),
             preset: LengthsPreset::matching(self).map(|preset| preset.id.into()),
             ordered: !table.has_counts(),
             multimodal: table.is_multimodal(),
@@ -128,7 +146,7 @@ impl Table {
         }
         let mut rows: Vec<_> =
             self.samples().map(|(sample, times)| (sample.tokens, times)).collect();
-        rows.sort_unstable();
+        crate::order::sort(&mut rows, Ord::cmp);
         let runs = rows.chunk_by(|one, other| one.0 == other.0);
         runs.map(|run| (run[0].0, run.iter().map(|&(_, count)| count).sum())).collect()
     }

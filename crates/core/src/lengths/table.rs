@@ -34,6 +34,8 @@ pub(crate) struct Table {
     pub(crate) length: Vec<u32>,
     /// With it the table is a histogram, and has no order.
     pub(crate) count: Vec<u64>,
+    /// The first tokens of each sequence, which were given and not generated.
+    pub(crate) prompt: Vec<u32>,
     pub(crate) diffusion: Vec<u32>,
     pub(crate) image_runs: Vec<Vec<u32>>,
 }
@@ -86,11 +88,7 @@ impl Table {
             return Err(too_long(&place(), length));
         }
         if self.length.len() == limits::LISTED_LENGTHS {
-            let problem = "The list is longer than the limit of 50 million lengths.";
-            return Err(refuse(
-                problem,
-                "Count them into a histogram with the header length,count.",
-            ));
+            return Err(too_many_listed());
         }
         self.length.push(length as u32);
         Ok(())
@@ -113,7 +111,8 @@ impl Table {
     /// Holds every rule, wherever the table came from, and puts a plain histogram in order.
     pub(super) fn checked(self) -> Result<Self> {
         let rows = self.length.len();
-        let others = [self.count.len(), self.diffusion.len(), self.image_runs.len()];
+        let others =
+            [self.count.len(), self.prompt.len(), self.diffusion.len(), self.image_runs.len()];
         if others.iter().any(|&other| other != 0 && other != rows) {
             return Err(refuse("The columns differ in length.", "Give each row every column."));
         }
@@ -123,6 +122,14 @@ impl Table {
         }
         if self.is_multimodal() {
             (0..rows).try_for_each(|row| self.check_row(row, || place(row)))?;
+        }
+        if let Some(row) =
+            self.prompt.iter().zip(&self.length).position(|(prompt, length)| prompt > length)
+        {
+            return Err(refuse(
+                format!("{}: the prompt is longer than the sequence.", place(row)),
+                "Check both columns.",
+            ));
         }
         let sequences: u128 = self.count.iter().map(|&count| u128::from(count)).sum();
         if sequences > limits::SEQUENCES.into() {
@@ -134,7 +141,7 @@ impl Table {
                 "Give at least one length above 0.",
             ));
         }
-        if !self.has_counts() || self.is_multimodal() {
+        if !self.has_counts() || self.is_multimodal() || !self.prompt.is_empty() {
             return Ok(self);
         }
         let mut counts = BTreeMap::new();
@@ -161,4 +168,9 @@ pub(super) fn too_many(sequences: u128) -> Error {
         format!("There are {}; the limit is 10^13.", counted(sequences, "sequence")),
         "Scale the counts down.",
     )
+}
+
+pub(super) fn too_many_listed() -> Error {
+    let advice = "Count them into a histogram with the header length,count.";
+    refuse("The list is longer than the limit of 50 million lengths.", advice)
 }

@@ -2,19 +2,20 @@
 
 use serde_json::Value;
 
-use super::json::{self, Object};
 use super::reading::TEXT_CONFIG;
+use super::{Object, formats};
 use crate::error::Result;
 use crate::number;
 
-/// The config with `key` set to `typed`: a number, `true`, `false`, or nothing for null.
+/// The model of `config`, read as by [`super::Model::read_as`], with `key` set to `typed`: a number,
+/// `true`, `false`, or nothing for null. It is written as a `config.json`, whatever it was before.
 ///
-/// Every other key stays. Anything else that was typed is kept as text, for the reader to refuse.
+/// Its other keys stay. Anything else that was typed is kept as text, for the reader to refuse.
 ///
 /// # Errors
-/// When `config` is not a JSON object.
-pub fn edit_config(config: &str, key: &str, typed: &str) -> Result<String> {
-    let mut whole = json::parse(config.as_bytes())?;
+/// When no model can be found in `config`.
+pub fn edit_config(config: &str, model_key: &str, key: &str, typed: &str) -> Result<String> {
+    let mut whole = formats::read(config.as_bytes(), model_key)?.config;
     let value = match typed.trim() {
         "" => Value::Null,
         text => number::typed(text)
@@ -58,7 +59,7 @@ mod tests {
         let config =
             r#"{"vision_config": {"head_dim": 1}, "text_config": {"head_dim": 2}, "a": [1]}"#;
         let edited: Value =
-            serde_json::from_str(&edit_config(config, "head_dim", "1k").unwrap()).unwrap();
+            serde_json::from_str(&edit_config(config, "", "head_dim", "1k").unwrap()).unwrap();
         let expected = serde_json::json!({"vision_config": {"head_dim": 1}, "text_config": {"head_dim": 1024}, "a": [1]});
         assert_eq!(edited, expected);
     }

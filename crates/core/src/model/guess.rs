@@ -1,7 +1,7 @@
 //! The nearest family to a config whose `model_type` is unknown.
 
+use super::Object;
 use super::families::{self, Family};
-use super::json::Object;
 use super::keys::{Defaults, Keys};
 
 /// The first row whose keys are all set names the family.

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::json::Object;
+use super::Object;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result, quoted};
 use crate::{limits, number};

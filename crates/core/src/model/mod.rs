@@ -2,15 +2,17 @@
 
 mod architecture;
 mod attention;
+mod dialects;
 mod edit;
 mod families;
 mod feed_forward;
+mod formats;
 mod guess;
-mod json;
 mod keys;
 mod latent;
 mod layer;
 mod layout;
+mod locate;
 pub(crate) mod parts;
 mod presets;
 mod reading;
@@ -23,13 +25,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::edit::edit_config;
-use self::json::Object;
 pub use self::keys::{ConfigKey, KeyKind};
 pub(crate) use self::layer::Mixer;
 pub use self::presets::ModelPreset;
 pub(crate) use self::reading::Reading;
 pub use self::report::{LayerKind, ModelReport};
 use crate::error::{Error, Field, Result};
+
+type Object = serde_json::Map<String, Value>;
 
 /// What a token and a pair of tokens cost: a model, or two coefficients in place of one.
 ///
@@ -49,12 +52,41 @@ pub(crate) enum Shape {
 }
 
 impl Model {
-    /// Reads a Hugging Face `config.json`, or `{"linear": …, "pair": …}` as in [`Self::from_cost`].
+    /// Reads a config in any accepted format, or `{"linear": …, "pair": …}` as in [`Self::from_cost`].
     ///
     /// # Errors
     /// When the text is no config, holds an impossible size, or is of a model that cannot be priced.
+    /// When it holds several models, the error lists them as alternatives for [`Self::read_as`].
     pub fn read(config: impl AsRef<[u8]>) -> Result<Self> {
-        Self::from_object(&json::parse(config.as_ref())?)
+        Self::read_as(config, "")
+    }
+
+    /// Reads the model under `key`, such as `actor.model`. An empty `key` leaves the choice open.
+    ///
+    /// # Errors
+    /// As for [`Self::read`], and when there is no model there.
+    pub fn read_as(config: impl AsRef<[u8]>, key: &str) -> Result<Self> {
+        let found = formats::read(config.as_ref(), key)?;
+        let mut model = Self::from_object(&found.config)?;
+        if let Shape::Config(reading) = &mut model.0 {
+            let reading = Arc::make_mut(reading);
+            reading.read_as = found.read_as;
+            reading.warnings.extend(found.warnings);
+        }
+        Ok(model)
+    }
+
+    /// From the strict JSON of a saved scenario, in which nothing is guessed at again.
+    pub(crate) fn from_stored(json: &str) -> Result<Self> {
+        formats::check_size(json.len())?;
+        let damaged = |_| {
+            Error::new(
+                Field::Link,
+                "The scenario's model is damaged.",
+                "Ask the sender to save it again.",
+            )
+        };
+        Self::from_object(&serde_json::from_str(json).map_err(damaged)?)
     }
 
     /// The preset with this id.
@@ -68,8 +100,15 @@ impl Model {
     /// A stand-in for a model: n tokens cost `linear`·n + `pair`·n(n+1)/2 forward FLOPs.
     ///
     /// # Errors
-    /// When both are 0.
+    /// When both are 0, or either is 9 × 10^15 or more.
     pub fn from_cost(linear: u64, pair: u64) -> Result<Self> {
+        if linear.max(pair) >= 9_000_000_000_000_000 {
+            return Err(Error::new(
+                Field::Model,
+                "linear or pair is too large.",
+                "Each must be below the limit of 9 × 10^15.",
+            ));
+        }
         if linear == 0 && pair == 0 {
             let advice = "Give at least one of them a cost.";
             return Err(Error::new(Field::Model, "linear and pair are both 0.", advice));
@@ -82,7 +121,7 @@ impl Model {
         edit::one_key_a_line(&self.to_object())
     }
 
-    pub(crate) fn from_object(config: &Object) -> Result<Self> {
+    fn from_object(config: &Object) -> Result<Self> {
         if config.contains_key("linear")
             && config.keys().all(|key| key == "linear" || key == "pair")
         {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Model;
+use super::Object;
 use super::edit::one_key_a_line;
-use super::json::Object;
 use crate::error::{Error, Field, Result, nearest, quoted};
 
 static PRESETS: LazyLock<Vec<ModelPreset>> = LazyLock::new(|| {

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use super::Object;
 use super::architecture::Architecture;
 use super::families::{self, FAMILIES, Family};
-use super::json::Object;
 use super::keys::{ConfigKey, Defaults, Keys, means, wrong};
 use super::layout::within_layer_limit;
 use super::{guess, unpriceable};
@@ -24,6 +24,7 @@ pub(crate) struct Reading {
     /// Whether the family is the config's own, and not a guess.
     pub(super) exact: bool,
     pub(super) keys: Vec<ConfigKey>,
+    pub(super) read_as: String,
     pub(super) warnings: Vec<String>,
     pub(crate) prediction_modules: u64,
     /// The keys that count, defaults filled in. Reading it gives this reading again.
@@ -69,6 +70,7 @@ impl Reading {
             family: family.types[0],
             exact: own.is_some(),
             keys,
+            read_as: "Hugging Face keys".into(),
             warnings: Vec::new(),
             prediction_modules,
             kept,
@@ -149,6 +151,7 @@ fn fits(family: &Family, config: &Object) -> bool {
     let mut defaults = family.defaults.sizes.iter().copied().flatten();
     !(keys.has("kv_lora_rank") && keys.has("mlp_layer_types"))
         || defaults.any(|(key, _)| *key == "kv_lora_rank")
+        || family.types == ["megatron"]
 }
 
 /// Reads the keys that change no plain count but that a switch or a trainer's estimate uses, and
@@ -167,10 +170,11 @@ fn read_side_keys(keys: &Keys, config: &Object, architecture: &Architecture) -> 
 }
 
 fn main_sizes_first(mut read: Vec<(ConfigKey, Value)>) -> Vec<(ConfigKey, Value)> {
-    read.sort_by_key(|(key, _)| {
+    let rank = |(key, _): &(ConfigKey, Value)| {
         let place = MAIN_SIZES.iter().position(|size| means(&key.name, size));
         (place.unwrap_or(MAIN_SIZES.len()), key.kind)
-    });
+    };
+    crate::order::sort(&mut read, |one, other| rank(one).cmp(&rank(other)));
     read
 }
 

@@ -18,6 +18,8 @@ pub struct ModelReport {
     pub family: String,
     /// False when that family is a guess.
     pub exact: bool,
+    /// What the text was taken to be.
+    pub read_as: String,
     /// What was assumed or not understood.
     pub warnings: Vec<String>,
     /// The id of the preset that has this architecture.
@@ -65,6 +67,7 @@ impl Model {
             model_type: "cost".into(),
             family: "cost".into(),
             exact: true,
+            read_as: "two coefficients".into(),
             params_adapters: total(pricing.adapter_weights()),
             linear_flops_per_token: total(&pricing.per_token()).checked()?,
             attention_overtakes_at: pricing.attention_overtakes_at(),
@@ -82,6 +85,7 @@ impl Model {
             model_type: reading.model_type.clone(),
             family: reading.family.into(),
             exact: reading.exact,
+            read_as: reading.read_as.clone(),
             warnings: reading.warnings.clone(),
             preset: ModelPreset::matching(self).map(|preset| preset.id.clone()),
             params_total: Some(total(&all).checked()?),

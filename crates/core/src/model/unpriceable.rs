@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::json::Object;
+use super::Object;
 use crate::error::{Error, Field, Result};
 
 /// Keys that, when set, show that no family fits; then the reason.

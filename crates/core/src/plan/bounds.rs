@@ -78,7 +78,9 @@ fn crowded_rank(costliest: &[(u32, u128)], ranks: usize) -> u128 {
 fn costliest_slots(costliest: &[(u32, u128)], capacity: u32, ranks: usize) -> u128 {
     let slot_tokens = u64::from(capacity) * ranks as u64;
     let mut by_rate = costliest.to_vec();
-    by_rate.sort_by(|&(n, cost), &(m, other)| (other * u128::from(n)).cmp(&(cost * u128::from(m))));
+    crate::order::sort(&mut by_rate, |&(n, cost), &(m, other)| {
+        (other * u128::from(n)).cmp(&(cost * u128::from(m)))
+    });
     let loners = costliest.iter().filter(|&&(tokens, _)| 2 * tokens > capacity);
     let mut loners = loners.step_by(ranks).map(|&(_, cost)| cost);
 

@@ -1,8 +1,9 @@
 //! Karmarkar-Karp differencing into parts of equally many items, with the tie-breaks of verl's
 //! version, which other trainers copied.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+use crate::order;
 
 /// Ordered by total, then size, then first item: no two sets share an item, so that settles it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,15 +23,14 @@ struct State {
 
 impl State {
     fn new(mut sets: Vec<Set>) -> Self {
-        sets.sort_unstable_by_key(|&set| Reverse(set));
+        order::sort(&mut sets, |one, other| other.cmp(one));
         Self { spread: sets[0].total - sets[sets.len() - 1].total, sets }
     }
 }
 
 /// The items of each part, ascending, heaviest part first. Their number must divide by `parts`.
 pub(super) fn equal_size_parts(weights: &[u128], parts: usize) -> Vec<Vec<usize>> {
-    let mut ascending: Vec<usize> = (0..weights.len()).collect();
-    ascending.sort_by_key(|&item| weights[item]);
+    let ascending = order::places(weights.len(), &|one, other| weights[one].cmp(&weights[other]));
     let alone = |&item: &usize| Set { total: weights[item], size: 1, first: item, last: item };
     let mut states: BinaryHeap<State> =
         ascending.chunks(parts).map(|run| State::new(run.iter().map(alone).collect())).collect();
@@ -42,7 +42,7 @@ pub(super) fn equal_size_parts(weights: &[u128], parts: usize) -> Vec<Vec<usize>
             let items = |set: &Set| {
                 let mut items: Vec<_> =
                     std::iter::successors(Some(set.first), |&item| next[item]).collect();
-                items.sort_unstable();
+                order::sort(&mut items, Ord::cmp);
                 items
             };
             return sets.iter().map(items).collect();

@@ -46,9 +46,11 @@ impl Ranks {
     fn new(parts: &[Vec<usize>], weights: &[u128]) -> Self {
         let mut costs: Vec<Vec<u128>> =
             parts.iter().map(|bins| bins.iter().map(|&bin| weights[bin]).collect()).collect();
-        costs.iter_mut().for_each(|rank| rank.sort_unstable());
+        costs.iter_mut().for_each(|rank| crate::order::sort(rank, Ord::cmp));
         let loads: Vec<u128> = costs.iter().map(|rank| rank.iter().sum()).collect();
-        Self { by_load: loads.iter().copied().zip(0..).collect(), costs, loads }
+        let mut by_load = BTreeSet::new();
+        by_load.extend(loads.iter().copied().zip(0..));
+        Self { by_load, costs, loads }
     }
 
     fn best_offer(&self) -> Option<Offer> {

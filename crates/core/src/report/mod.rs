@@ -1,5 +1,6 @@
 //! A scenario's figures. Evaluation is pure: no I/O, no clock, and only seeded draws.
 
+mod extremes;
 mod finding;
 mod scoring;
 mod step;
@@ -9,6 +10,7 @@ mod whole;
 
 use serde::Serialize;
 
+pub use self::extremes::Extremes;
 pub use self::finding::Finding;
 pub use self::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
 pub use self::steps::Steps;
@@ -32,6 +34,8 @@ pub struct Report {
     pub flops: Flops,
     /// What the capacity does to the whole input.
     pub overlong: OverlongReport,
+    /// For buckets and quantiles, the first step's figures at the two ends of what they allow.
+    pub extremes: Option<Extremes>,
     /// Figures over the steps.
     pub summary: Summary,
     /// Each planned step.
@@ -53,6 +57,7 @@ impl Scenario {
             settings: self.settings.clone(),
             flops: self.input_flops()?,
             overlong,
+            extremes: self.extremes(0),
             summary: Summary::of(steps.iter().map(|step| &step.figures), in_epoch),
             steps,
         })

@@ -52,12 +52,12 @@ impl Summary {
         let number = steps.len().max(1);
         let shares = |share: &dyn Fn(&StepFigures) -> f64| {
             let mut values: Vec<f64> = steps.iter().map(|step| share(step)).collect();
-            values.sort_by(f64::total_cmp);
+            crate::order::sort(&mut values, f64::total_cmp);
             Spread::of(&values, values.iter().sum::<f64>() / number as f64)
         };
         let counts = |count: fn(&StepFigures) -> Count| {
             let mut values: Vec<Count> = steps.iter().map(|step| count(step)).collect();
-            values.sort();
+            crate::order::sort(&mut values, Ord::cmp);
             Spread::of(
                 &values,
                 (values.iter().copied().sum::<Count>().get() / number as u128).into(),

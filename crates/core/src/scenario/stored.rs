@@ -4,20 +4,22 @@
 //! a new version, and a migration from this one.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Saved, Scenario, Settings};
 use crate::error::Result;
-use crate::lengths::{Distribution, Lengths, Origin, Table};
+use crate::lengths::{Distribution, Lengths, Origin, Ranges, Table};
 use crate::{Count, Model};
 
 pub(super) const VERSION: u64 = 1;
+const SOURCE: &str = "from a saved scenario";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Stored {
     flopsheet: u64,
-    model: Map<String, Value>,
+    /// Unparsed, so that its size is checked before it takes up memory.
+    model: Box<RawValue>,
     lengths: StoredLengths,
     settings: Settings,
     #[serde(default)]
@@ -31,6 +33,7 @@ pub(super) struct Stored {
 enum StoredLengths {
     Table(StoredTable),
     Distribution(Distribution),
+    Ranges(Ranges),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,6 +46,8 @@ struct StoredTable {
     length_increments: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     count: Vec<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    prompt: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     diffusion: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -69,11 +74,12 @@ impl Stored {
         let Scenario { model, lengths, settings } = &saved.scenario;
         Self {
             flopsheet: VERSION,
-            model: model.to_object(),
+            model: to_raw_value(&model.to_object()).expect("every key is a string"),
             lengths: match &lengths.origin {
                 Origin::Described(distribution) => {
                     StoredLengths::Distribution(distribution.clone())
                 }
+                Origin::Ranged(ranges) => StoredLengths::Ranges(ranges.clone()),
                 Origin::Given => StoredLengths::Table(StoredTable::of(&lengths.table, None)),
                 Origin::Binned(percent) => {
                     StoredLengths::Table(StoredTable::of(&lengths.table, Some(*percent)))
@@ -87,13 +93,14 @@ impl Stored {
 
     pub(super) fn open(self) -> Result<Saved> {
         let lengths = match self.lengths {
+            StoredLengths::Ranges(ranges) => Lengths::ranged(ranges, SOURCE)?,
             StoredLengths::Table(table) => table.open()?,
             StoredLengths::Distribution(distribution) => Lengths::described(distribution)?,
         };
         self.settings.check()?;
         let step_cost = self.headline.and_then(|headline| headline.step_cost.parse::<u128>().ok());
         Ok(Saved {
-            scenario: Scenario::new(Model::from_object(&self.model)?, lengths, self.settings),
+            scenario: Scenario::new(Model::from_stored(self.model.get())?, lengths, self.settings),
             step: self.view.step,
             step_cost: step_cost.map(Count::from),
         })
@@ -102,27 +109,31 @@ impl Stored {
 
 impl StoredTable {
     fn of(table: &Table, binned_within_percent: Option<f64>) -> Self {
-        let Table { mut length, count, diffusion, image_runs } = table.clone();
+        let Table { mut length, count, prompt, diffusion, image_runs } = table.clone();
         let mut length_increments = Vec::new();
         if table.has_counts() && length.is_sorted() {
             let before = std::iter::once(&0).chain(&table.length);
             length_increments =
                 length.drain(..).zip(before).map(|(one, before)| one - before).collect();
         }
-        Self { length, length_increments, count, diffusion, image_runs, binned_within_percent }
+        Self {
+            length,
+            length_increments,
+            count,
+            prompt,
+            diffusion,
+            image_runs,
+            binned_within_percent,
+        }
     }
 
     fn open(self) -> Result<Lengths> {
-        let Self { mut length, length_increments, count, diffusion, image_runs, .. } = self;
+        let Self { mut length, length_increments, count, prompt, diffusion, image_runs, .. } = self;
         length.extend(length_increments.into_iter().scan(0u32, |sum, increment| {
             *sum = sum.saturating_add(increment);
             Some(*sum)
         }));
         let origin = self.binned_within_percent.map_or(Origin::Given, Origin::Binned);
-        Lengths::of_table(
-            Table { length, count, diffusion, image_runs },
-            origin,
-            "from a saved scenario",
-        )
+        Lengths::of_table(Table { length, count, prompt, diffusion, image_runs }, origin, SOURCE)
     }
 }

@@ -1,11 +1,9 @@
 //! A distribution in words, such as `70% lognormal median=900 sigma=0.8  30% fixed 4k  cap=16k`.
 
-use std::fmt::Write;
-use std::io::Read;
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use super::{Format, HEAD_BYTES, unreadable};
+use super::{Format, Input};
 use crate::error::{Error, Result, nearest, quoted};
 use crate::lengths::Lengths;
 use crate::lengths::distribution::{Distribution, Part, Shape};
@@ -35,13 +33,8 @@ fn recognises(head: &str) -> bool {
     })
 }
 
-fn read(_head: &str, input: &mut dyn Read) -> Result<Lengths> {
-    let mut bytes = Vec::new();
-    input.take(HEAD_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 == HEAD_BYTES {
-        return Err(refuse("This starts like a description, which has a limit of 64 kB.", EXAMPLE));
-    }
-    Lengths::described(parse(&String::from_utf8_lossy(&bytes))?)
+fn read(input: Input) -> Result<Lengths> {
+    Lengths::described(parse(&input.short_text()?)?)
 }
 
 type Word = (usize, String);
@@ -147,25 +140,4 @@ fn unknown((line, word): &Word) -> Error {
     let advice =
         nearest(word, known).map_or(EXAMPLE.into(), |name| format!("Did you mean {name}?"));
     refuse(format!("Line {line}: {} is not part of a description.", quoted(word)), advice)
-}
-
-pub(in crate::lengths) fn write(distribution: &Distribution) -> String {
-    let mut text = String::new();
-    for part in &distribution.parts {
-        if part.percent != 100.0 {
-            let _ = write!(text, "{}% ", part.percent);
-        }
-        let _ = match part.shape {
-            Shape::Fixed { length } => writeln!(text, "fixed length={length}"),
-            Shape::Uniform { min, max } => writeln!(text, "uniform min={min} max={max}"),
-            Shape::Lognormal { median, sigma } => {
-                writeln!(text, "lognormal median={median} sigma={sigma}")
-            }
-        };
-    }
-    if let Some(cap) = distribution.cap {
-        let _ = write!(text, "cap={cap} ");
-    }
-    let _ = writeln!(text, "sequences={}", distribution.sequences);
-    text
 }

@@ -11,6 +11,7 @@ mod gpt;
 mod gpt_oss;
 mod llama;
 mod llama4;
+mod megatron;
 mod mimo;
 mod mistral;
 mod nemotron;
@@ -61,6 +62,7 @@ pub(super) const FAMILIES: &[Family] = &[
     gpt::STARCODER2,
     falcon::FALCON,
     bert::BERT,
+    megatron::MEGATRON,
 ];
 
 pub(super) struct Family {

@@ -1,0 +1,137 @@
+//! One value of a table.
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Result, quoted};
+use crate::lengths::table::refuse;
+use crate::literal::{self, Literal};
+use crate::number::{self, Fault};
+
+#[derive(Clone, Copy)]
+pub(in crate::lengths) enum Cell<'a> {
+    Text(&'a str, Dots),
+    Number(f64),
+    Value(&'a Literal),
+}
+
+/// What the dot of `1.024` is, in a given table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::lengths) enum Dots {
+    Decimals,
+    Thousands,
+}
+
+impl Cell<'_> {
+    pub(in crate::lengths) const EMPTY: Self = Self::Text("", Dots::Decimals);
+
+    pub(in crate::lengths) fn whole(self) -> std::result::Result<u64, Fault> {
+        match self {
+            Self::Number(number) | Self::Value(&Literal::Number(number)) => number::whole(number),
+            Self::Text(text, dots) => match (number::plain(text), dots) {
+                (Err(Fault::DotMayGroup), Dots::Thousands) => number::plain(&text.replace('.', "")),
+                (Err(Fault::DotMayGroup), Dots::Decimals) => {
+                    text.parse().map_or(Err(Fault::NotANumber), number::whole)
+                }
+                // A decimal comma, as in 1.024,0.
+                (Err(Fault::NotANumber), _) if text.matches(',').count() == 1 => {
+                    let decimal =
+                        if dots == Dots::Thousands { text.replace('.', "") } else { text.into() };
+                    decimal.replace(',', ".").parse().map_or(Err(Fault::NotANumber), number::whole)
+                }
+                (read, _) => read,
+            },
+            Self::Value(Literal::Text(text)) => number::plain(text.trim()),
+            Self::Value(_) => Err(Fault::NotANumber),
+        }
+    }
+
+    /// Whether it is a number at all, whole or not.
+    pub(in crate::lengths) fn is_number(self) -> bool {
+        self.whole() != Err(Fault::NotANumber)
+    }
+
+    pub(in crate::lengths) fn is_empty(self) -> bool {
+        matches!(self, Self::Text("", _) | Self::Value(Literal::Null))
+    }
+
+    /// If it is a list of numbers or of words: how many there are, and how many are not 0.
+    pub(super) fn items(self) -> Option<(u64, u64)> {
+        let list = match self {
+            Self::Value(value) => Cow::Borrowed(value),
+            Self::Text(text, _) if text.starts_with('[') => {
+                Cow::Owned(literal::parse(text, 0).ok()?.0)
+            }
+            _ => return None,
+        };
+        let (all, set) = match &*list {
+            Literal::Numbers(numbers) => {
+                (numbers.len(), numbers.iter().filter(|&&number| number != 0.0).count())
+            }
+            Literal::List(items)
+                if items.iter().all(|item| matches!(item, Literal::Text(_) | Literal::Bool(_))) =>
+            {
+                (items.len(), items.iter().filter(|item| **item != Literal::Bool(false)).count())
+            }
+            _ => return None,
+        };
+        Some((all as u64, set as u64))
+    }
+
+    /// Several whole numbers in one cell, however they are parted.
+    pub(super) fn wholes(self, place: impl Fn() -> String) -> Result<Vec<u64>> {
+        match self {
+            Self::Text(text, dots) => {
+                let parts =
+                    text.split([' ', ',', ';', '|', '[', ']']).filter(|part| !part.is_empty());
+                parts.map(|part| Cell::Text(part, dots).required(&place)).collect()
+            }
+            Self::Value(Literal::Numbers(numbers)) => {
+                numbers.iter().map(|&one| Cell::Number(one).required(&place)).collect()
+            }
+            Self::Value(Literal::Null) => Ok(Vec::new()),
+            one => Ok(vec![one.required(place)?]),
+        }
+    }
+
+    /// Its whole number, or a refusal that says where it stands.
+    pub(in crate::lengths) fn required(self, place: impl Fn() -> String) -> Result<u64> {
+        self.whole().map_err(|fault| {
+            let shown = self.shown();
+            if self.is_empty() {
+                return refuse(
+                    format!("{}: a value is missing.", place()),
+                    "Fill it in, or remove the row.",
+                );
+            }
+            if shown.contains("..") || shown.contains('…') {
+                return elided(&place());
+            }
+            let advice = match fault {
+                Fault::Fractional | Fault::DotMayGroup => {
+                    "Give the length of each sequence, not averages."
+                }
+                Fault::Negative => "Remove the rows of failed samples.",
+                Fault::NotANumber | Fault::TooLarge => "Mend it, or remove the row.",
+            };
+            refuse(format!("{}: {} {}.", place(), quoted(&shown), fault.describe()), advice)
+        })
+    }
+
+    fn shown(self) -> String {
+        match self {
+            Self::Text(text, _) => text.into(),
+            Self::Value(Literal::Text(text)) => text.clone(),
+            Self::Number(number) | Self::Value(&Literal::Number(number)) => number.to_string(),
+            Self::Value(Literal::Bool(truth)) => truth.to_string(),
+            Self::Value(Literal::Map(_)) => "{ }".into(),
+            Self::Value(_) => "[ ]".into(),
+        }
+    }
+}
+
+pub(in crate::lengths) fn elided(place: &str) -> Error {
+    refuse(
+        format!("{place}: the dots show that the print left values out."),
+        "Print them all with print(lengths.tolist()), or for pandas print(table.to_csv()). A .npy file works too.",
+    )
+}

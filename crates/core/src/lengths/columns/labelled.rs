@@ -1,0 +1,228 @@
+//! Columns that have names. The names and the first row decide, so the rest can be streamed.
+
+use super::roles::{Role, Roles};
+use super::{Meaning, Rows, finish};
+use crate::error::{Error, Result, quoted};
+use crate::lengths::Lengths;
+use crate::lengths::asked::Asked;
+use crate::lengths::table::refuse;
+
+const MOST_OFFERED: usize = 12;
+
+struct Column {
+    place: usize,
+    meaning: Meaning,
+    /// Whether its first cell is a whole number or a list of tokens.
+    is_usable: bool,
+}
+
+pub(super) fn read(
+    names: &[String],
+    rows: &mut dyn Rows,
+    asked: &Asked,
+    format: &str,
+) -> Result<Lengths> {
+    let column = |(place, name): (usize, &String)| {
+        let cell = rows.cell(place);
+        Column {
+            place,
+            meaning: Meaning::of(name),
+            is_usable: cell.whole().is_ok() || cell.items().is_some(),
+        }
+    };
+    let columns: Vec<Column> = names.iter().enumerate().map(column).collect();
+    let has = |meaning| columns.iter().any(|column| column.meaning == meaning);
+    if has(Meaning::Share)
+        && !has(Meaning::Count)
+        && columns.len() <= 3
+        && asked.column("length").is_none()
+    {
+        return Err(refuse(
+            "These rows have shares, but no counts.",
+            "Give counts, or write ranges such as “0-512: 31%”.",
+        ));
+    }
+    let likely = likeliest(&columns, rows);
+    let mut options = likely.clone();
+    for option in others(&columns) {
+        options.extend(Some(option).filter(|option| !options.contains(option)));
+    }
+    options.truncate(MOST_OFFERED);
+    let chosen = match (Roles::asked(asked, names, rows.width())?, &likely[..]) {
+        (Some(roles), _) | (None, &[roles]) => roles,
+        (None, _) => {
+            return Err(doubt(&columns, names, !likely.is_empty())
+                .offering(options.iter().map(|one| one.offer(names))));
+        }
+    };
+    let others: Vec<_> = options
+        .iter()
+        .filter(|option| **option != chosen)
+        .map(|option| option.offer(names))
+        .collect();
+    finish((chosen, options), names, rows, asked, format).map_err(|refusal| {
+        match chosen.column(Role::Response) {
+            // One of the two may be text, and the other all that was meant.
+            Some(_) => refusal.offering(others),
+            None => refusal,
+        }
+    })
+}
+
+/// The readings that the names point to, all equally.
+fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
+    // A column named as a length is one even if its first cell is bad, which is then refused.
+    // So is one half of a prompt and its response.
+    let is_a_part = |column: &Column| matches!(column.meaning, Meaning::Prompt | Meaning::Response);
+    let has_parts = columns.iter().any(|column| is_a_part(column) && column.is_usable);
+    let is_meant = |column: &&Column| {
+        column.is_usable
+            || (has_parts && is_a_part(column))
+            || matches!(
+                column.meaning,
+                Meaning::Length | Meaning::Total | Meaning::ImageRuns | Meaning::Count
+            )
+    };
+    let all = |meaning| -> Vec<usize> {
+        let found = columns.iter().filter(|column| column.meaning == meaning).filter(is_meant);
+        let found: Vec<_> = found.take(MOST_OFFERED).collect();
+        let any_usable = found.iter().any(|column| column.is_usable);
+        found
+            .iter()
+            .filter(|column| column.is_usable || !any_usable)
+            .map(|column| column.place)
+            .collect()
+    };
+    let first = |meaning| all(meaning).first().copied();
+    let each = |role, meaning| {
+        all(meaning).into_iter().map(|column| Roles::of(role, column)).collect::<Vec<_>>()
+    };
+    let pairs = |[(role, meaning), (other_role, other)]: [(Role, Meaning); 2]| -> Vec<Roles> {
+        let with_each = |roles: Roles| {
+            all(other).into_iter().map(move |column| roles.with(other_role, Some(column)))
+        };
+        each(role, meaning).into_iter().flat_map(with_each).collect()
+    };
+    let parts = pairs([(Role::Prompt, Meaning::Prompt), (Role::Response, Meaning::Response)]);
+    let keeping_prompts = |totals: Vec<Roles>| -> Vec<Roles> {
+        let value = |column: Option<usize>| rows.cell(column?).whole().ok();
+        let adds_up = |total: &Roles, parts: &Roles| {
+            let sum = value(parts.column(Role::Prompt))?
+                .checked_add(value(parts.column(Role::Response))?)?;
+            parts.column(Role::Prompt).filter(|_| Some(sum) == value(total.column(Role::Length)))
+        };
+        totals
+            .iter()
+            .map(|total| {
+                total.with(Role::Prompt, parts.iter().find_map(|parts| adds_up(total, parts)))
+            })
+            .collect()
+    };
+    let unnamed = all(Meaning::Unknown);
+    let tiers = [
+        pairs([(Role::Prefix, Meaning::Prefix), (Role::Diffusion, Meaning::Diffusion)])
+            .iter()
+            .map(|one| one.with(Role::Runs, first(Meaning::ImageRuns)))
+            .collect(),
+        pairs([(Role::From, Meaning::From), (Role::To, Meaning::To)])
+            .into_iter()
+            .filter(|_| first(Meaning::Count).is_some())
+            .collect(),
+        each(Role::Length, Meaning::Mask)
+            .into_iter()
+            .filter(|one| {
+                one.column(Role::Length).is_some_and(|column| rows.cell(column).items().is_some())
+            })
+            .collect(),
+        keeping_prompts(each(Role::Length, Meaning::Total)),
+        keeping_prompts(each(Role::Length, Meaning::Length)),
+        each(Role::Length, Meaning::Ids)
+            .into_iter()
+            .filter(|one| {
+                one.column(Role::Length).is_some_and(|column| rows.cell(column).items().is_some())
+            })
+            .collect(),
+        parts.clone(),
+        [each(Role::Length, Meaning::Prompt), each(Role::Length, Meaning::Response)].concat(),
+        each(Role::Offsets, Meaning::Offsets),
+        each(Role::Length, Meaning::Unknown)
+            .into_iter()
+            .filter(|_| unnamed.len() == 1 && first(Meaning::Count).is_some())
+            .collect(),
+    ];
+    let found: Vec<Roles> = tiers.into_iter().find(|tier| !tier.is_empty()).unwrap_or_default();
+    let counts: Vec<Option<usize>> = all(Meaning::Count).into_iter().map(Some).collect();
+    let counted = |roles: Roles| match roles.column(Role::Offsets) {
+        None if !counts.is_empty() => counts
+            .iter()
+            .map(|&count| {
+                roles
+                    .with(
+                        Role::Prompt,
+                        roles.column(Role::Response).and(roles.column(Role::Prompt)),
+                    )
+                    .with(Role::Count, count)
+            })
+            .collect(),
+        _ => vec![roles],
+    };
+    found.into_iter().flat_map(counted).collect()
+}
+
+/// Each column that could be lengths on its own.
+fn others(columns: &[Column]) -> Vec<Roles> {
+    let count = columns
+        .iter()
+        .find(|column| column.meaning == Meaning::Count && column.is_usable)
+        .map(|column| column.place);
+    let may_be = |column: &&Column| {
+        column.is_usable
+            && !matches!(column.meaning, Meaning::Label | Meaning::Average | Meaning::OtherUnit)
+            && (column.meaning != Meaning::Count || columns.len() == 1)
+    };
+    let as_lengths = |column: &Column| {
+        Roles::of(Role::Length, column.place)
+            .with(Role::Count, count.filter(|&count| count != column.place))
+    };
+    let candidates: Vec<_> = columns.iter().filter(may_be).take(MOST_OFFERED).collect();
+    let mut roles: Vec<_> = candidates.iter().map(|column| as_lengths(column)).collect();
+    if let (None, [one, other]) = (count, &candidates[..])
+        && one.meaning == Meaning::Unknown
+    {
+        roles.push(Roles::of(Role::Length, one.place).with(Role::Count, Some(other.place)));
+    }
+    roles
+}
+
+fn doubt(columns: &[Column], names: &[String], several: bool) -> Error {
+    let named = |meaning| {
+        columns
+            .iter()
+            .find(|column| column.meaning == meaning)
+            .map(|column| quoted(&names[column.place]))
+    };
+    const TOKENIZE: &str = "Lengths depend on the tokenizer: tokenize the data, and give the number of tokens in each sequence.";
+    if several {
+        refuse("Several columns could be the lengths.", "Say which.")
+    } else if let Some(name) = named(Meaning::Average) {
+        refuse(
+            format!("The column {name} holds averages, not the lengths of single sequences."),
+            "Averages hide the spread that packing depends on: log the lengths, or a histogram.",
+        )
+    } else if let Some(name) = named(Meaning::OtherUnit) {
+        refuse(format!("The column {name} is not measured in tokens."), TOKENIZE)
+    } else if others(columns).is_empty() {
+        refuse(
+            format!(
+                "Nothing in {} is a count of tokens or a list of them.",
+                quoted(&names.join(", "))
+            ),
+            TOKENIZE,
+        )
+    } else {
+        refuse(
+            format!("No column of {} is named as a length.", quoted(&names.join(", "))),
+            "Say which it is, or name it length.",
+        )
+    }
+}

@@ -1,0 +1,208 @@
+//! Columns that have no names. Only their values can tell them apart, so all rows are read first.
+
+use super::roles::{Role, Roles};
+use super::{Cell, Grid, Meaning, Rows, finish};
+use crate::error::{Error, Result};
+use crate::lengths::Lengths;
+use crate::lengths::asked::Asked;
+use crate::lengths::table::{refuse, too_long, too_many_listed};
+use crate::limits;
+
+const MOST_COLUMNS: usize = 8;
+const NAME_THEM: &str =
+    "Say how to read them, or add a first line that names them, such as length,count.";
+
+struct Column {
+    place: usize,
+    values: Vec<u64>,
+    /// The refusal of its first value that is too long for a length, while its line is still known.
+    too_long: Option<Error>,
+}
+
+pub(super) fn read(
+    names: &[String],
+    rows: &mut dyn Rows,
+    asked: &Asked,
+    format: &str,
+) -> Result<Lengths> {
+    let (width, start) = (rows.width(), rows.place());
+    let mut columns = gather(rows)?;
+    let mut format = format.to_owned();
+    if let [only] = &mut columns[..]
+        && let Some((&last, others)) =
+            only.values.split_last().filter(|(_, others)| others.len() >= 10)
+        && others.iter().try_fold(0u64, |sum, &one| sum.checked_add(one)) == Some(last)
+        && !asked.has("all")
+    {
+        only.values.pop();
+        only.too_long.take_if(|_| only.values.iter().all(|&one| one <= limits::TOKENS.into()));
+        format += ", less its last number, which is the total of the others";
+    }
+    let (likely, options) = readings(&columns, width, rows.footer().map(Meaning::of));
+    let chosen = Roles::asked(asked, names, width)?.or(likely).ok_or_else(|| {
+        let problem = format!(
+            "{start}: these columns have no names, and could be read in more than one way."
+        );
+        refuse(problem, NAME_THEM).offering(options.iter().map(|option| option.offer(names)))
+    })?;
+    let at = |place| columns.iter().find(|column| Some(column.place) == place);
+    if let Some(refusal) =
+        at(chosen.column(Role::Length)).and_then(|column| column.too_long.clone())
+    {
+        return Err(refusal);
+    }
+    let cell = |row: usize, place| {
+        at(Some(place)).map_or(Cell::EMPTY, |column| Cell::Number(column.values[row] as f64))
+    };
+    finish(
+        (chosen, options),
+        names,
+        &mut Grid::new(columns[0].values.len(), width, cell),
+        asked,
+        &format,
+    )
+}
+
+/// The columns that hold whole numbers. One that mostly does is refused at its first bad value,
+/// and not passed over.
+fn gather(rows: &mut dyn Rows) -> Result<Vec<Column>> {
+    let no_telling = refuse(
+        format!("{}: there is no telling which values are lengths.", rows.place()),
+        NAME_THEM,
+    );
+    let width = rows.width().max(1);
+    if width > MOST_COLUMNS {
+        return Err(no_telling);
+    }
+    let mut columns: Vec<_> = (0..width)
+        .map(|place| (Column { place, values: Vec::new(), too_long: None }, 0, None))
+        .collect();
+    let mut height = 0;
+    loop {
+        if rows.width() > width {
+            return Err(refuse(
+                format!("{} has more values than the rows above it.", rows.place()),
+                NAME_THEM,
+            ));
+        }
+        for (column, numbers, fault) in &mut columns {
+            let cell = rows.cell(column.place);
+            // Beside one other column, a fraction is a fault; beside more, it is some score.
+            *numbers += usize::from(if width <= 2 {
+                cell.is_number()
+                    || matches!(cell, Cell::Text(text, _) if text.len() < 8 && text.starts_with(|c: char| c.is_ascii_digit()))
+            } else {
+                cell.whole().is_ok()
+            });
+            if fault.is_none() {
+                *fault = cell.required(|| rows.place()).map(|value| column.add(value, rows)).err();
+            }
+        }
+        height += 1;
+        // Offsets are one more than their lengths.
+        if height * width.div_ceil(2) > limits::LISTED_LENGTHS + 1 {
+            return Err(too_many_listed());
+        }
+        if (width == 1 && columns[0].2.is_some()) || !rows.advance()? {
+            break;
+        }
+    }
+    let numeric = columns.into_iter().filter(|(_, numbers, _)| width == 1 || 2 * numbers >= height);
+    let numeric: Vec<Column> =
+        numeric.map(|(column, _, fault)| fault.map_or(Ok(column), Err)).collect::<Result<_>>()?;
+    if numeric.is_empty() { Err(no_telling) } else { Ok(numeric) }
+}
+
+/// The reading that the values point to, if any, and all that are possible.
+fn readings(
+    columns: &[Column],
+    width: usize,
+    last_is: Option<Meaning>,
+) -> (Option<Roles>, Vec<Roles>) {
+    let lengths = |column: &Column| Roles::of(Role::Length, column.place);
+    let histogram =
+        |length: &Column, count: &Column| lengths(length).with(Role::Count, Some(count.place));
+    match columns {
+        // No sequence is 0 long, so what climbs from 0 is offsets, such as `cu_seqlens`.
+        [only]
+            if width == 1
+                && only.values.len() > 1
+                && only.values[0] == 0
+                && only.climbs()
+                && last_is != Some(Meaning::Length) =>
+        {
+            let offsets = Roles::of(Role::Offsets, only.place);
+            (Some(offsets), vec![offsets, lengths(only)])
+        }
+        // Row numbers beside a column of text are no lengths.
+        [only] if only.place == 0 && width > 1 && only.numbers_rows() => {
+            (None, vec![lengths(only)])
+        }
+        [only] => (Some(lengths(only)), Vec::new()),
+        [one, other] => {
+            let parts = Roles::of(Role::Prompt, one.place).with(Role::Response, Some(other.place));
+            let options = vec![
+                histogram(one, other),
+                histogram(other, one),
+                parts,
+                lengths(one),
+                lengths(other),
+            ];
+            // Fewer rows are in order too often by chance.
+            let in_order = |column: &Column| column.values.len() >= 4 && column.climbs();
+            let likely = match (last_is, one.repeats(), other.repeats()) {
+                _ if one.numbers_rows()
+                    && (one.values[0] == 0 || last_is != Some(Meaning::Count)) =>
+                {
+                    Some(lengths(other))
+                }
+                (Some(Meaning::Count), ..) => Some(histogram(one, other)),
+                // Before version 2, pandas named `value_counts()` after the column that it counted.
+                (Some(_), false, _)
+                    if other.values.is_sorted_by(|one, next| one >= next) && !one.climbs() =>
+                {
+                    Some(histogram(one, other))
+                }
+                (
+                    Some(Meaning::Length | Meaning::Total | Meaning::Prompt | Meaning::Response),
+                    ..,
+                ) => None,
+                (_, false, true) => Some(histogram(one, other)),
+                (_, true, false) => Some(histogram(other, one)),
+                _ if in_order(one) && !in_order(other) => Some(histogram(one, other)),
+                _ if in_order(other) && !in_order(one) => Some(histogram(other, one)),
+                _ => None,
+            };
+            (likely, options)
+        }
+        [index, rest @ ..] if index.numbers_rows() => readings(rest, width, None),
+        _ => (None, columns.iter().map(lengths).collect()),
+    }
+}
+
+impl Column {
+    fn add(&mut self, value: u64, rows: &dyn Rows) {
+        if value > limits::TOKENS.into() && self.too_long.is_none() {
+            self.too_long = Some(too_long(&rows.place(), value));
+        }
+        self.values.push(value);
+    }
+
+    fn climbs(&self) -> bool {
+        self.values.is_sorted_by(|one, next| one < next)
+    }
+
+    fn repeats(&self) -> bool {
+        let mut sorted = self.values.clone();
+        sorted.sort_unstable();
+        !sorted.is_sorted_by(|one, next| one < next)
+    }
+
+    /// 0, 1, 2, … or 1, 2, 3, …
+    fn numbers_rows(&self) -> bool {
+        let is_long_enough = self.values.len() as u64 >= 2 + self.values[0].min(1);
+        is_long_enough
+            && self.values[0] <= 1
+            && self.values.is_sorted_by(|one, next| next.checked_sub(*one) == Some(1))
+    }
+}

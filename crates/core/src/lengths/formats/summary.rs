@@ -1,0 +1,183 @@
+//! A count, a mean and quantiles, as `describe()` prints them or as someone types them.
+
+use super::{Format, Input};
+use crate::error::{Alternative, Result, quoted};
+use crate::lengths::Lengths;
+use crate::lengths::asked::Asked;
+use crate::lengths::columns::Meaning;
+use crate::lengths::ranges::{self, Statistics};
+use crate::lengths::table::refuse;
+use crate::{number, text};
+
+pub(super) const FORMAT: Format = Format { recognises, read };
+
+#[derive(Clone, Copy, PartialEq)]
+enum Statistic {
+    Count,
+    Mean,
+    Deviation,
+    Quantile(f64),
+}
+
+/// Each statistic with its value in each column, and the columns' names.
+struct Stated {
+    rows: Vec<(Statistic, Vec<f64>)>,
+    names: Vec<String>,
+}
+
+fn recognises(head: &str) -> bool {
+    let lines = text::lines(head).filter(|(_, line)| !line.trim().is_empty()).take(100).count();
+    let stated = stated(head).rows;
+    let telling = stated.iter().filter(|(statistic, _)| *statistic != Statistic::Count).count();
+    telling >= 2 && lines <= 2 * stated.len() + 2
+}
+
+fn read(input: Input) -> Result<Lengths> {
+    let asked = input.asked;
+    read_text(&input.short_text()?, asked)
+}
+
+pub(super) fn read_text(text: &str, asked: &Asked) -> Result<Lengths> {
+    let Stated { rows, names } = stated(text);
+    let width = rows.iter().map(|(_, values)| values.len()).min().unwrap_or(1);
+    let name = |column: usize| {
+        names
+            .get(column)
+            .filter(|_| names.len() == width)
+            .cloned()
+            .unwrap_or_else(|| format!("column {}", column + 1))
+    };
+    let offer = |column: usize| {
+        Alternative::new(
+            format!("length={}", column + 1),
+            format!("lengths in {}", quoted(&name(column))),
+        )
+    };
+    let is_wanted = |&column: &usize| match asked.column("length") {
+        Some(wanted) => name(column) == wanted || (column + 1).to_string() == wanted,
+        None => {
+            width == 1 || matches!(Meaning::of(&name(column)), Meaning::Length | Meaning::Total)
+        }
+    };
+    let &[column] = &(0..width).filter(is_wanted).collect::<Vec<_>>()[..] else {
+        return Err(refuse(
+            "No one column of this summary is named as a length.",
+            "Say which it is.",
+        )
+        .offering((0..width.min(12)).map(offer)));
+    };
+    let statistics = collect(&rows, column);
+    if statistics.quantiles.is_empty() {
+        return Err(refuse(
+            "A mean and a deviation do not fix the lengths.",
+            "Add quantiles such as p50 and max, or write “lognormal median=1000 sigma=1”.",
+        ));
+    }
+    let mut lengths = ranges::fit(Vec::new(), statistics, "from a summary of quantiles".into())?;
+    if width > 1 {
+        lengths.alternatives = [column]
+            .into_iter()
+            .chain((0..width.min(12)).filter(|&other| other != column))
+            .map(offer)
+            .collect();
+    }
+    Ok(lengths)
+}
+
+/// Those that stand among buckets.
+pub(super) fn statistics(text: &str) -> Statistics {
+    collect(&stated(text).rows, 0)
+}
+
+fn collect(rows: &[(Statistic, Vec<f64>)], column: usize) -> Statistics {
+    let mut statistics = Statistics::default();
+    for (statistic, values) in rows {
+        match *statistic {
+            Statistic::Count => statistics.count = Some(values[column]),
+            Statistic::Mean => statistics.mean = Some(values[column]),
+            Statistic::Quantile(share) => statistics.quantiles.push((share, values[column])),
+            Statistic::Deviation => {}
+        }
+    }
+    statistics
+}
+
+fn stated(text: &str) -> Stated {
+    let mut stated = Stated { rows: Vec::new(), names: Vec::new() };
+    let mut heading: Vec<Statistic> = Vec::new();
+    for (_, line) in text::lines(text)
+        .take(2 * crate::limits::BUCKETS)
+        .filter(|(_, line)| !line.trim_start().starts_with('#'))
+    {
+        let words = words(line);
+        let values: Vec<f64> = words.iter().filter_map(|word| value(word)).collect();
+        let statistics: Vec<Statistic> = words.iter().filter_map(|word| statistic(word)).collect();
+        if values.is_empty() {
+            if stated.rows.is_empty() && !words.is_empty() && !line.contains("--") {
+                (heading, stated.names) = (statistics, words);
+            }
+        } else if statistics.is_empty() && heading.len() > 1 && values.len() >= heading.len() {
+            // Across the page: the names on one line, and their values under them.
+            let values = values[values.len() - heading.len()..].iter().map(|&value| vec![value]);
+            stated.rows.extend(std::mem::take(&mut heading).into_iter().zip(values));
+        } else {
+            let each = words.chunk_by(|_, next| statistic(next).is_none());
+            let each = each.filter_map(|run| {
+                Some((
+                    statistic(&run[0])?,
+                    run[1..].iter().filter_map(|word| value(word)).collect::<Vec<_>>(),
+                ))
+            });
+            stated.rows.extend(each.filter(|(_, values)| !values.is_empty()));
+        }
+    }
+    stated.rows.truncate(256);
+    stated
+}
+
+/// A comma parts words unless it groups the digits of one.
+fn words(line: &str) -> Vec<String> {
+    let line = line.to_lowercase().replace("th percentile", "%");
+    let is_spreadsheet = line.contains(';');
+    let words = line
+        .split(|c: char| c.is_whitespace() || "=:;|\"'()".contains(c))
+        .map(|word| word.trim_matches(','));
+    let split = |word: &str| -> Vec<String> {
+        let units = word.split('.').next().unwrap_or_default();
+        match word.split_once(',') {
+            _ if number::is_grouped(units, ',') => vec![word.replace(',', "")],
+            Some((units, _))
+                if is_spreadsheet && units.starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                vec![word.replace('.', "").replace(',', ".")]
+            }
+            _ => word.split(',').filter(|part| !part.is_empty()).map(String::from).collect(),
+        }
+    };
+    words.flat_map(split).collect()
+}
+
+fn statistic(word: &str) -> Option<Statistic> {
+    let bare = ["_length", "_len", "_tokens"]
+        .iter()
+        .fold(word, |word, ending| word.trim_end_matches(ending));
+    Some(match bare.rsplit(['/', '_']).next()? {
+        "count" | "n" | "sequences" | "samples" | "examples" => Statistic::Count,
+        "mean" | "avg" | "average" => Statistic::Mean,
+        "std" | "stdev" | "stddev" | "sd" => Statistic::Deviation,
+        "min" | "minimum" => Statistic::Quantile(0.0),
+        "q1" => Statistic::Quantile(0.25),
+        "median" => Statistic::Quantile(0.5),
+        "q3" => Statistic::Quantile(0.75),
+        "max" | "maximum" => Statistic::Quantile(1.0),
+        other => {
+            let percent: f64 = other.strip_prefix('p').or(other.strip_suffix('%'))?.parse().ok()?;
+            Statistic::Quantile(Some(percent / 100.0).filter(|share| (0.0..=1.0).contains(share))?)
+        }
+    })
+}
+
+fn value(word: &str) -> Option<f64> {
+    let scaled = || Some(word.strip_suffix('k')?.parse::<f64>().ok()? * 1024.0);
+    word.parse().ok().or_else(scaled).filter(|value: &f64| value.is_finite())
+}

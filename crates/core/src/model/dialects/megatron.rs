@@ -1,0 +1,217 @@
+//! Megatron-LM's arguments, as flags or as the keys that they become.
+
+use serde_json::Value;
+
+use super::{Dialect, object};
+use crate::error::{Result, quoted};
+use crate::limits;
+use crate::model::Object;
+use crate::model::formats::refuse;
+use crate::model::keys::{Defaults, Keys, wrong};
+use crate::model::layout::within_layer_limit;
+
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "Megatron-LM's arguments",
+    recognises: |args| {
+        args.contains_key("num_layers")
+            && args.contains_key("hidden_size")
+            && !args.contains_key("model_type")
+    },
+    translate,
+};
+
+/// Parts of the names of the arguments that shape a model.
+const SHAPING: &[&str] = &[
+    "num_layers",
+    "hidden_size",
+    "num_attention_heads",
+    "num_query_groups",
+    "kv_channels",
+    "vocab_size",
+    "num_experts",
+    "moe_router_topk",
+    "moe_layer_freq",
+    "intermediate_size",
+    "lora_rank",
+    "head_dim",
+    "normalization",
+    "position_embedding",
+];
+
+const UNREAD: &[&str] = &[
+    "hybrid_override_pattern",
+    "hybrid_attention_ratio",
+    "window_size",
+    "linear_attention_freq",
+    "attention_output_gate",
+    "decoder_num_layers",
+    "moe_latent_size",
+];
+
+fn translate(args: &Object) -> Result<(Object, Vec<String>)> {
+    check(args)?;
+    let keys = Keys::new(args, Defaults::NONE);
+    let is_on =
+        |flag: &str| args.get(flag).is_some_and(|value| !value.is_null() && *value != false);
+    let word = |flag: &str| args.get(flag).and_then(Value::as_str).map(str::to_ascii_lowercase);
+    let (hidden, depth) =
+        (keys.size("hidden_size")?, within_layer_limit("num_layers", keys.size("num_layers")?)?);
+    let gated = is_on("swiglu") || is_on("gated_linear_unit") || is_on("quick_geglu");
+    let width = keys.optional_size("ffn_hidden_size")?.unwrap_or(if is_on("swiglu") {
+        4 * hidden * 2 / 3 / 64 * 64
+    } else {
+        4 * hidden
+    });
+    // The flag needs --group-query-attention. A saved config has no such switch, and no bare flags.
+    let is_grouped = is_on("group_query_attention")
+        || (args.contains_key("add_bias_linear") && !args.contains_key("group_query_attention"));
+    let is_learned = word("position_embedding_type").is_none_or(|kind| kind == "learned_absolute")
+        && !is_on("use_rotary_position_embeddings")
+        && !is_on("no_position_embedding");
+    let is_tied = !is_on("untie_embeddings_and_output_weights")
+        && args.get("share_embeddings_and_output_weights") != Some(&false.into());
+    let mut config = object([
+        ("model_type", "megatron".into()),
+        ("hidden_size", hidden.into()),
+        ("num_hidden_layers", depth.into()),
+        ("num_attention_heads", keys.size("num_attention_heads")?.into()),
+        (
+            "num_key_value_heads",
+            is_grouped.then(|| keys.size_or("num_query_groups", 1)).transpose()?.into(),
+        ),
+        ("head_dim", keys.optional_size("kv_channels")?.into()),
+        ("intermediate_size", width.into()),
+        ("vocab_size", vocabulary(&keys)?.into()),
+        (
+            "learned_positions",
+            is_learned.then(|| keys.size("max_position_embeddings")).transpose()?.into(),
+        ),
+        ("gated_linear_unit", gated.into()),
+        (
+            "add_bias_linear",
+            (!is_on("disable_bias_linear") && args.get("add_bias_linear") != Some(&false.into()))
+                .into(),
+        ),
+        ("add_qkv_bias", is_on("add_qkv_bias").into()),
+        ("qk_layernorm", is_on("qk_layernorm").into()),
+        ("rms_norm", (word("normalization").as_deref() == Some("rmsnorm")).into()),
+        ("tie_word_embeddings", is_tied.into()),
+        ("num_nextn_predict_layers", keys.count("mtp_num_layers")?.into()),
+    ]);
+    if let Some(count) =
+        keys.optional_size("num_experts")?.or(keys.optional_size("num_moe_experts")?)
+    {
+        config.extend(object([
+            ("num_experts", count.into()),
+            ("num_experts_per_tok", keys.size_or("moe_router_topk", 2)?.into()),
+            (
+                "moe_intermediate_size",
+                keys.optional_size("moe_ffn_hidden_size")?.unwrap_or(width).into(),
+            ),
+            (
+                "shared_expert_intermediate_size",
+                keys.count("moe_shared_expert_intermediate_size")?.into(),
+            ),
+            ("shared_expert_gate", is_on("moe_shared_expert_gate").into()),
+            (
+                "mlp_layer_types",
+                sparse_layers(args, depth)?
+                    .into_iter()
+                    .map(|is| if is { "sparse" } else { "dense" })
+                    .collect(),
+            ),
+        ]));
+    }
+    if is_on("multi_latent_attention") {
+        config.extend(object([
+            ("q_lora_rank", keys.optional_size("q_lora_rank")?.into()),
+            ("kv_lora_rank", keys.size("kv_lora_rank")?.into()),
+            ("qk_nope_head_dim", keys.size_or("qk_head_dim", 128)?.into()),
+            ("qk_rope_head_dim", keys.size_or("qk_pos_emb_head_dim", 64)?.into()),
+            ("v_head_dim", keys.size_or("v_head_dim", 128)?.into()),
+        ]));
+    }
+    let ignored = "--num-query-groups counts only with --group-query-attention, so every head has its own keys.";
+    let is_ignored =
+        !is_grouped && keys.optional_size("num_query_groups")?.is_some_and(|groups| groups > 1);
+    Ok((config, is_ignored.then(|| ignored.into()).into_iter().collect()))
+}
+
+fn check(args: &Object) -> Result<()> {
+    let shapes = |name: &str| {
+        SHAPING.iter().any(|part| name.contains(part)) || name == "tensor_model_parallel_size"
+    };
+    let unset = args
+        .iter()
+        .filter(|(name, _)| shapes(name))
+        .filter_map(|(_, value)| value.as_str()?.strip_prefix('$'));
+    let unset: Vec<String> = unset.take(12).map(quoted).collect();
+    if !unset.is_empty() {
+        let problem =
+            format!("The paste gives no one value to these shell variables: {}.", unset.join(", "));
+        return Err(refuse(problem, "Add the lines that set them, or write the numbers in."));
+    }
+    match UNREAD.iter().find(|flag| {
+        args.get(**flag)
+            .is_some_and(|value| !value.is_null() && *value != false && value.as_f64() != Some(0.0))
+    }) {
+        Some(flag) => Err(refuse(
+            format!("Megatron's {flag} cannot be read."),
+            "Paste the model's Hugging Face config.json.",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Megatron pads it so that each tensor-parallel shard is a multiple of 128 rows.
+fn vocabulary(keys: &Keys) -> Result<u64> {
+    if let Some(padded) = keys.optional_size("padded_vocab_size")? {
+        return Ok(padded);
+    }
+    let unknown = || {
+        refuse(
+            "These arguments leave the vocabulary's size to the tokenizer.",
+            "Add --vocab-size with that size.",
+        )
+    };
+    let multiple = keys.size_or("make_vocab_size_divisible_by", 128)?
+        * keys.size_or("tensor_model_parallel_size", 1)?;
+    Ok(keys.optional_size("vocab_size")?.ok_or_else(unknown)?.next_multiple_of(multiple))
+}
+
+/// Every n-th layer from the first, a list of 0 and 1, or a sum such as `([0]*3+[1]*58)`.
+fn sparse_layers(args: &Object, depth: usize) -> Result<Vec<bool>> {
+    const KEY: &str = "moe_layer_freq";
+    let pattern = match args.get(KEY) {
+        Some(Value::String(pattern)) => pattern.clone(),
+        Some(list @ Value::Array(_)) => list.to_string(),
+        _ => {
+            let period = Keys::new(args, Defaults::NONE).size_or(KEY, 1)?;
+            return Ok((0..depth as u64).map(|layer| layer.is_multiple_of(period)).collect());
+        }
+    };
+    let run = |term: &str| -> Option<Vec<bool>> {
+        let (list, times) = term
+            .split_once('*')
+            .map_or(Some((term, 1)), |(list, times)| Some((list, times.parse::<u64>().ok()?)))?;
+        let entries = list.strip_prefix('[')?.strip_suffix(']')?.split(',');
+        let entries: Vec<bool> = entries
+            .map(|entry| ["0", "1"].contains(&entry).then_some(entry == "1"))
+            .collect::<Option<_>>()?;
+        (times.checked_mul(entries.len() as u64)? <= limits::LAYERS)
+            .then(|| entries.repeat(times as usize))
+    };
+    let terms = pattern.trim_start_matches('(').trim_end_matches(')').split('+').take(depth + 1);
+    let layers = terms
+        .map(run)
+        .collect::<Option<Vec<_>>>()
+        .map(|runs| runs.concat())
+        .filter(|layers| layers.len() == depth);
+    layers.ok_or_else(|| {
+        wrong(
+            KEY,
+            &args[KEY],
+            "a number, or one 0 or 1 for each layer, as in ([0]*3+[1]*58) with no spaces",
+        )
+    })
+}
