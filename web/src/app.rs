@@ -53,7 +53,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
     let state = match store.phase {
         Phase::Ready => "ready",
         Phase::Broken => "stale",
-        Phase::Evaluating => "evaluating",
+        Phase::Evaluating | Phase::Reading(_) => "evaluating",
         Phase::Linking | Phase::Planning(..) => "planning",
     };
     html! {

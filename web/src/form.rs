@@ -17,6 +17,9 @@ pub(crate) const BOX_BYTES: usize = 200_000;
 pub(crate) struct Form {
     pub(crate) model: Rc<str>,
     pub(crate) lengths: LengthsInput,
+    /// The ids of the alternatives that the user picked, or empty.
+    pub(crate) model_key: String,
+    pub(crate) read_as: String,
     /// The text of each number field.
     pub(crate) typed: BTreeMap<Field, String>,
     /// The menus and switches. Its numbers give way to `typed`.
@@ -106,6 +109,8 @@ impl Form {
         Self {
             model: model.into(),
             lengths,
+            model_key: String::new(),
+            read_as: String::new(),
             typed: typed.into(),
             chosen: settings,
             step: 0,
@@ -128,7 +133,8 @@ impl Form {
     }
 
     pub(crate) fn replace_model(&mut self, config: String) {
-        let before = std::mem::replace(&mut self.model, config.into());
+        let before = self.model.clone();
+        self.set_model(config.into());
         if !before.trim().is_empty()
             && ModelPreset::all().iter().all(|preset| preset.text() != *before)
         {
@@ -137,7 +143,25 @@ impl Form {
     }
 
     pub(crate) fn set_lengths(&mut self, lengths: LengthsInput) {
+        let is_an_edit = matches!((&self.lengths, &lengths), (LengthsInput::Text(old), LengthsInput::Text(new)) if starts_alike(old, new));
+        if !is_an_edit {
+            self.read_as.clear();
+        }
         (self.lengths, self.step) = (lengths, 0);
+    }
+
+    pub(crate) fn set_model(&mut self, config: Rc<str>) {
+        if !starts_alike(&self.model, &config)
+            || !config.contains(self.model_key.rsplit('.').next().unwrap_or_default())
+        {
+            self.model_key.clear();
+        }
+        self.model = config;
+    }
+
+    /// Takes one of the alternatives that a refusal of `field` offered.
+    pub(crate) fn settle(&mut self, field: Field, id: String) {
+        *(if field == Field::Model { &mut self.model_key } else { &mut self.read_as }) = id;
     }
 
     pub(crate) fn pick_lengths(&mut self, preset: &LengthsPreset) {
@@ -200,4 +224,9 @@ impl Form {
             Error::new(field, "This is not a number.", "Type one such as 40 or 37.5.")
         })
     }
+}
+
+/// A picked reading outlasts an edit further down, but not another paste.
+fn starts_alike(old: &str, new: &str) -> bool {
+    old.lines().take(2).eq(new.lines().take(2))
 }

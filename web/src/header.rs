@@ -121,7 +121,7 @@ fn CopyButton(props: &CopyProps) -> Html {
         move |(now, phase)| {
             let mut fading = None;
             match (now, phase, fragment) {
-                (Copying::Waiting, Phase::Evaluating | Phase::Linking, _) => {}
+                (Copying::Waiting, Phase::Evaluating | Phase::Reading(_) | Phase::Linking, _) => {}
                 (Copying::Waiting, _, None) => {
                     copying.set(Copying::Said("No link: save a file instead"))
                 }

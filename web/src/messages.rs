@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
 use flopsheet_core::{
-    Error, Flops, Formula, LengthsReport, ModelReport, OverlongReport, Settings, StepFigures,
-    Summary,
+    Error, Extremes, Flops, Formula, LengthsReport, ModelReport, OverlongReport, Settings,
+    StepFigures, Summary,
 };
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
@@ -29,6 +29,8 @@ pub(crate) enum Request {
 pub(crate) enum Response {
     /// The worker has dropped all earlier work.
     Started,
+    /// This share of the lengths has been read.
+    Reading(f64),
     Evaluated(Evaluated),
     Linked(Rc<Link>),
     /// So many steps of so many are planned.
@@ -71,6 +73,7 @@ pub(crate) struct StepView {
     pub(crate) overlong: OverlongReport,
     pub(crate) input_flops: Flops,
     pub(crate) input_formulas: Vec<Formula>,
+    pub(crate) extremes: Option<Extremes>,
     pub(crate) planned_steps: u64,
     pub(crate) figures: StepFigures,
     pub(crate) flops: Flops,

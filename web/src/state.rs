@@ -36,6 +36,8 @@ pub(crate) struct State {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Phase {
     Evaluating,
+    /// This share of a large input has been read.
+    Reading(f64),
     Linking,
     /// So many steps of so many.
     Planning(u64, u64),
@@ -103,6 +105,7 @@ impl State {
                 self.step = evaluated.step.or(self.step.take());
             }
             Response::Linked(link) => (self.link, self.phase) = (Some(link), Phase::Planning(0, 1)),
+            Response::Reading(share) => self.phase = Phase::Reading(share),
             Response::Progress(done, all) => self.phase = Phase::Planning(done, all),
             Response::Summarised(Ok(steps)) => {
                 (self.steps, self.phase) = (Some(steps), Phase::Ready)

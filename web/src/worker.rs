@@ -1,6 +1,7 @@
 //! The worker's side: evaluate the newest request, and drop the rest.
 
 use std::cell::{Cell, RefCell};
+use std::io::{self, Read};
 use std::rc::Rc;
 
 use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
@@ -23,7 +24,7 @@ type ReadLengths = Result<(Lengths, Rc<LengthsView>)>;
 
 thread_local! {
     static NEWEST: Cell<u32> = const { Cell::new(0) };
-    static LENGTHS: RefCell<Option<(LengthsInput, ReadLengths)>> = const { RefCell::new(None) };
+    static LENGTHS: RefCell<Option<(LengthsInput, String, ReadLengths)>> = const { RefCell::new(None) };
     static STEPS: RefCell<Option<(Scenario, Rc<StepsView>)>> = const { RefCell::new(None) };
     static SAVED: RefCell<Option<Saved>> = const { RefCell::new(None) };
 }
@@ -75,7 +76,7 @@ impl Job {
 
     /// The step on show comes first, then the link, then the other steps.
     async fn evaluate(self, form: &Form) {
-        let (evaluated, saved) = shown_step(form).await;
+        let (evaluated, saved) = shown_step(form, self).await;
         self.say(Response::Evaluated(evaluated));
         let Some(saved) = saved else { return };
         SAVED.set(Some(saved.clone()));
@@ -118,11 +119,10 @@ impl Job {
     }
 }
 
-async fn shown_step(form: &Form) -> (Evaluated, Option<Saved>) {
+async fn shown_step(form: &Form, job: Job) -> (Evaluated, Option<Saved>) {
     let (settings, mut errors) = form.settings();
-    let model =
-        read_model(&form.model, &settings.training).map_err(|error| errors.push(error)).ok();
-    let lengths = read_lengths(&form.lengths).await.map_err(|error| errors.push(error)).ok();
+    let model = read_model(form, &settings.training).map_err(|error| errors.push(error)).ok();
+    let lengths = read_lengths(form, job).await.map_err(|error| errors.push(error)).ok();
     let mut evaluated = Evaluated {
         model: model.as_ref().map(|(_, view)| view.clone()),
         lengths: lengths.as_ref().map(|(_, view)| view.clone()),
@@ -143,22 +143,27 @@ async fn shown_step(form: &Form) -> (Evaluated, Option<Saved>) {
     }
 }
 
-fn read_model(text: &str, training: &Training) -> Result<(Model, Rc<ModelView>)> {
-    let model = Model::read(text)?;
+fn read_model(form: &Form, training: &Training) -> Result<(Model, Rc<ModelView>)> {
+    let model = Model::read_as(&*form.model, &form.model_key)?;
     let view = ModelView { report: model.report(training)?, formulas: model.formulas(training)? };
     Ok((model, Rc::new(view)))
 }
 
-async fn read_lengths(input: &LengthsInput) -> ReadLengths {
-    let known = LENGTHS
-        .with_borrow(|known| Some(known.as_ref().filter(|(of, _)| of.is_same(input))?.1.clone()));
-    if let Some(known) = known {
+async fn read_lengths(form: &Form, job: Job) -> ReadLengths {
+    let (input, way) = (&form.lengths, &form.read_as);
+    let is_known =
+        |(of, known_way, _): &&(LengthsInput, String, _)| of.is_same(input) && known_way == way;
+    if let Some(known) =
+        LENGTHS.with_borrow(|known| Some(known.as_ref().filter(is_known)?.2.clone()))
+    {
         return known;
     }
     let lengths = match input {
-        LengthsInput::Text(text) => Lengths::read(text.as_bytes()),
+        LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), way),
         LengthsInput::Held(held) => {
-            Lengths::read(files::bytes(&held.blob, Field::Lengths).await?.as_slice())
+            job.say(Response::Reading(0.0));
+            let bytes = files::bytes(&held.blob, Field::Lengths).await?;
+            Lengths::read_as(Watched { bytes: &bytes, taken: 0, job }, way)
         }
     };
     let read = lengths.map(|lengths| {
@@ -166,8 +171,27 @@ async fn read_lengths(input: &LengthsInput) -> ReadLengths {
         let view = LengthsView { formulas: lengths.formulas(&report), report };
         (lengths, Rc::new(view))
     });
-    LENGTHS.set(Some((input.clone(), read.clone())));
+    LENGTHS.set(Some((input.clone(), way.clone(), read.clone())));
     read
+}
+
+/// Bytes that tell the page of each hundredth that is read.
+struct Watched<'a> {
+    bytes: &'a [u8],
+    taken: usize,
+    job: Job,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (read, hundredth) =
+            ((&self.bytes[self.taken..]).read(buffer)?, self.bytes.len() / 100 + 1);
+        if (self.taken + read) / hundredth > self.taken / hundredth {
+            self.job.say(Response::Reading(self.taken as f64 / self.bytes.len() as f64));
+        }
+        self.taken += read;
+        Ok(read)
+    }
 }
 
 fn step_view(
@@ -182,6 +206,7 @@ fn step_view(
         overlong: steps.overlong().clone(),
         input_flops: scenario.input_flops()?,
         input_formulas: scenario.input_formulas()?,
+        extremes: scenario.extremes(index),
         planned_steps: steps.planned(),
         formulas: step.formulas(),
         attention: Rc::new(AttentionChart::new(scenario, &model.report, &lengths.report)?),

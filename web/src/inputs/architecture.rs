@@ -49,6 +49,7 @@ pub(super) fn Architecture(Props { model }: &Props) -> Html {
                 </div>
             }
             if !report.layers.is_empty() {
+                <p class="note">{format!("Read as {}.", report.read_as)}</p>
                 <ChartView chart={strip} />
                 <ul class="kinds">{for report.layer_kinds.iter().enumerate().map(kind)}</ul>
             }

@@ -19,7 +19,9 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
     let drafts = use_mut_ref(Drafts::default);
     drafts.borrow_mut().keep_if_they_made(&store.form.model);
     let config = store.form.model.clone();
-    let readable = *use_memo(config.clone(), |config| edit_config(config, "", "").is_ok());
+    let readable = *use_memo((config, store.form.model_key.clone()), |(config, key)| {
+        edit_config(config, key, "", "").is_ok()
+    });
     if keys.is_empty() {
         return Html::default();
     }
@@ -28,8 +30,8 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
         let set = {
             let (name, drafts) = (key.name.clone(), drafts.clone());
             editing(&store, move |form, text: String| {
-                if let Ok(config) = edit_config(&form.model, &name, &text) {
-                    form.model = config.into();
+                if let Ok(config) = edit_config(&form.model, &form.model_key, &name, &text) {
+                    (form.model, form.model_key) = (config.into(), String::new());
                     drafts.borrow_mut().note(&name, text, &form.model);
                 }
             })

@@ -26,7 +26,7 @@ pub(super) fn HardwareFields() -> Html {
                 <label for="device">{"GPU, at its dense BF16 peak"}</label>
                 <Select
                     id="device"
-                    options={PEAKS.to_vec()}
+                    options={PEAKS.map(|(peak, name)| (peak.into(), name.into())).to_vec()}
                     value={hardware.peak_tflops.to_string()}
                     otherwise="Another"
                     onchange={editing(&store, |form, peak| form.type_in(Field::PeakTflops, peak))}

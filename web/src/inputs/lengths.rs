@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use flopsheet_charts::HistogramChart;
-use flopsheet_core::display::{compact, counted, grouped};
+use flopsheet_core::display::{compact, counted, grouped, percent};
 use flopsheet_core::{Field, LengthsPreset};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
@@ -13,27 +13,35 @@ use super::paste_box::PasteBox;
 use crate::browser::files;
 use crate::form::{BOX_BYTES, LengthsInput};
 use crate::messages::LengthsView;
-use crate::state::{Action, editing, use_store};
+use crate::state::{Phase, editing, use_store};
 use crate::widgets::{ChartView, Select, figure, use_chart};
 
-const PLACEHOLDER: &str = "Paste or drop one length a line, a JSON list,\na length,count histogram, or a description:\nlognormal median=1000 sigma=1 cap=8k";
+const PLACEHOLDER: &str = "Paste or drop a list, a table, buckets, describe()\nor a .npy file; or describe a distribution:\nlognormal median=1000 sigma=1 cap=8k";
+
+const SNIPPET: &str = "\
+from collections import Counter
+
+ids = dataset.map(
+    lambda rows: tokenizer(rows[\"text\"]),
+    batched=True,
+)[\"input_ids\"]
+print(Counter(map(len, ids)))";
 
 #[component]
 pub(super) fn LengthsSection() -> Html {
     let store = use_store();
     let set = editing(&store, |form, lengths| form.set_lengths(lengths));
     let onfile = {
-        let (set, dispatcher) = (set.clone(), store.dispatcher());
+        let set = set.clone();
         move |file: File| {
-            if file.size() > BOX_BYTES as f64 {
-                return set.emit(LengthsInput::held(&file.name(), file.into()));
-            }
-            let (set, dispatcher) = (set.clone(), dispatcher.clone());
+            let set = set.clone();
             spawn_local(async move {
-                match files::text(&file, Field::Lengths).await {
-                    Ok(text) => set.emit(LengthsInput::Text(text.into())),
-                    Err(error) => dispatcher.dispatch(Action::Refuse(error)),
-                }
+                let fits = file.size() <= BOX_BYTES as f64;
+                let text = if fits { files::text(&file, Field::Lengths).await.ok() } else { None };
+                set.emit(text.map_or_else(
+                    || LengthsInput::held(&file.name(), file.into()),
+                    |text| LengthsInput::Text(text.into()),
+                ));
             });
         }
     };
@@ -41,11 +49,14 @@ pub(super) fn LengthsSection() -> Html {
     let (text, placeholder) = match &store.form.lengths {
         LengthsInput::Text(text) => (AttrValue::from(text.clone()), PLACEHOLDER.to_owned()),
         LengthsInput::Held(held) => {
-            let size = format!("{:.1} MB", held.blob.size() / 1e6);
+            let size = match held.blob.size() {
+                bytes @ 1e5.. => format!("{:.1} MB", bytes / 1e6),
+                bytes => format!("{:.1} kB", bytes / 1e3),
+            };
             (
                 AttrValue::default(),
                 format!(
-                    "{} ({size})\nToo large to show here, but all of it is used.\nPaste, type or drop to replace it.",
+                    "{} ({size})\nIt cannot be shown here, but all of it is used.\nPaste, type or drop to replace it.",
                     held.name
                 ),
             )
@@ -56,7 +67,7 @@ pub(super) fn LengthsSection() -> Html {
         <Select
             id="lengths-preset"
             name="Lengths preset"
-            options={LengthsPreset::all().iter().map(|one| (one.id, one.name)).collect::<Vec<_>>()}
+            options={LengthsPreset::all().iter().map(|one| (one.id.into(), one.name.into())).collect::<Vec<_>>()}
             value={preset.filter(|_| !store.is_stale(Field::Lengths)).unwrap_or_default()}
             otherwise="Your own"
             onchange={editing(&store, |form, id: String| LengthsPreset::find(&id).into_iter().for_each(|one| form.pick_lengths(one)))}
@@ -71,6 +82,9 @@ pub(super) fn LengthsSection() -> Html {
                 ontext={set.reform(|text: String| LengthsInput::Text(text.into()))}
                 {placeholder} {text} {picker} {onfile} {onflood}
             />
+            if let Phase::Reading(share) = store.phase {
+                <progress aria-label="Lengths read" value={share.to_string()} />
+            }
             if store.form.own_lengths.is_some() {
                 <button class="restore" onclick={editing(&store, |form, _| form.own_lengths.take().into_iter().for_each(|own| form.set_lengths(own)))}>
                     {"Bring back the lengths you had"}
@@ -79,6 +93,10 @@ pub(super) fn LengthsSection() -> Html {
             if let Some(lengths) = &store.lengths {
                 <Reading lengths={lengths.clone()} />
             }
+            <details class="snippet">
+                <summary>{"Get lengths from a datasets dataset"}</summary>
+                <pre>{SNIPPET}</pre>
+            </details>
         </div>
     }
 }
@@ -94,12 +112,24 @@ fn Reading(ReadingProps { lengths }: &ReadingProps) -> Html {
     let histogram = use_chart(HistogramChart::new(report));
     let tokens =
         figure(&store, "tokens", report.tokens, compact(report.tokens.to_f64()), &lengths.formulas);
+    let allowed = report
+        .tokens_range
+        .filter(|[least, most]| least != most)
+        .map(|ends| format!(" ({})", ends.map(|end| compact(end.to_f64())).join(" to ")));
+    let alternatives: Vec<(AttrValue, AttrValue)> = report
+        .alternatives
+        .iter()
+        .map(|one| (one.id.clone().into(), one.label.clone().into()))
+        .collect();
     let credit = report.preset.as_deref().and_then(LengthsPreset::find).map(|preset| preset.credit);
     html! {
         <div id="Lengths-reading" class={classes!("reading", store.is_stale(Field::Lengths).then_some("stale"))}>
             <p class="facts">
                 <span>{counted(report.sequences, "sequence")}</span>
-                <span>{tokens}{" tokens"}</span>
+                <span>{tokens}{" tokens"}{allowed}</span>
+                if let Some(prompts) = report.prompt_tokens {
+                    <span>{format!("{} in prompts", percent(prompts.share_of(report.tokens)))}</span>
+                }
             </p>
             <p class="facts">
                 {for [("p50", report.p50), ("p99", report.p99), ("max", report.max)].map(|(name, length)| html! {
@@ -114,6 +144,15 @@ fn Reading(ReadingProps { lengths }: &ReadingProps) -> Html {
                 }
                 {credit}
             </p>
+            if let Some((taken, _)) = alternatives.first().cloned() {
+                <Select
+                    id="lengths-columns"
+                    name="Columns used"
+                    value={taken}
+                    options={alternatives}
+                    onchange={editing(&store, |form, id| form.settle(Field::Lengths, id))}
+                />
+            }
         </div>
     }
 }

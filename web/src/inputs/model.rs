@@ -42,15 +42,16 @@ pub(super) fn ModelInput() -> Html {
         }
     });
     let onpreset = editing(&store, |form, preset: &ModelPreset| form.replace_model(preset.text()));
-    let restore =
-        editing(&store, |form, _| form.model = form.own_model.take().unwrap_or(form.model.clone()));
-    let ontext = editing(&store, |form, text: String| form.model = text.into());
+    let restore = editing(&store, |form, _| {
+        form.own_model.take().into_iter().for_each(|own| form.set_model(own))
+    });
+    let ontext = editing(&store, |form, text: String| form.set_model(text.into()));
     html! {
         <div class="group">
             <PasteBox
                 field={Field::Model}
                 label="Model config"
-                placeholder="Paste or drop a Hugging Face config.json"
+                placeholder="Paste or drop a config.json, a printed config, YAML, a params.json, or Megatron flags"
                 text={store.form.model.clone()}
                 picker={html! { <ModelPicker {onpreset} onfetch={onfetch.clone()} /> }}
                 file_button="Open a config file"

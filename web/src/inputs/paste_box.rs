@@ -1,13 +1,13 @@
 //! A box to paste text into, or to drop a file on.
 
-use flopsheet_core::Field;
+use flopsheet_core::{Alternative, Field};
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::{File, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use crate::form::BOX_BYTES;
-use crate::state::use_store;
+use crate::state::{editing, use_store};
 use crate::widgets::{FileButton, Icon, Message, icon, text_of};
 
 #[derive(PartialEq, Properties)]
@@ -50,6 +50,10 @@ pub(super) fn PasteBox(props: &Props) -> Html {
             }
         }
     };
+    let offer = |Alternative { id, label, .. }: &Alternative| {
+        let id = id.clone();
+        html! { <button onclick={editing(&store, move |form, _| form.settle(field, id.clone()))}>{label}</button> }
+    };
     let left = hovered.setter();
     html! {
         <div class={classes!("paste", hovered.then_some("hovered"))} {ondragover} {ondrop} ondragleave={move |_| left.set(false)}>
@@ -72,6 +76,9 @@ pub(super) fn PasteBox(props: &Props) -> Html {
                 oninput={props.ontext.reform(|event: InputEvent| text_of(&event))}
             />
             <Message {field} />
+            if let Some(refusal) = store.error(field).filter(|refusal| !refusal.alternatives.is_empty()) {
+                <div class="alternatives" role="group" aria-label="Ways to read it">{for refusal.alternatives.iter().map(offer)}</div>
+            }
         </div>
     }
 }

@@ -74,7 +74,7 @@ fn subset<C: Choice + Ord>(
             let list = list(&mut form.chosen.training);
             list.retain(|&other| other != one);
             list.extend(on.then_some(one));
-            list.sort();
+            flopsheet_core::order::sort(list, C::cmp);
         });
         html! { <Checkbox label={one.label()} hint={one.meaning()} checked={chosen.contains(&one)} {onchange} /> }
     };

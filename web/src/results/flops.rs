@@ -92,9 +92,12 @@ fn apart(store: &Store, view: &StepView) -> Html {
 fn whole_input(store: &Store, view: &StepView) -> Html {
     let count =
         |key, count: Count| figure(store, key, count, flops(count.to_f64()), &view.input_formulas);
+    let allowed = view.extremes.as_ref().map(|ends| {
+        format!(" ({})", ends.input_train_flops.map(|end| flops(end.to_f64())).join(" to "))
+    });
     html! {
         <p class="facts">
-            <span>{"All sequences, uncut: "}{count("input_train_flops", view.input_flops.train_flops)}</span>
+            <span>{"All sequences, uncut: "}{count("input_train_flops", view.input_flops.train_flops)}{allowed}</span>
             <span>{count("input_forward_flops", view.input_flops.forward_flops)}{" forward"}</span>
             if let Some(tokens) = view.model.report.attention_overtakes_at {
                 <span>

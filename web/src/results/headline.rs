@@ -1,7 +1,7 @@
 //! The finding in a sentence, and the figures that it rests on.
 
 use flopsheet_core::display::{counted, duration, flops, grouped, percent};
-use flopsheet_core::{Count, LengthsPreset, Mode, ModelPreset, SyncModel, Training};
+use flopsheet_core::{Count, Extremes, LengthsPreset, Mode, ModelPreset, SyncModel, Training};
 use yew::prelude::*;
 
 use crate::inputs::describe_training;
@@ -101,7 +101,7 @@ fn caveats(view: &StepView) -> Vec<(&'static str, &'static str)> {
         (
             !view.lengths.report.exact,
             "Approximate lengths",
-            "They are described or binned, not measured, and every figure here rests on them.",
+            "They are described, summarised or binned, not measured, and every figure here rests on them.",
         ),
         (view.figures.short, "Short step", "The data ran out before this step had a whole batch."),
     ];
@@ -143,8 +143,41 @@ fn tiles(store: &Store, view: &StepView) -> Html {
             format!("at {}% of peak", hardware.percent_of_peak).into(),
         ),
     ];
-    let tile = |(name, value, note): (&'static str, Html, Html)| {
-        html! { <div><dt>{name}</dt><dd class="value">{value}</dd><dd class="note">{note}</dd></div> }
+    let ranges = view.extremes.as_ref().map(ranges);
+    let tile = |(place, (name, value, note)): (usize, (&'static str, Html, Html))| {
+        let range = ranges.as_ref().map(|ranges| ranges[place].clone());
+        html! {
+            <div>
+                <dt>{name}</dt>
+                <dd class={classes!("value", range.is_some().then_some("approximate"))}>{value}</dd>
+                <dd class="note">{note}</dd>
+                {range.map(|range| html! { <dd class="note range">{range}</dd> })}
+            </div>
+        }
     };
-    html! { <dl class="tiles">{for tiles.into_iter().map(tile)}</dl> }
+    html! {
+        <>
+            <dl class="tiles">{for tiles.into_iter().enumerate().map(tile)}</dl>
+            if ranges.is_some() {
+                <p class="losses">{"Each range runs from the cheapest lengths that fit your input to the costliest."}</p>
+            }
+        </>
+    }
+}
+
+/// For each tile in turn.
+fn ranges(ends: &Extremes) -> [String; 5] {
+    let counts = |ends: [Count; 2]| ends.map(|end| flops(end.to_f64()));
+    let all = [
+        counts(ends.train_flops),
+        ends.fill.map(percent),
+        ends.idle_share.map(percent),
+        counts(ends.step_cost),
+        ends.step_seconds.map(duration),
+    ];
+    all.map(|[one, other]| {
+        // The unit is said once if it is the same.
+        let shared = one.split_once(' ').filter(|(_, unit)| other.ends_with(&format!(" {unit}")));
+        format!("{} to {other}", shared.map_or(one.as_str(), |(number, _)| number))
+    })
 }

@@ -76,7 +76,7 @@ pub(crate) fn NumberField(props: &NumberProps) -> Html {
 pub(crate) struct SelectProps {
     pub(crate) id: AttrValue,
     /// Each value and its label.
-    pub(crate) options: Vec<(&'static str, &'static str)>,
+    pub(crate) options: Vec<(AttrValue, AttrValue)>,
     pub(crate) value: AttrValue,
     pub(crate) onchange: Callback<String>,
     /// Shown, and not to be chosen, while `value` is none of the options.
@@ -102,7 +102,7 @@ pub(crate) fn Select(props: &SelectProps) -> Html {
             if !known {
                 <option value="" disabled=true>{&props.otherwise}</option>
             }
-            {for props.options.iter().map(|&(value, label)| html! { <option {value}>{label}</option> })}
+            {for props.options.iter().map(|(value, label)| html! { <option {value}>{label}</option> })}
         </select>
     }
 }
@@ -114,7 +114,7 @@ pub(crate) fn choice_field<C: Choice>(
     value: C,
     set: fn(&mut Form, C),
 ) -> Html {
-    let options = C::ALL.iter().map(|one| (one.id(), one.label())).collect();
+    let options = C::ALL.iter().map(|one| (one.id().into(), one.label().into())).collect();
     let onchange =
         editing(store, move |form, id: String| set(form, C::from_id(&id).unwrap_or(value)));
     menu_field(label, value.meaning(), options, value.id(), onchange)
@@ -124,7 +124,7 @@ pub(crate) fn choice_field<C: Choice>(
 fn menu_field(
     label: &'static str,
     meaning: &'static str,
-    options: Vec<(&'static str, &'static str)>,
+    options: Vec<(AttrValue, AttrValue)>,
     value: &'static str,
     onchange: Callback<String>,
 ) -> Html {
