@@ -39,13 +39,19 @@ test("pasted markup stays text", async ({ sheet, page }) => {
   };
   await sheet.fill({
     "Model config": JSON.stringify(config),
-    "Sequence lengths": `${markup}\n512`,
+    "Sequence lengths": `${markup} tokens\n512`,
   });
   await expect(page.locator("#Model-reading")).toContainText(markup);
   await expect(page.locator("#Lengths-reading")).toContainText(markup);
   await sheet.fill({ "Sequence lengths": `512\n${markup}` });
   await expect(page.getByRole("alert").filter({ hasText: markup })).toBeVisible();
-  await expect(page.locator("#injected")).toHaveCount(0);
+  await sheet.fill({
+    "Sequence lengths": `${markup}a,${markup}b\n5,6`.replaceAll("id=", "class="),
+  });
+  await expect(
+    page.getByRole("button", { name: /<img src=x class=injected>a/ }).first(),
+  ).toBeVisible();
+  await expect(page.locator("#injected, .injected")).toHaveCount(0);
 });
 
 test("files can be dropped on both boxes", async ({ sheet }) => {
@@ -56,9 +62,8 @@ test("files can be dropped on both boxes", async ({ sheet }) => {
   await expect(sheet.field("Model config")).toHaveValue(text(config));
 });
 
-test("a million pasted lengths stay out of the box", async ({ sheet, page }) => {
-  await page.evaluate(() => navigator.clipboard.writeText("1234\n".repeat(1e6)));
-  await sheet.field("Sequence lengths").press("ControlOrMeta+v");
+test("a million pasted lengths stay out of the box", async ({ sheet }) => {
+  await sheet.paste("Sequence lengths", "1234\n".repeat(1e6));
   await sheet.shows({ tokens: 1234e6 });
   await expect(sheet.field("Sequence lengths")).toHaveAttribute(
     "placeholder",

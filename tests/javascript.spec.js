@@ -52,6 +52,15 @@ test("counts are BigInts, past 2^64 too", () => {
   expect(forward_flops).toBe(773308861644800n * 10n ** 9n);
 });
 
+test("an alternative settles a doubtful text", () => {
+  const text = "1,500";
+  const thousands = expect.arrayContaining([expect.objectContaining({ id: "thousands" })]);
+  expect(() => api.lengths({ lengths: text })).toThrow(
+    expect.objectContaining({ alternatives: thousands }),
+  );
+  expect(api.lengths({ lengths: { text, read_as: "thousands" } }).tokens).toBe(1500n);
+});
+
 test("a refusal is thrown with its field, and a misspelt key is not ignored", () => {
   const plan = (settings) => () => api.plan({ model: "qwen3-8b", lengths: [1], settings });
   expect(plan({ capacity: 8, ranks: 0 })).toThrow(expect.objectContaining({ field: "ranks" }));

@@ -91,12 +91,20 @@ export class Sheet {
     const dataTransfer = await this.page.evaluateHandle(
       ([name, contents]) => {
         const data = new DataTransfer();
-        data.items.add(new File([contents], name));
+        data.items.add(
+          new File([typeof contents === "string" ? contents : new Uint8Array(contents)], name),
+        );
         return data;
       },
       [name, contents],
     );
     await this.field(field).dispatchEvent("drop", { dataTransfer });
+  }
+
+  async paste(field, contents) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), contents);
+    await this.field(field).press("ControlOrMeta+a");
+    await this.field(field).press("ControlOrMeta+v");
   }
 
   async copy(button = "Copy link") {

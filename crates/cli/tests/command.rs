@@ -114,6 +114,18 @@ fn a_refusal_names_its_cause_and_prints_nothing_else() {
 }
 
 #[test]
+fn a_doubtful_paste_names_the_flag_that_settles_it() {
+    let models = r#"{"a": {"model_type": "gpt2", "n_embd": 12, "n_layer": 1}, "b": {"model_type": "gpt2", "n_embd": 12, "n_layer": 2}}"#;
+    for (line, input, flag, key, expected) in [
+        ("lengths -", "10 20\n3 4", "--read-as prompt=1,response=2", "tokens", json!(37)),
+        ("model -", models, "--model-key b", "layers", json!([0, 0])),
+    ] {
+        assert!(String::from_utf8(run(line, input).stderr).unwrap().contains(flag));
+        assert_eq!(report(&format!("{line} {flag}"), input)[key], expected);
+    }
+}
+
+#[test]
 fn every_subcommand_has_an_example_that_works() {
     let help = printed("--help", "");
     for name in ["model", "lengths", "flops", "pack", "plan", "run"] {

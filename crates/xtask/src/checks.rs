@@ -39,6 +39,7 @@ pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String])
 fn lint(shell: &Shell) -> Result<()> {
     tools::rust_components(shell)?;
     shell.run("cargo fmt --all --check")?;
+    shell.run("cargo fmt --check --manifest-path crates/core/fuzz/Cargo.toml")?;
     shell.run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
     let in_wasm = "--workspace --exclude flopsheet --exclude xtask";
     shell.run(&format!(

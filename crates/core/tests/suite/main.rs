@@ -1,13 +1,16 @@
 //! The core, tested through its public functions. One binary, so that it links once.
 #![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
 
+mod configs;
 mod lengths;
 mod links;
 mod models;
+mod pastes;
 mod plans;
 mod properties;
 mod reference;
 mod refusals;
+mod survival;
 mod training;
 
 use std::path::{Path, PathBuf};

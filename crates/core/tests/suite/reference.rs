@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use flopsheet_core::{BalanceBy, Count, Model, Saved, Scenario, Settings, Training};
+use flopsheet_core::{BalanceBy, Count, Lengths, Model, Saved, Scenario, Settings, Training};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -114,6 +114,39 @@ fn every_step_costs_what_prime_rl_makes_it_cost() {
             ] {
                 assert_eq!(got.to_string(), wanted.to_string(), "{name} by {balance_by:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn every_paste_is_read_rightly_or_refused() {
+    let Some(folder) = reference("the pastes") else { return };
+    let rows: Vec<Value> = json(folder.join("inputs/expected.json"));
+    assert!(!rows.is_empty());
+    for row in rows {
+        let (file, outcome) = (row["file"].as_str().unwrap(), row["outcome"].as_str().unwrap());
+        let bytes = std::fs::read(folder.join("inputs").join(file)).unwrap();
+        let read = match row["kind"] == "lengths" {
+            true => Lengths::read(&bytes[..])
+                .map(|lengths| serde_json::to_value(lengths.report()).unwrap()),
+            false => Model::read(&bytes).map(|model| {
+                serde_json::to_value(model.report(&Training::default()).unwrap()).unwrap()
+            }),
+        };
+        assert_eq!(
+            read.as_ref().ok().map(|read| read["exact"] == true),
+            (outcome != "refuse").then_some(outcome == "exact"),
+            "{file}"
+        );
+        let Ok(read) = read else { continue };
+        for key in
+            ["sequences", "tokens", "params_total"].into_iter().filter(|key| row[key].is_u64())
+        {
+            assert_eq!(read[key], row[key], "{file}");
+        }
+        if let (Some(least), Some(most)) = (row["tokens_min"].as_u64(), row["tokens_max"].as_u64())
+        {
+            assert!((least..=most).contains(&read["tokens"].as_u64().unwrap()), "{file}");
         }
     }
 }

@@ -12,8 +12,13 @@ fn refusals(folder: &str, read: impl Fn(&[u8]) -> Option<Error>) -> String {
     let line = |path: &std::path::PathBuf| {
         let refusal =
             read(&std::fs::read(path).unwrap()).unwrap_or_else(|| panic!("{path:?} was accepted"));
+        let ways: String = refusal
+            .alternatives
+            .iter()
+            .map(|one| format!("  - {}: {}\n", one.id, one.label))
+            .collect();
         format!(
-            "{}\n  {}\n  {}\n",
+            "{}\n  {}\n  {}\n{ways}",
             path.file_name().unwrap().display(),
             refusal.problem,
             refusal.advice
@@ -105,7 +110,7 @@ fn a_diffusion_sample_is_never_cut() {
 
 #[test]
 fn a_count_past_128_bits_is_refused_and_never_wraps() {
-    let model = Model::from_cost(u64::MAX, u64::MAX).unwrap();
+    let model = Model::from_cost(1, 1 << 52).unwrap();
     let mut settings = Settings::new(1 << 27, 1);
     settings.batch = Some(2);
     let scenario = Scenario::new(model, lengths("fixed 128m sequences=1e13"), settings);

@@ -1,0 +1,2 @@
+model_type: llama
+  hidden_size: [4096

@@ -1,0 +1,1 @@
+--num-layers $L --hidden-size ${H} --num-attention-heads 8

@@ -1,0 +1,112 @@
+//! Configs as people paste them. The counts are those of the published models.
+
+use flopsheet_core::{Model, ModelReport, Training, edit_config};
+
+const LLAMA_8B: u128 = 8_030_261_248;
+
+const YAML: &str = "model_type: llama\nhidden_size: 4096\nnum_hidden_layers: 32\nnum_attention_heads: 32\n\
+                    num_key_value_heads: 8\nintermediate_size: 14336\nvocab_size: 128_256\nrope_scaling: {factor: 8}\n";
+
+const FLAGS: &str = "--swiglu --disable-bias-linear --normalization RMSNorm --position-embedding-type=rope \\\n\
+                     --untie-embeddings-and-output-weights";
+
+fn report(text: &str) -> ModelReport {
+    Model::read(text)
+        .unwrap_or_else(|refusal| panic!("{text}: {refusal}"))
+        .report(&Training::default())
+        .unwrap()
+}
+
+fn parameters(text: &str) -> u128 {
+    report(text).params_total.unwrap().get()
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}\n")).collect()
+}
+
+#[test]
+fn one_model_reads_the_same_however_it_is_written() {
+    let json = Model::preset("llama-3.1-8b").unwrap().to_text();
+    let python =
+        json.replace('"', "'").replace("false", "False").replace("null", "None").replace('\n', "");
+    for text in [
+        format!("LlamaConfig {json}"),
+        format!("We ran {{this}} on 64 GPUs:\n\n```json\n{json}\n```\n\nIt is slow."),
+        format!("config = {}", python.replacen('{', "{'id2label': {0: 'A'}, 'dtype': torch.bfloat16, ", 1)),
+        json.replace(",\n", ", # note\n /* \"hidden_size\": 1, */ ").replace("\n}", ",\n}"),
+        json.replace("  \"", "\u{a0}“").replace('"', "”"),
+        format!("{{\"run\": 7, \"actor\": {{\"model\": {json}}}, \"reference\": {json}, \"vision\": {{\"hidden_size\": 1, \"n_layer\": 1}}}}"),
+        YAML.into(),
+        format!("# job\nbase: &base\n{}seed: 1\nmodel:\n    <<: *base\n", indented(YAML)),
+        r#"{"dim": 4096, "n_layers": 32, "n_heads": 32, "n_kv_heads": 8, "vocab_size": 128256, "multiple_of": 1024, "ffn_dim_multiplier": 1.3}"#.into(),
+        "ModelArgs(dim=4096, n_layers=32, n_heads=32, n_kv_heads=8, hidden_dim=14336, head_dim=128, vocab_size=128256)".into(),
+        format!(
+            "L=32 # layers\nexport H=\"4096\"\nARGS=(\n --num-layers $L\n --hidden-size ${{H}}\n # --num-layers 2\n --num-attention-heads ${{HEADS:-32}}\n\
+             --ffn-hidden-size 14336 --group-query-attention --num-query-groups 8 --lr $LR\n {FLAGS} --vocab-size 128200)"
+        ),
+    ] {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!([parameters(&text), parameters(&windows)], [LLAMA_8B; 2], "{text}");
+        assert!(report(&text).exact, "{text}");
+        let edited = edit_config(&text, "", "tie_word_embeddings", "true").unwrap();
+        assert_eq!(parameters(&edited), LLAMA_8B - 128_256 * 4096, "{text}");
+    }
+}
+
+#[test]
+fn megatron_has_its_own_defaults() {
+    let gpt2 = "--num-layers 12 --hidden-size 768 --num-attention-heads 12 --max-position-embeddings 1024 --vocab-size 50257";
+    // GPT-2, with its vocabulary padded to 50,304 and then to 50,688.
+    assert_eq!(parameters(gpt2), 124_439_808 + 47 * 768);
+    assert_eq!(
+        parameters(&format!("{gpt2} --tensor-model-parallel-size 4")),
+        124_439_808 + 431 * 768
+    );
+    assert!(
+        report(&format!("{gpt2} --num-query-groups 4")).warnings[0]
+            .contains("--group-query-attention")
+    );
+}
+
+#[test]
+fn megatron_and_mistral_can_have_experts() {
+    let mixtral = format!(
+        "--num-layers 32 --hidden-size 4096 --num-attention-heads 32 --group-query-attention --num-query-groups 8 \
+         --ffn-hidden-size 14336 --num-experts 8 --vocab-size 32000 {FLAGS}"
+    );
+    let params = r#"{"dim": 4096, "n_layers": 32, "n_heads": 32, "n_kv_heads": 8, "hidden_dim": 14336, "vocab_size": 32000, "moe": {"num_experts": 8, "num_experts_per_tok": 2}}"#;
+    assert_eq!([parameters(&mixtral), parameters(params)], [46_702_792_704; 2]);
+    let deepseek = format!(
+        "--num-layers 61 --hidden-size 7168 --num-attention-heads 128 --ffn-hidden-size 18432 --multi-latent-attention \
+         --q-lora-rank 1536 --kv-lora-rank 512 --qk-layernorm --num-experts 256 --moe-router-topk 8 --moe-ffn-hidden-size 2048 \
+         --moe-shared-expert-intermediate-size 2048 --moe-layer-freq \"([0]*3+[1]*58)\" --vocab-size 129280 {FLAGS}"
+    );
+    assert_eq!(parameters(&deepseek), 671_026_404_352);
+}
+
+#[test]
+fn of_two_models_neither_is_chosen() {
+    let text = format!(
+        "teacher:\n{}student:\n{}",
+        indented(YAML),
+        indented(&YAML.replace("layers: 32", "layers: 2"))
+    );
+    let offered = Model::read(&text).unwrap_err().alternatives;
+    let read = offered
+        .iter()
+        .map(|one| Model::read_as(&text, &one.id).unwrap().report(&Training::default()).unwrap());
+    let read: Vec<_> = read.map(|report| (report.layers.len(), report.read_as)).collect();
+    assert_eq!(
+        read,
+        [(32, "YAML, under the key “teacher”".into()), (2, "YAML, under the key “student”".into())]
+    );
+}
+
+#[test]
+fn yaml_cannot_unfold_without_limit() {
+    let levels: String = (1..30)
+        .map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1))
+        .collect();
+    assert!(Model::read(format!("a0: &a0 x\n{levels}")).unwrap_err().problem.contains("limit"));
+}
