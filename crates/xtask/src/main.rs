@@ -28,6 +28,8 @@ enum Task {
     Build,
     /// Build the JavaScript API into pkg/
     Package,
+    /// Measure how reading scales with the size of the input
+    Bench,
     /// Run every check, or those of one stage
     Test {
         stage: Option<Stage>,
@@ -58,6 +60,7 @@ fn run(task: Task) -> Result<()> {
             Ok(())
         }
         Task::Build => build::site(&mut shell),
+        Task::Bench => shell.run("cargo bench --locked --package flopsheet-core --bench reading"),
         Task::Package => build::package(&mut shell),
         Task::Test { stage, playwright } => checks::run(&mut shell, stage, &playwright),
     }
