@@ -190,7 +190,7 @@ impl Chart for BinsChart {
             (Measure::Cost, _) if spread < 1.005 => {
                 "Their costs are within 0.5% of each other".into()
             }
-            (Measure::Cost, _) => format!("The costliest costs {} the cheapest", ratio(spread)),
+            (Measure::Cost, _) => format!("Their costs differ by up to {}", ratio(spread)),
         }
     }
 

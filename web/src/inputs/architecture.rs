@@ -33,6 +33,7 @@ pub(super) fn Architecture(Props { model }: &Props) -> Html {
         <div id="Model-reading" class={classes!("reading", store.is_stale(Field::Model).then_some("stale"))}>
             <p class="facts">
                 <span>{if report.exact { report.model_type.clone() } else { format!("{}?", report.family) }}</span>
+                <span>{format!("read as {}", report.read_as)}</span>
                 {report.params_total.map(|total| parameters("params_total", total, "parameters"))}
                 {report.params_active.filter(|_| report.params_active != report.params_total).map(|active| parameters("params_active", active, "active"))}
                 if report.params_adapters > Count::ZERO {
@@ -49,7 +50,6 @@ pub(super) fn Architecture(Props { model }: &Props) -> Html {
                 </div>
             }
             if !report.layers.is_empty() {
-                <p class="note">{format!("Read as {}.", report.read_as)}</p>
                 <ChartView chart={strip} />
                 <ul class="kinds">{for report.layer_kinds.iter().enumerate().map(kind)}</ul>
             }

@@ -39,6 +39,7 @@ pub(crate) fn Headline() -> Html {
                 {tiles(&store, view)}
                 <p class={classes!("losses", lost.then_some("lost"))} data-lost-tokens={view.overlong.tokens_lost.to_string()}>
                     {view.overlong.describe(view.lengths.report.tokens)}
+                    {view.extremes.as_ref().map(|_| " Each range spans the cheapest and the costliest lengths that fit your input.")}
                 </p>
             </div>
         </section>
@@ -155,14 +156,7 @@ fn tiles(store: &Store, view: &StepView) -> Html {
             </div>
         }
     };
-    html! {
-        <>
-            <dl class="tiles">{for tiles.into_iter().enumerate().map(tile)}</dl>
-            if ranges.is_some() {
-                <p class="losses">{"Each range runs from the cheapest lengths that fit your input to the costliest."}</p>
-            }
-        </>
-    }
+    html! { <dl class="tiles">{for tiles.into_iter().enumerate().map(tile)}</dl> }
 }
 
 /// For each tile in turn.

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::display::{flops, percent};
 use crate::{Count, Scenario};
 
-/// Each figure for the cheapest and then the costliest lengths that fit the input. The same seed
-/// draws the same quantiles from both. FLOPs lie between their two; shares need not.
+/// Each figure's lowest and highest value among three sets of lengths: the cheapest that fit the
+/// input, the costliest, and those that stand for it. The FLOPs of the whole input cannot lie
+/// outside their range. A step's figures can, since it is drawn and packed from them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Extremes {
@@ -28,20 +29,28 @@ impl Scenario {
     /// The extremes of one step. None if the lengths are not buckets or quantiles, or if the
     /// settings refuse either end.
     pub fn extremes(&self, step: u64) -> Option<Extremes> {
-        let [least, most] = self.lengths.extremes()?.map(|lengths| {
+        let [least, most] = self.lengths.extremes()?;
+        let figures = [least, self.lengths.clone(), most].map(|lengths| {
             let scenario = Self { lengths, ..self.clone() };
             Some((scenario.input_flops().ok()?, scenario.step(step).ok()?))
         });
-        let ends = [&least?, &most?];
+        let [least, likeliest, most] = &figures;
+        let all = [least.as_ref()?, likeliest.as_ref()?, most.as_ref()?];
         Some(Extremes {
-            input_train_flops: ends.map(|(input, _)| input.train_flops),
-            train_flops: ends.map(|(_, step)| step.flops.train_flops),
-            step_cost: ends.map(|(_, step)| step.figures.step_cost),
-            idle_share: ends.map(|(_, step)| step.figures.idle_share),
-            fill: ends.map(|(_, step)| step.figures.fill),
-            step_seconds: ends.map(|(_, step)| step.figures.step_seconds),
+            input_train_flops: ends(all.map(|(input, _)| input.train_flops)),
+            train_flops: ends(all.map(|(_, step)| step.flops.train_flops)),
+            step_cost: ends(all.map(|(_, step)| step.figures.step_cost)),
+            idle_share: ends(all.map(|(_, step)| step.figures.idle_share)),
+            fill: ends(all.map(|(_, step)| step.figures.fill)),
+            step_seconds: ends(all.map(|(_, step)| step.figures.step_seconds)),
         })
     }
+}
+
+fn ends<T: Copy + PartialOrd>(values: [T; 3]) -> [T; 2] {
+    values.into_iter().fold([values[0]; 2], |[low, high], value| {
+        [if value < low { value } else { low }, if value > high { value } else { high }]
+    })
 }
 
 impl Extremes {
@@ -51,8 +60,8 @@ impl Extremes {
             [self.train_flops, self.step_cost].map(|ends| ends.map(|end| flops(end.to_f64())));
         let [one, other] = self.idle_share.map(percent);
         format!(
-            "The input allows this step {least} to {most}, with a critical path of {shortest} to {longest} \
-             and ranks idle {one} and {other} at those two ends."
+            "Over the lengths that fit the input, this step takes {least} to {most}, with a critical path of {shortest} to {longest} \
+             and ranks idle {one} to {other}."
         )
     }
 }

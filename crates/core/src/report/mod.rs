@@ -34,7 +34,7 @@ pub struct Report {
     pub flops: Flops,
     /// What the capacity does to the whole input.
     pub overlong: OverlongReport,
-    /// For buckets and quantiles, the first step's figures at the two ends of what they allow.
+    /// For buckets and quantiles, how far they let the first step's figures move.
     pub extremes: Option<Extremes>,
     /// Figures over the steps.
     pub summary: Summary,
