@@ -106,7 +106,9 @@ impl Reading {
         let matters = |name: &str| match self.exact {
             true => {
                 let is_near = |size: &&str| {
-                    name.len() < 32 && (1..=2).contains(&strsim::levenshtein(name, size))
+                    name.len() < 32
+                        && name != *size
+                        && strsim::levenshtein(&name.to_ascii_lowercase(), size) <= 2
                 };
                 ["num_experts", "kv_lora_rank"].iter().any(|key| means(name, key))
                     || MAIN_SIZES.iter().chain(&["num_key_value_heads"]).any(is_near)

@@ -38,6 +38,10 @@ fn one_model_reads_the_same_however_it_is_written() {
         json.replace("  \"", "\u{a0}“").replace('"', "”"),
         format!("{{\"run\": 7, \"actor\": {{\"model\": {json}}}, \"reference\": {json}, \"vision\": {{\"hidden_size\": 1, \"n_layer\": 1}}}}"),
         YAML.into(),
+        YAML.replace("128_256", "128,256"),
+        "num_layers: 32\nhidden_size: 4096\nffn_hidden_size: 14336\nnum_attention_heads: 32\nnum_query_groups: 8\n\
+         activation: fast-swiglu\nnormalization: rmsnorm\nbias: false\nshare_embeddings_and_output_weights: false\n\
+         position_embedding_type: rope\nvocab_size: 128256".into(),
         format!("# job\nbase: &base\n{}seed: 1\nmodel:\n    <<: *base\n", indented(YAML)),
         r#"{"dim": 4096, "n_layers": 32, "n_heads": 32, "n_kv_heads": 8, "vocab_size": 128256, "multiple_of": 1024, "ffn_dim_multiplier": 1.3}"#.into(),
         "ModelArgs(dim=4096, n_layers=32, n_heads=32, n_kv_heads=8, hidden_dim=14336, head_dim=128, vocab_size=128256)".into(),

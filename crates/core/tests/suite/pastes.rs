@@ -223,6 +223,9 @@ fn buckets_keep_their_counts_however_they_are_written() {
         "length\n(512, 1024]  500\n(0, 512]  1200\n(1024, 4096]  300\nName: count, dtype: int64",
         "1200 (60.00%) samples have length < 513.\n1700 (85.00%) samples have length < 1025.\n2000 (100.00%) samples have length < 4097.",
         "≤512: 60%\n513 to 1024: 25%\n1025-4096: 15%\nn = 2000",
+        "range,tokens,count\n0-512,30000,1200\n512-1024,40000,500\n1024-4096,15000,300",
+        "min_len,max_len,count\n1,512,1200\n513,1024,500\n1025,4096,300",
+        "(array([1200., 500., 300.]), array([1., 513., 1025., 4096.]), <BarContainer object of 3 artists>)",
         "bin_start,bin_end,count\n0,512,1200\n512,1024,500\n1024,4096,300",
         "{'0-512': 1200, '512-1k': 500, '1k-4k': 300}",
         "(array([1200, 500, 300]), array([1., 512.5, 1024.5, 4096.]))",
@@ -249,6 +252,40 @@ fn what_had_to_be_assumed_is_said() {
     );
     assert!(said("p50=700, p90=2,500").contains("the longest assumed to be at most 5,000"));
     assert!(said("1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n55").contains("total of the others"));
+}
+
+#[test]
+fn other_columns_and_closing_rows_are_not_taken_for_lengths() {
+    for text in [
+        "name,length\na,512\nb,1024\nc,300\nAverage,612",
+        "name,length\na,512\nb,1024\nc,300\n,1836",
+        "  512 a.txt\n 1024 b.txt\n  300 c.txt\n 1836 total",
+        "length\n512\n1024\n300\nmean\t612\nmax\t1024",
+        "512 1,024 300",
+        "    length\n17     512\n4     1024\n93     300",
+        ",0\n0,512\n1,1024\n2,300",
+        " n_tokens \n----------\n      512\n     1024\n      300\n(3 rows)",
+        ">>> lens[:3]\n[512, 1024, 300]",
+        "cu_seqlens=tensor([0, 512, 1536, 1836], device='cuda:0'), max_seqlen=1024",
+    ] {
+        assert_eq!(Lengths::read(text.as_bytes()), Ok(listed(&[512, 1024, 300])), "{text}");
+    }
+    for text in [
+        "length,count,total_tokens\n128,10,1280\n256,5,1280\n512,2,1024",
+        "Row Labels\tCount of length\n128\t10\n256\t5\n512\t2\nGrand Total\t17",
+        "length\n128    10\n256     5\n512     2\ndtype: int64",
+        "length,count\n128,10\n256,5\n512,2\nAll,17",
+    ] {
+        assert_eq!(
+            Lengths::read(text.as_bytes()),
+            Ok(lengths("{128: 10, 256: 5, 512: 2}")),
+            "{text}"
+        );
+    }
+    let from_r =
+        lengths("   Min. 1st Qu.  Median    Mean 3rd Qu.    Max. \n 10 300 700 900 1200 8000")
+            .report();
+    assert_eq!((from_r.p50, from_r.max, from_r.tokens.get()), (700, 8000, 9_000_000));
 }
 
 #[test]
@@ -319,6 +356,7 @@ fn each_alternative_of_a_doubtful_paste_reads_as_it_says() {
             "576 1408\n697 4\n40 30",
             &[576 * 1408 + 697 * 4 + 40 * 30, 576 * 1408 + 697 * 4 + 40 * 30, 2755, 1313, 1442][..],
         ),
+        ("length,conversations\n128,10\n256,5\n512,2", &[896, 17, 3584]),
         ("1,500", &[1500, 501]),
         ("[[5, 6, 7], [8]]", &[4, 26]),
         ("512.000\n64.000", &[576_000, 576]),

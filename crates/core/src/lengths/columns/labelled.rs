@@ -38,8 +38,8 @@ pub(super) fn read(
         && asked.column("length").is_none()
     {
         return Err(refuse(
-            "These rows have shares, but no counts.",
-            "Give counts, or write ranges such as “0-512: 31%”.",
+            "These rows have shares or percentiles, but no counts.",
+            "Give counts, or write “0-512: 31%” or “p50 700” on each line.",
         ));
     }
     let likely = likeliest(&columns, rows);
@@ -47,8 +47,25 @@ pub(super) fn read(
     for option in others(&columns) {
         options.extend(Some(option).filter(|option| !options.contains(option)));
     }
+    let as_histogram = match (&likely[..], &columns[..]) {
+        ([list], [_, _]) if list.column(Role::Length).is_some() => {
+            let unknown = columns
+                .iter()
+                .find(|column| column.meaning == Meaning::Unknown && column.is_usable);
+            unknown
+                .map(|column| list.with(Role::Count, Some(column.place)))
+                .filter(|roles| roles != list && list.column(Role::Count).is_none())
+        }
+        _ => None,
+    };
+    let uncounted = likely
+        .iter()
+        .filter(|_| names.iter().any(|name| name.eq_ignore_ascii_case("n")))
+        .map(|roles| roles.with(Role::Count, None));
+    options.extend(as_histogram.into_iter().chain(uncounted));
     options.truncate(MOST_OFFERED);
-    let chosen = match (Roles::asked(asked, names, rows.width())?, &likely[..]) {
+    let wanted = Roles::asked(asked, names, rows.width())?;
+    let chosen = match (wanted, &likely[..]) {
         (Some(roles), _) | (None, &[roles]) => roles,
         (None, _) => {
             return Err(doubt(&columns, names, !likely.is_empty())
@@ -60,13 +77,22 @@ pub(super) fn read(
         .filter(|option| **option != chosen)
         .map(|option| option.offer(names))
         .collect();
-    finish((chosen, options), names, rows, asked, format).map_err(|refusal| {
-        match chosen.column(Role::Response) {
-            // One of the two may be text, and the other all that was meant.
-            Some(_) => refusal.offering(others),
-            None => refusal,
-        }
-    })
+    let lengths = finish((chosen, options), names, rows, asked, format).map_err(|refusal| {
+        // One of a prompt and its response may be text, and the other all that was meant.
+        if chosen.column(Role::Response).is_some() { refusal.offering(others) } else { refusal }
+    })?;
+    let values = &lengths.table.length;
+    if wanted.is_none()
+        && as_histogram.is_some()
+        && values.len() > 2
+        && values.is_sorted_by(|one, next| one < next)
+    {
+        let problem = "The lengths only rise, so the other column may count them.";
+        return Err(
+            refuse(problem, "Say which it is, or name it count.").offering(lengths.alternatives)
+        );
+    }
+    Ok(lengths)
 }
 
 /// The readings that the names point to, all equally.
@@ -134,7 +160,11 @@ fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
                 one.column(Role::Length).is_some_and(|column| rows.cell(column).items().is_some())
             })
             .collect(),
-        keeping_prompts(each(Role::Length, Meaning::Total)),
+        // Beside a count, a total is that of all the row's sequences.
+        keeping_prompts(each(Role::Length, Meaning::Total))
+            .into_iter()
+            .filter(|_| first(Meaning::Count).is_none() || first(Meaning::Length).is_none())
+            .collect(),
         keeping_prompts(each(Role::Length, Meaning::Length)),
         each(Role::Length, Meaning::Ids)
             .into_iter()

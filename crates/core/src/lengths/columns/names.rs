@@ -64,12 +64,16 @@ impl Meaning {
         let only =
             |lists: &[&[&str]]| words.iter().all(|word| lists.iter().any(|any| is(word, any)));
         let is_sized = has(SIZES);
+        if words.len() > 2 && words[1] == "in" && is(&words[2], &["token"]) {
+            return Self::of(&words[0]);
+        }
         let about_a_bucket = ["bin", "bucket", "range", "edge", "bound"];
         let (from, to) = (
             ["from", "min", "lo", "low", "lower", "start", "left"],
             ["to", "max", "hi", "high", "upper", "end", "right"],
         );
         match () {
+            () if whole.starts_with("countof") => Self::Count,
             () if has(&["mean", "avg", "average", "std", "median", "per"]) => Self::Average,
             () if has(&["char", "character", "byte", "word", "ms", "second"]) => Self::OtherUnit,
             () if only(&[&[
@@ -80,6 +84,8 @@ impl Meaning {
                 "proportion",
                 "fraction",
                 "probability",
+                "percentile",
+                "quantile",
             ]]) =>
             {
                 Self::Share
@@ -109,12 +115,17 @@ impl Meaning {
                 "generated",
                 "generation",
                 "gen",
+                "out",
+                "tgt",
+                "osl",
                 "answer",
             ]) =>
             {
                 Self::Response
             }
-            () if has(&["prompt", "input", "context", "query", "question"]) => Self::Prompt,
+            () if has(&["prompt", "input", "in", "src", "isl", "context", "query", "question"]) => {
+                Self::Prompt
+            }
             () if is_sized && has(&["total", "full"]) => Self::Total,
             () if words.iter().any(|word| word == "ids") => Self::Unknown,
             () if is_sized => Self::Length,
@@ -171,6 +182,7 @@ mod tests {
                     "n_tokens",
                     "token_count",
                     "Length (tokens)",
+                    "length in tokens",
                 ][..],
             ),
             (Total, &["total_tokens", "usage.total_tokens", "total_len"]),

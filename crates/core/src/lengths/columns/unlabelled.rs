@@ -26,18 +26,7 @@ pub(super) fn read(
     format: &str,
 ) -> Result<Lengths> {
     let (width, start) = (rows.width(), rows.place());
-    let mut columns = gather(rows)?;
-    let mut format = format.to_owned();
-    if let [only] = &mut columns[..]
-        && let Some((&last, others)) =
-            only.values.split_last().filter(|(_, others)| others.len() >= 10)
-        && others.iter().try_fold(0u64, |sum, &one| sum.checked_add(one)) == Some(last)
-        && !asked.has("all")
-    {
-        only.values.pop();
-        only.too_long.take_if(|_| only.values.iter().all(|&one| one <= limits::TOKENS.into()));
-        format += ", less its last number, which is the total of the others";
-    }
+    let columns = gather(rows)?;
     let (likely, options) = readings(&columns, width, rows.footer().map(Meaning::of));
     let chosen = Roles::asked(asked, names, width)?.or(likely).ok_or_else(|| {
         let problem = format!(
@@ -59,7 +48,7 @@ pub(super) fn read(
         names,
         &mut Grid::new(columns[0].values.len(), width, cell),
         asked,
-        &format,
+        format,
     )
 }
 
@@ -133,6 +122,15 @@ fn readings(
         {
             let offsets = Roles::of(Role::Offsets, only.place);
             (Some(offsets), vec![offsets, lengths(only)])
+        }
+        // Offsets that were padded repeat their last.
+        [only]
+            if width == 1
+                && only.values.len() > 2
+                && only.values[0] == 0
+                && only.values.is_sorted() =>
+        {
+            (Some(lengths(only)), vec![Roles::of(Role::Offsets, only.place)])
         }
         // Row numbers beside a column of text are no lengths.
         [only] if only.place == 0 && width > 1 && only.numbers_rows() => {

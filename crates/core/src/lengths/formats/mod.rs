@@ -110,15 +110,19 @@ fn at_most(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Whether the commas of `1,389, 3,512` mark thousands. That is in doubt only where some commas
-/// have a space after them, and all the others have three digits.
+/// Whether the commas of `1,389, 3,512` mark thousands. That is in doubt only where spaces
+/// part some numbers, and every comma without a space has three digits after it.
 fn commas_group(head: &str, asked: &Asked) -> Result<bool> {
     let words =
         || head.split(|c: char| !c.is_ascii_digit() && c != ',').map(|word| word.trim_matches(','));
     let mut tight = words().filter(|word| word.contains(',')).peekable();
     let all_group =
         tight.peek().is_some() && tight.all(|word| crate::number::is_grouped(word, ','));
-    if !(all_group && head.contains(", ")) || asked.has("commas") {
+    let is_spaced = head
+        .as_bytes()
+        .windows(3)
+        .any(|run| matches!(run, [b',' | b'0'..=b'9', b' ', b'0'..=b'9' | b' ']));
+    if !(all_group && is_spaced) || asked.has("commas") {
         return Ok(false);
     }
     if asked.has("thousands") || words().any(|word| word.contains(",0")) {

@@ -26,9 +26,11 @@ fn start(text: &str) -> Option<usize> {
                 && !text[at + 1..close].contains(['(', '[', '{', '=']);
             let has_letters = text[at..close]
                 .contains(|c: char| (c.is_ascii_alphabetic() && c != 'e') || c == ':');
-            !text[at..].starts_with('{')
-                && is_words
-                && (has_letters || text[close + 1..].starts_with(':'))
+            let is_a_subscript = text[at..].starts_with("[:");
+            is_a_subscript
+                || !text[at..].starts_with('{')
+                    && is_words
+                    && (has_letters || text[close + 1..].starts_with(':'))
         };
         match close.filter(is_a_tag) {
             Some(close) => from = close + 1,
@@ -77,6 +79,11 @@ fn read(mut input: Input) -> Result<Lengths> {
         values.push(value);
         rest = end;
     }
+    // Further fields of a log line, as in `, max_seqlen=1024`.
+    let fields = text[rest..].lines().next().filter(|line| {
+        line.starts_with(", ") && line.contains(['=', ':']) && !line.contains(['[', '('])
+    });
+    let rest = rest + fields.map_or(0, str::len);
     if let Some(more) = text[rest..].lines().find(|line| {
         !line.trim_start().starts_with(['#', '/']) && line.contains(|c: char| c.is_ascii_digit())
     }) {
@@ -131,6 +138,10 @@ fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
                         records::cell(&items[row], paths.get(column))
                     }),
                 )
+            }
+            // Matplotlib adds its bars to NumPy's histogram.
+            [Literal::Numbers(_), Literal::Numbers(_), Literal::Text(_)] => {
+                nested(&items[..2], label, asked)
             }
             [Literal::Numbers(_), ..] => nested(items, label, asked),
             _ => table(&names, Grid::new(items.len(), 1, |row, _| Cell::Value(&items[row]))),
@@ -224,6 +235,13 @@ fn keyed(map: &Literal, entries: &[(String, Literal)], asked: &Asked) -> Result<
         Meaning::of(name) == Meaning::Ids && value.numbers().is_some()
     };
     match filled[..] {
+        // A pair among a summary's figures is no list of lengths.
+        [(name, _)] if Meaning::of(name) == Meaning::Unknown && lines.lines().count() > 1 => {
+            Err(refuse(
+                format!("Nothing here is named as lengths; the only list is {}.", quoted(name)),
+                ACCEPTED,
+            ))
+        }
         _ if filled.is_empty() || filled.iter().any(is_one_sequence) => {
             let paths = records::paths(map);
             table(

@@ -23,13 +23,15 @@ enum Statistic {
 struct Stated {
     rows: Vec<(Statistic, Vec<f64>)>,
     names: Vec<String>,
+    /// Lines of numbers that belong to no statistic, and so make this some other table.
+    strays: usize,
 }
 
 fn recognises(head: &str) -> bool {
     let lines = text::lines(head).filter(|(_, line)| !line.trim().is_empty()).take(100).count();
-    let stated = stated(head).rows;
+    let Stated { rows: stated, strays, .. } = stated(head);
     let telling = stated.iter().filter(|(statistic, _)| *statistic != Statistic::Count).count();
-    telling >= 2 && lines <= 2 * stated.len() + 2
+    telling >= 2 && strays == 0 && lines <= 2 * stated.len() + 2
 }
 
 fn read(input: Input) -> Result<Lengths> {
@@ -38,7 +40,7 @@ fn read(input: Input) -> Result<Lengths> {
 }
 
 pub(super) fn read_text(text: &str, asked: &Asked) -> Result<Lengths> {
-    let Stated { rows, names } = stated(text);
+    let Stated { rows, names, .. } = stated(text);
     let width = rows.iter().map(|(_, values)| values.len()).min().unwrap_or(1);
     let name = |column: usize| {
         names
@@ -103,7 +105,7 @@ fn collect(rows: &[(Statistic, Vec<f64>)], column: usize) -> Statistics {
 }
 
 fn stated(text: &str) -> Stated {
-    let mut stated = Stated { rows: Vec::new(), names: Vec::new() };
+    let mut stated = Stated { rows: Vec::new(), names: Vec::new(), strays: 0 };
     let mut heading: Vec<Statistic> = Vec::new();
     for (_, line) in text::lines(text)
         .take(2 * crate::limits::BUCKETS)
@@ -116,10 +118,17 @@ fn stated(text: &str) -> Stated {
             if stated.rows.is_empty() && !words.is_empty() && !line.contains("--") {
                 (heading, stated.names) = (statistics, words);
             }
-        } else if statistics.is_empty() && heading.len() > 1 && values.len() >= heading.len() {
+        } else if statistics.is_empty()
+            && heading.len() > 1
+            && heading.len() + 1 >= stated.names.len()
+            && (heading.len()..=heading.len() + 1).contains(&values.len())
+        {
             // Across the page: the names on one line, and their values under them.
             let values = values[values.len() - heading.len()..].iter().map(|&value| vec![value]);
             stated.rows.extend(std::mem::take(&mut heading).into_iter().zip(values));
+        } else if statistics.is_empty() {
+            let is_a_title = stated.rows.is_empty() && values.len() < words.len();
+            stated.strays += usize::from(!is_a_title);
         } else {
             let each = words.chunk_by(|_, next| statistic(next).is_none());
             let each = each.filter_map(|run| {
@@ -137,7 +146,11 @@ fn stated(text: &str) -> Stated {
 
 /// A comma parts words unless it groups the digits of one.
 fn words(line: &str) -> Vec<String> {
-    let line = line.to_lowercase().replace("th percentile", "%");
+    let line = line
+        .to_lowercase()
+        .replace("th percentile", "%")
+        .replace("1st qu.", "q1")
+        .replace("3rd qu.", "q3");
     let is_spreadsheet = line.contains(';');
     let words = line
         .split(|c: char| c.is_whitespace() || "=:;|\"'()".contains(c))
@@ -160,7 +173,7 @@ fn words(line: &str) -> Vec<String> {
 fn statistic(word: &str) -> Option<Statistic> {
     let bare = ["_length", "_len", "_tokens"]
         .iter()
-        .fold(word, |word, ending| word.trim_end_matches(ending));
+        .fold(word.trim_end_matches('.'), |word, ending| word.trim_end_matches(ending));
     Some(match bare.rsplit(['/', '_']).next()? {
         "count" | "n" | "sequences" | "samples" | "examples" => Statistic::Count,
         "mean" | "avg" | "average" => Statistic::Mean,

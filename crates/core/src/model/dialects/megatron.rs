@@ -56,7 +56,11 @@ fn translate(args: &Object) -> Result<(Object, Vec<String>)> {
     let word = |flag: &str| args.get(flag).and_then(Value::as_str).map(str::to_ascii_lowercase);
     let (hidden, depth) =
         (keys.size("hidden_size")?, within_layer_limit("num_layers", keys.size("num_layers")?)?);
-    let gated = is_on("swiglu") || is_on("gated_linear_unit") || is_on("quick_geglu");
+    // NeMo names the activation, and has `bias`.
+    let gated = word("activation").is_some_and(|name| name.ends_with("glu"))
+        || is_on("swiglu")
+        || is_on("gated_linear_unit")
+        || is_on("quick_geglu");
     let width = keys.optional_size("ffn_hidden_size")?.unwrap_or(if is_on("swiglu") {
         4 * hidden * 2 / 3 / 64 * 64
     } else {
@@ -64,7 +68,8 @@ fn translate(args: &Object) -> Result<(Object, Vec<String>)> {
     });
     // The flag needs --group-query-attention. A saved config has no such switch, and no bare flags.
     let is_grouped = is_on("group_query_attention")
-        || (args.contains_key("add_bias_linear") && !args.contains_key("group_query_attention"));
+        || (["add_bias_linear", "activation"].iter().any(|key| args.contains_key(*key))
+            && !args.contains_key("group_query_attention"));
     let is_learned = word("position_embedding_type").is_none_or(|kind| kind == "learned_absolute")
         && !is_on("use_rotary_position_embeddings")
         && !is_on("no_position_embedding");
@@ -89,8 +94,9 @@ fn translate(args: &Object) -> Result<(Object, Vec<String>)> {
         ("gated_linear_unit", gated.into()),
         (
             "add_bias_linear",
-            (!is_on("disable_bias_linear") && args.get("add_bias_linear") != Some(&false.into()))
-                .into(),
+            (!is_on("disable_bias_linear")
+                && args.get("add_bias_linear").or(args.get("bias")) != Some(&false.into()))
+            .into(),
         ),
         ("add_qkv_bias", is_on("add_qkv_bias").into()),
         ("qk_layernorm", is_on("qk_layernorm").into()),

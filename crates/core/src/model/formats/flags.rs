@@ -30,7 +30,7 @@ fn read(text: &str) -> Result<Value> {
     };
     let variables = variables(&code);
     let (mut flags, mut current) = (Object::new(), None::<String>);
-    for word in words().filter(|word| !word.is_empty()) {
+    for word in words().filter(|word| !word.trim_matches(',').is_empty()) {
         let word = word
             .split_once("=(--")
             .map_or(word, |(name, _)| &word[name.len() + 2..])
@@ -82,5 +82,9 @@ fn resolved<'a>(mut word: &'a str, variables: &BTreeMap<&str, Option<&'a str>>) 
         }
         seen.push(name);
     }
-    word.trim_end_matches([')', ']']).parse().map_or_else(|_| word.into(), number)
+    let digits = word.trim_end_matches([')', ']']);
+    digits
+        .replace(if crate::number::is_grouped(digits, ',') { ',' } else { '_' }, "")
+        .parse()
+        .map_or_else(|_| word.into(), number)
 }

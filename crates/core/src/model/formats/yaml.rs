@@ -135,6 +135,9 @@ fn scalar(text: &str, style: ScalarStyle) -> Value {
         "true" | "yes" | "on" => true.into(),
         "false" | "no" | "off" => false.into(),
         word if word.starts_with(|c: char| c.is_ascii_alphabetic()) => bare.into(),
-        word => word.replace('_', "").parse().map_or_else(|_| bare.into(), number),
+        word => word
+            .replace(if crate::number::is_grouped(word, ',') { ',' } else { '_' }, "")
+            .parse()
+            .map_or_else(|_| bare.into(), number),
     }
 }

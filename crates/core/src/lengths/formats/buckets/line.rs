@@ -9,6 +9,8 @@ pub(super) struct Bucket {
     pub(super) to: Option<End>,
     pub(super) amount: Option<f64>,
     pub(super) percent: Option<f64>,
+    /// Whether another number beside it could have been its amount.
+    pub(super) is_doubtful: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,8 +23,9 @@ enum Token {
 
 use Token::{Mark, Number, Percent};
 
-/// `commas_group` says whether a comma before three digits marks thousands.
-pub(super) fn read(line: &str, commas_group: bool) -> Option<Bucket> {
+/// `commas_group` says whether a comma before three digits marks thousands. `column` says which of
+/// the values beside the range is its amount, if a header does.
+pub(super) fn read(line: &str, commas_group: bool, column: Option<usize>) -> Option<Bucket> {
     let tokens = tokens(line, commas_group).filter(|_| !line.contains("..."))?;
     let (at, taken, from, to) = (0..tokens.len())
         .find_map(|at| range(&tokens[at..]).map(|(taken, from, to)| (at, taken, from, to)))?;
@@ -35,13 +38,21 @@ pub(super) fn read(line: &str, commas_group: bool) -> Option<Bucket> {
     } else {
         before
     };
-    let amount = beside
-        .iter()
-        .find_map(|token| if let Number(number) = token { Some(*number) } else { None });
+    let values = || beside.iter().filter(|token| matches!(token, Number(_) | Percent(_)));
+    let number = |token: &Token| if let Number(number) = token { Some(*number) } else { None };
+    let named = column.and_then(|column| values().nth(column)).and_then(number);
+    let amount = named.or(values().find_map(number));
+    let is_doubtful = named.is_none() && values().filter_map(number).count() > 1;
     let percent = beside
         .iter()
         .find_map(|token| if let Percent(percent) = token { Some(*percent) } else { None });
-    (!is_a_date && amount.or(percent).is_some()).then_some(Bucket { from, to, amount, percent })
+    (!is_a_date && amount.or(percent).is_some()).then_some(Bucket {
+        from,
+        to,
+        amount,
+        percent,
+        is_doubtful,
+    })
 }
 
 /// The range that `tokens` start with: how many it takes, and its ends.

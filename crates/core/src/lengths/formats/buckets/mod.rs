@@ -7,7 +7,7 @@ use super::{Format, Input, summary};
 use crate::display::grouped;
 use crate::error::{Result, quoted};
 use crate::lengths::Lengths;
-use crate::lengths::columns::elided;
+use crate::lengths::columns::{Meaning, elided};
 use crate::lengths::ranges::{self, ASSUMED_SEQUENCES, Span};
 use crate::lengths::table::refuse;
 use crate::text;
@@ -32,7 +32,7 @@ fn recognises(head: &str) -> bool {
     });
     let buckets = lines
         .iter()
-        .filter(|line| line::read(line, true).or(line::read(line, false)).is_some())
+        .filter(|line| line::read(line, true, None).or(line::read(line, false, None)).is_some())
         .count();
     !is_printed && buckets > 0 && 2 * buckets >= lines.len()
 }
@@ -43,11 +43,21 @@ pub(super) fn read_text(text: &str) -> Result<Lengths> {
 }
 
 fn read_lines(text: &str, commas_group: bool) -> Result<Lengths> {
-    let (mut buckets, mut others) = (Vec::new(), String::new());
+    let (mut buckets, mut others, mut column) = (Vec::new(), String::new(), None);
     for (number, line) in text::lines(text).filter(|(_, line)| !line.trim_start().starts_with('#'))
     {
         let bare = line.trim_matches(|c: char| c.is_whitespace() || "|\"',;".contains(c));
-        match line::read(line, commas_group) {
+        if buckets.is_empty() {
+            column = count_column(bare).or(column);
+        }
+        match line::read(line, commas_group, column) {
+            Some(bucket) if bucket.is_doubtful => {
+                let problem = format!("Line {number}: there are several numbers beside the range.");
+                return Err(refuse(
+                    problem,
+                    "Add a header that names one of them count, or remove the others.",
+                ));
+            }
             Some(bucket) => buckets.push(bucket),
             None if bare.starts_with("..") || bare.starts_with('…') => {
                 return Err(elided(&format!("Line {number}")));
@@ -77,6 +87,14 @@ fn read_lines(text: &str, commas_group: bool) -> Result<Lengths> {
     let counts = counts(&buckets, statistics.count, &mut format)?;
     let spans = spans(&buckets, &counts, &mut format);
     ranges::fit(spans, statistics, format)
+}
+
+/// Which of the columns after the range a header names as the count.
+fn count_column(header: &str) -> Option<usize> {
+    let marks: &[char] =
+        if header.contains([',', ';', '\t', '|']) { &[',', ';', '\t', '|'] } else { &[' '] };
+    let names = header.split(marks).filter(|name| !name.trim().is_empty());
+    names.skip(1).position(|name| Meaning::of(name) == Meaning::Count)
 }
 
 /// Counts win over shares, which are rounded.

@@ -19,6 +19,7 @@ pub(super) struct Line {
     pub(super) cells: Vec<String>,
     /// How many cells it had with them.
     pub(super) full_width: usize,
+    pub(super) is_indented: bool,
 }
 
 pub(super) struct Lines<'a> {
@@ -74,6 +75,7 @@ impl<'a> Lines<'a> {
                 |first: &String| is_comment(first) || (first == "#" && self.delimiter == b' ');
             if !line.cells.iter().all(is_a_rule) && !line.cells.first().is_some_and(is_remark) {
                 (line.number, line.full_width) = (self.number, filled);
+                line.is_indented = self.record.get(0).is_some_and(<[u8]>::is_empty);
                 return Ok(true);
             }
         }

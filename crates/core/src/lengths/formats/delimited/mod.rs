@@ -9,16 +9,20 @@ use self::dialect::Dialect;
 use self::lines::{Line, Lines};
 use super::{ACCEPTED, Format, Input};
 use crate::display::{counted, grouped};
-use crate::error::Result;
+use crate::error::{Alternative, Result};
 use crate::lengths::columns::{self, Cell, Dots, Meaning, Rows, elided};
 use crate::lengths::table::refuse;
 use crate::lengths::writing::BINNED;
-use crate::lengths::{Lengths, Origin};
+use crate::lengths::{Lengths, Origin, Table};
 
 pub(super) const FORMAT: Format = Format { recognises: |_| true, read };
 
 /// How far down a header can be.
 const TITLE_LINES: usize = 24;
+
+/// What the last rows of a spreadsheet start with, or are called.
+const TOTALS: [&str; 4] = ["total", "totals", "sum", "subtotal"];
+const STATISTICS: [&str; 7] = ["all", "average", "avg", "mean", "median", "min", "max"];
 
 fn read(input: Input) -> Result<Lengths> {
     let dialect = Dialect::sniff(input.head, input.asked)?;
@@ -60,11 +64,37 @@ fn read(input: Input) -> Result<Lengths> {
             names.len().max(above.last().map_or(0, |line| line.full_width))
         },
     );
-    let mut rows = Body { lines, ahead, line, heading, dots, most, footer: None, ended_at: None };
+    // pandas prints `value_counts()` under the name of what it counted.
+    let is_counted =
+        names.is_empty() && matches!(&heading[..], [name] if Meaning::of(name) == Meaning::Length);
+    let footer = is_counted.then(|| "count".into());
+    let mut rows = Body {
+        lines,
+        ahead,
+        line,
+        heading,
+        dots,
+        most,
+        footer,
+        ended_at: None,
+        has_blank_label: false,
+    };
     if !rows.advance()? {
         return Err(refuse("There is a total, but no rows.", ACCEPTED));
     }
     let mut lengths = columns::read(&names, &mut rows, input.asked, &format)?;
+    // A sum is not always labelled. Alone in a column, a short run adds up too often by chance.
+    let least = if rows.has_blank_label {
+        2
+    } else if names.is_empty() && width == 1 {
+        10
+    } else {
+        usize::MAX
+    };
+    if rows.ended_at.is_none() && ends_in_its_sum(&lengths.table, least) && !input.asked.has("all")
+    {
+        lengths = without_last_row(&lengths);
+    }
     if let Some(line) = rows.ended_at {
         lengths.read_as += &format!("; the total on line {} is left out", grouped(line));
     }
@@ -82,6 +112,27 @@ fn read(input: Input) -> Result<Lengths> {
     }
 }
 
+fn ends_in_its_sum(table: &Table, least_rows: usize) -> bool {
+    let Some((&last, others)) = table.length.split_last() else { return false };
+    let is_plain = !table.has_counts() && !table.is_multimodal();
+    is_plain
+        && others.len() >= least_rows
+        && others.iter().map(|&one| u64::from(one)).sum::<u64>() == u64::from(last)
+}
+
+fn without_last_row(lengths: &Lengths) -> Lengths {
+    let mut table = (*lengths.table).clone();
+    table.length.pop();
+    table.prompt.pop();
+    let alternatives = vec![
+        Alternative::new("", "the last number is a total"),
+        Alternative::new("all", "the last number is a length too"),
+    ];
+    let read_as =
+        format!("{}, less its last number, which is the total of the others", lengths.read_as);
+    Lengths { table: table.into(), origin: Origin::Given, read_as, alternatives }
+}
+
 /// The row after one that names a known column, or else the first that has a number.
 fn first_row(lines: &[Line], dots: Dots) -> Option<usize> {
     let is_value = |cell: &String| {
@@ -90,6 +141,10 @@ fn first_row(lines: &[Line], dots: Dots) -> Option<usize> {
             || is_missing(cell)
     };
     let has_value = |line: &Line| line.cells.iter().any(is_value);
+    // The header of an unnamed pandas series.
+    if lines.len() > 1 && lines[0].cells == ["", "0"] {
+        return Some(1);
+    }
     let first = lines.iter().position(has_value);
     let names_a_column = |line: &Line| {
         line.cells.iter().any(|cell| cell.len() < 40 && Meaning::of(cell).marks_a_header())
@@ -106,6 +161,15 @@ fn first_row(lines: &[Line], dots: Dots) -> Option<usize> {
     Some(row - usize::from(row > 0 && lines[row].cells.len() == 1 && is_bad(&lines[row - 1])))
 }
 
+/// Whether a row's first cell labels a total. A name such as `total_2` or `max retries` does not.
+fn closes_the_rows(lead: &str) -> bool {
+    let (word, rest) =
+        lead.split_at(lead.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(lead.len()));
+    let is_alone = !rest.contains(|c: char| c.is_alphabetic());
+    (TOTALS.contains(&word) || STATISTICS.contains(&word) && is_alone)
+        && !rest.starts_with(['_', '-'])
+}
+
 fn is_missing(cell: &str) -> bool {
     ["nan", "none", "null", "n/a", "na", "#n/a", "#ref!", "#value!", "#div/0!"]
         .iter()
@@ -116,6 +180,7 @@ fn is_missing(cell: &str) -> bool {
 fn names(heading: &[String], width: usize, delimiter: u8) -> Vec<String> {
     match (heading.len(), delimiter) {
         (0, _) => Vec::new(),
+        _ if heading == ["", "0"] => Vec::new(),
         (count, _) if count == width => heading.to_vec(),
         // pandas leaves its index unnamed. A single name could be the index's own.
         (count @ 2.., b' ') if count + 1 == width => [&[String::new()], heading].concat(),
@@ -129,6 +194,14 @@ fn names(heading: &[String], width: usize, delimiter: u8) -> Vec<String> {
 /// the index's name under the others.
 fn printed_names(above: &[Line], width: usize) -> Option<Vec<String>> {
     let names = match above {
+        [.., line]
+            if line.is_indented
+                && line.cells.len() == 1
+                && width == 2
+                && Meaning::of(&line.cells[0]).marks_a_header() =>
+        {
+            return Some(vec![String::new(), line.cells[0].clone()]);
+        }
         [.., columns, index] if index.cells.len() == 1 && columns.cells.len() + 1 == width => {
             [&index.cells[..], &columns.cells].concat()
         }
@@ -153,12 +226,19 @@ struct Body<'a> {
     footer: Option<String>,
     /// The line of the total.
     ended_at: Option<u64>,
+    /// Whether the latest row starts with an empty cell.
+    has_blank_label: bool,
 }
 
 impl Body<'_> {
     /// Whether the line is a row. If not, notes what it says.
     fn is_row(&mut self) -> Result<bool> {
         let cells = &self.line.cells;
+        // As `wc` prints it.
+        if matches!(&cells[..], [_, last] if last == "total") {
+            self.ended_at = Some(self.line.number);
+            return Ok(false);
+        }
         let Some(lead) = cells
             .iter()
             .find(|cell| !cell.is_empty())
@@ -170,21 +250,17 @@ impl Body<'_> {
             return Ok(true);
         };
         let text = cells.join(" ").trim().to_lowercase();
-        let word = text.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
         if text.starts_with("..") || text.starts_with('…') {
             return Err(elided(&self.place()));
         } else if let Some(name) = text.strip_prefix("name:") {
             self.footer = name.split([',', ' ']).find(|word| !word.is_empty()).map(String::from);
-        } else if ["total", "totals", "sum", "subtotal"].contains(&word)
-            && !lead[word.len()..].starts_with(['_', '-'])
-            || text.starts_with("grand total")
-        {
+        } else if closes_the_rows(&lead.to_lowercase()) || text.starts_with("grand total") {
             self.ended_at = Some(self.line.number);
         } else {
             let is_pandas = text.starts_with("dtype:")
                 || text.starts_with("length:")
-                || text.starts_with('[') && text.contains(" rows ");
-            if text.starts_with("dtype:") {
+                || text.starts_with(['[', '(']) && text.contains(" rows");
+            if text.starts_with("dtype:") && self.footer.is_none() {
                 self.footer = Some("values".into());
             }
             // After a total come only notes.
@@ -213,6 +289,7 @@ impl Rows for Body<'_> {
                     "Remove it.",
                 ));
             }
+            self.has_blank_label = self.cell(0).is_empty();
             if self.width() > self.most {
                 let problem = format!(
                     "{} has {} under a header of {}.",
