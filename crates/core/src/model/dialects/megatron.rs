@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Dialect, object};
+use super::{Dialect, Translated, object};
 use crate::error::{Result, quoted};
 use crate::limits;
 use crate::model::Object;
@@ -48,7 +48,7 @@ const UNREAD: &[&str] = &[
     "moe_latent_size",
 ];
 
-fn translate(args: &Object) -> Result<(Object, Vec<String>)> {
+fn translate(args: &Object) -> Result<Translated> {
     check(args)?;
     let keys = Keys::new(args, Defaults::NONE);
     let is_on =

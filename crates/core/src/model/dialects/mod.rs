@@ -13,9 +13,11 @@ const DIALECTS: &[Dialect] = &[params::DIALECT, megatron::DIALECT];
 struct Dialect {
     name: &'static str,
     recognises: fn(&Object) -> bool,
-    /// Also gives what it had to assume.
-    translate: fn(&Object) -> Result<(Object, Vec<String>)>,
+    translate: fn(&Object) -> Result<Translated>,
 }
+
+/// A config in Hugging Face's keys, and what had to be assumed for it.
+type Translated = (Object, Vec<String>);
 
 pub(super) fn translate(found: Found) -> Result<Found> {
     let is_native = found.config.contains_key("num_hidden_layers")

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Dialect, object};
+use super::{Dialect, Translated, object};
 use crate::error::Result;
 use crate::model::Object;
 use crate::model::formats::refuse;
@@ -18,7 +18,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     translate,
 };
 
-fn translate(params: &Object) -> Result<(Object, Vec<String>)> {
+fn translate(params: &Object) -> Result<Translated> {
     let keys = Keys::new(params, Defaults::NONE);
     if let Some(key) = ["moe_args", "kv_lora_rank", "inter_dim", "n_routed_experts"]
         .into_iter()
