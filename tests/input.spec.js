@@ -31,7 +31,7 @@ test("a number field says what it understood", async ({ sheet }) => {
 });
 
 test("pasted markup stays text", async ({ sheet, page }) => {
-  const markup = "<img src=x id=injected>";
+  const markup = "<img src=x class=injected>";
   const config = {
     ...JSON.parse(text(path("fixtures/config.json"))),
     model_type: markup,
@@ -46,12 +46,12 @@ test("pasted markup stays text", async ({ sheet, page }) => {
   await sheet.fill({ "Sequence lengths": `512\n${markup}` });
   await expect(page.getByRole("alert").filter({ hasText: markup })).toBeVisible();
   await sheet.fill({
-    "Sequence lengths": `${markup}a,${markup}b\n5,6`.replaceAll("id=", "class="),
+    "Sequence lengths": `${markup}a,${markup}b\n5,6`,
   });
   await expect(
     page.getByRole("button", { name: /<img src=x class=injected>a/ }).first(),
   ).toBeVisible();
-  await expect(page.locator("#injected, .injected")).toHaveCount(0);
+  await expect(page.locator(".injected")).toHaveCount(0);
 });
 
 test("files can be dropped on both boxes", async ({ sheet }) => {
