@@ -261,6 +261,7 @@ fn other_columns_and_closing_rows_are_not_taken_for_lengths() {
         "name,length\na,512\nb,1024\nc,300\n,1836",
         "  512 a.txt\n 1024 b.txt\n  300 c.txt\n 1836 total",
         "length\n512\n1024\n300\nmean\t612\nmax\t1024",
+        "length\tname\n512\ta\n1024\tb\n300\tc\n1836\tTotal",
         "512 1,024 300",
         "    length\n17     512\n4     1024\n93     300",
         ",0\n0,512\n1,1024\n2,300",

@@ -234,8 +234,8 @@ impl Body<'_> {
     /// Whether the line is a row. If not, notes what it says.
     fn is_row(&mut self) -> Result<bool> {
         let cells = &self.line.cells;
-        // As `wc` prints it.
-        if matches!(&cells[..], [_, last] if last == "total") {
+        // As `wc` prints it, or a sheet whose counts come first.
+        if matches!(&cells[..], [_, last] if last.eq_ignore_ascii_case("total")) {
             self.ended_at = Some(self.line.number);
             return Ok(false);
         }
