@@ -1,16 +1,20 @@
 //! Rows of cells: one length a line, CSV, TSV, a Markdown table, or what pandas prints.
 
+mod body;
 mod dialect;
+mod header;
 mod lines;
 
 use std::collections::VecDeque;
 
+use self::body::Body;
 use self::dialect::Dialect;
+use self::header::{first_row, names, printed_names};
 use self::lines::{Line, Lines};
 use super::{ACCEPTED, Format, Input};
 use crate::display::{counted, grouped};
 use crate::error::{Alternative, Result};
-use crate::lengths::columns::{self, Cell, Dots, Meaning, Rows, elided};
+use crate::lengths::columns::{self, Meaning, Rows};
 use crate::lengths::table::refuse;
 use crate::lengths::writing::BINNED;
 use crate::lengths::{Lengths, Origin, Table};
@@ -19,10 +23,6 @@ pub(super) const FORMAT: Format = Format { recognises: |_| true, read };
 
 /// How far down a header can be.
 const TITLE_LINES: usize = 24;
-
-/// What the last rows of a spreadsheet start with, or are called.
-const TOTALS: [&str; 4] = ["total", "totals", "sum", "subtotal"];
-const STATISTICS: [&str; 7] = ["all", "average", "avg", "mean", "median", "min", "max"];
 
 fn read(input: Input) -> Result<Lengths> {
     let dialect = Dialect::sniff(input.head, input.asked)?;
@@ -131,197 +131,4 @@ fn without_last_row(lengths: &Lengths) -> Lengths {
     let read_as =
         format!("{}, less its last number, which is the total of the others", lengths.read_as);
     Lengths { table: table.into(), origin: Origin::Given, read_as, alternatives }
-}
-
-/// The row after one that names a known column, or else the first that has a number.
-fn first_row(lines: &[Line], dots: Dots) -> Option<usize> {
-    let is_value = |cell: &String| {
-        Cell::Text(cell, dots).is_number()
-            || cell.starts_with('[') && cell.ends_with(']')
-            || is_missing(cell)
-    };
-    let has_value = |line: &Line| line.cells.iter().any(is_value);
-    // The header of an unnamed pandas series.
-    if lines.len() > 1 && lines[0].cells == ["", "0"] {
-        return Some(1);
-    }
-    let first = lines.iter().position(has_value);
-    let names_a_column = |line: &Line| {
-        line.cells.iter().any(|cell| cell.len() < 40 && Meaning::of(cell).marks_a_header())
-    };
-    let is_header = |&place: &usize| {
-        !has_value(&lines[place]) && names_a_column(&lines[place]) && has_value(&lines[place + 1])
-    };
-    let is_all_values = |line: &Line| line.cells.iter().all(is_value);
-    let within_titles =
-        (0..lines.len().saturating_sub(1)).take_while(|&place| !is_all_values(&lines[place]));
-    let row = within_titles.clone().find(is_header).map(|header| header + 1).or(first)?;
-    // What starts with a digit and stands alone just above the numbers is a bad one, not a name.
-    let is_bad = |line: &Line| matches!(&line.cells[..], [only] if only.starts_with(|c: char| c.is_ascii_digit()) && !only.contains(' '));
-    Some(row - usize::from(row > 0 && lines[row].cells.len() == 1 && is_bad(&lines[row - 1])))
-}
-
-/// Whether a row's first cell labels a total. A name such as `total_2` or `max retries` does not.
-fn closes_the_rows(lead: &str) -> bool {
-    let (word, rest) =
-        lead.split_at(lead.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(lead.len()));
-    let is_alone = !rest.contains(|c: char| c.is_alphabetic());
-    (TOTALS.contains(&word) || STATISTICS.contains(&word) && is_alone)
-        && !rest.starts_with(['_', '-'])
-}
-
-fn is_missing(cell: &str) -> bool {
-    ["nan", "none", "null", "n/a", "na", "#n/a", "#ref!", "#value!", "#div/0!"]
-        .iter()
-        .any(|word| cell.eq_ignore_ascii_case(word))
-}
-
-/// The columns' names, or none if `heading` is only a title.
-fn names(heading: &[String], width: usize, delimiter: u8) -> Vec<String> {
-    match (heading.len(), delimiter) {
-        (0, _) => Vec::new(),
-        _ if heading == ["", "0"] => Vec::new(),
-        (count, _) if count == width => heading.to_vec(),
-        // pandas leaves its index unnamed. A single name could be the index's own.
-        (count @ 2.., b' ') if count + 1 == width => [&[String::new()], heading].concat(),
-        (_, b' ') => Vec::new(),
-        (1, _) if width > 1 => Vec::new(),
-        _ => heading.to_vec(),
-    }
-}
-
-/// Names that spaces have broken up: a first one of several words, or pandas' two lines, which have
-/// the index's name under the others.
-fn printed_names(above: &[Line], width: usize) -> Option<Vec<String>> {
-    let names = match above {
-        [.., line]
-            if line.is_indented
-                && line.cells.len() == 1
-                && width == 2
-                && Meaning::of(&line.cells[0]).marks_a_header() =>
-        {
-            return Some(vec![String::new(), line.cells[0].clone()]);
-        }
-        [.., columns, index] if index.cells.len() == 1 && columns.cells.len() + 1 == width => {
-            [&index.cells[..], &columns.cells].concat()
-        }
-        [.., line] if line.cells.len() > width && width > 1 => {
-            let (first, others) = line.cells.split_at(line.cells.len() + 1 - width);
-            [&[first.join(" ")], others].concat()
-        }
-        _ => return None,
-    };
-    names.iter().all(|name| Meaning::of(name).marks_a_header()).then_some(names)
-}
-
-/// The rows under the header, less any total and footer.
-struct Body<'a> {
-    lines: Lines<'a>,
-    ahead: VecDeque<Line>,
-    line: Line,
-    heading: Vec<String>,
-    dots: Dots,
-    /// The most cells that a row may have.
-    most: usize,
-    footer: Option<String>,
-    /// The line of the total.
-    ended_at: Option<u64>,
-    /// Whether the latest row starts with an empty cell.
-    has_blank_label: bool,
-}
-
-impl Body<'_> {
-    /// Whether the line is a row. If not, notes what it says.
-    fn is_row(&mut self) -> Result<bool> {
-        let cells = &self.line.cells;
-        // As `wc` prints it, or a sheet whose counts come first.
-        if matches!(&cells[..], [_, last] if last.eq_ignore_ascii_case("total")) {
-            self.ended_at = Some(self.line.number);
-            return Ok(false);
-        }
-        let Some(lead) = cells
-            .iter()
-            .find(|cell| !cell.is_empty())
-            .filter(|lead| !lead.starts_with(|c: char| c.is_ascii_digit()))
-        else {
-            if cells[0].ends_with(':') && self.footer.is_none() {
-                self.footer = Some("count".into());
-            }
-            return Ok(true);
-        };
-        let text = cells.join(" ").trim().to_lowercase();
-        if text.starts_with("..") || text.starts_with('…') {
-            return Err(elided(&self.place()));
-        } else if let Some(name) = text.strip_prefix("name:") {
-            self.footer = name.split([',', ' ']).find(|word| !word.is_empty()).map(String::from);
-        } else if closes_the_rows(&lead.to_lowercase()) || text.starts_with("grand total") {
-            self.ended_at = Some(self.line.number);
-        } else {
-            let is_pandas = text.starts_with("dtype:")
-                || text.starts_with("length:")
-                || text.starts_with(['[', '(']) && text.contains(" rows");
-            if text.starts_with("dtype:") && self.footer.is_none() {
-                self.footer = Some("values".into());
-            }
-            // After a total come only notes.
-            let is_note = self.ended_at.is_some()
-                && !cells.iter().any(|cell| Cell::Text(cell, self.dots).is_number());
-            return Ok(!is_pandas && !is_note && *cells != self.heading);
-        }
-        Ok(false)
-    }
-}
-
-impl Rows for Body<'_> {
-    fn advance(&mut self) -> Result<bool> {
-        loop {
-            match self.ahead.pop_front() {
-                Some(line) => self.line = line,
-                None if self.lines.next(&mut self.line)? => {}
-                None => return Ok(false),
-            }
-            if !self.is_row()? {
-                continue;
-            }
-            if let Some(total) = self.ended_at {
-                return Err(refuse(
-                    format!("Line {} is a total, but rows follow it.", grouped(total)),
-                    "Remove it.",
-                ));
-            }
-            self.has_blank_label = self.cell(0).is_empty();
-            if self.width() > self.most {
-                let problem = format!(
-                    "{} has {} under a header of {}.",
-                    self.place(),
-                    counted(self.width() as u64, "cell"),
-                    self.most
-                );
-                return Err(refuse(
-                    problem,
-                    "Name every column, and put quotes around a cell that holds the separator.",
-                ));
-            }
-            return Ok(true);
-        }
-    }
-
-    fn width(&self) -> usize {
-        self.line.cells.len()
-    }
-
-    fn cell(&self, column: usize) -> Cell<'_> {
-        self.line
-            .cells
-            .get(column)
-            .map_or(Cell::EMPTY, |cell| Cell::Text(cell.trim_end_matches([',', ':']), self.dots))
-    }
-
-    fn place(&self) -> String {
-        format!("Line {}", grouped(self.line.number))
-    }
-
-    fn footer(&self) -> Option<&str> {
-        self.footer.as_deref()
-    }
 }
