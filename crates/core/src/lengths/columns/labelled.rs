@@ -123,6 +123,10 @@ fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
     let each = |role, meaning| {
         all(meaning).into_iter().map(|column| Roles::of(role, column)).collect::<Vec<_>>()
     };
+    let lists = |meaning| -> Vec<Roles> {
+        let found = all(meaning).into_iter().filter(|&column| rows.cell(column).items().is_some());
+        found.map(|column| Roles::of(Role::Length, column)).collect()
+    };
     let pairs = |[(role, meaning), (other_role, other)]: [(Role, Meaning); 2]| -> Vec<Roles> {
         let with_each = |roles: Roles| {
             all(other).into_iter().map(move |column| roles.with(other_role, Some(column)))
@@ -154,24 +158,14 @@ fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
             .into_iter()
             .filter(|_| first(Meaning::Count).is_some())
             .collect(),
-        each(Role::Length, Meaning::Mask)
-            .into_iter()
-            .filter(|one| {
-                one.column(Role::Length).is_some_and(|column| rows.cell(column).items().is_some())
-            })
-            .collect(),
+        lists(Meaning::Mask),
         // Beside a count, a total is that of all the row's sequences.
         keeping_prompts(each(Role::Length, Meaning::Total))
             .into_iter()
             .filter(|_| first(Meaning::Count).is_none() || first(Meaning::Length).is_none())
             .collect(),
         keeping_prompts(each(Role::Length, Meaning::Length)),
-        each(Role::Length, Meaning::Ids)
-            .into_iter()
-            .filter(|one| {
-                one.column(Role::Length).is_some_and(|column| rows.cell(column).items().is_some())
-            })
-            .collect(),
+        lists(Meaning::Ids),
         parts.clone(),
         [each(Role::Length, Meaning::Prompt), each(Role::Length, Meaning::Response)].concat(),
         each(Role::Offsets, Meaning::Offsets),

@@ -58,7 +58,7 @@ fn start(text: &str) -> Option<usize> {
 
 fn read(mut input: Input) -> Result<Lengths> {
     let mut text = input.whole_text()?;
-    let at = start(&text).unwrap_or(0);
+    let mut at = start(&text).unwrap_or(0);
     let is_a_row = !text[at..].contains('{')
         && text[at..].matches('[').count() <= 1
         && !text[at..].starts_with("[(");
@@ -66,8 +66,8 @@ fn read(mut input: Input) -> Result<Lengths> {
         && commas_group(&text[at..text.floor_char_boundary(at + super::HEAD_BYTES)], input.asked)?
     {
         text = text.replace(", ", " ").replace(",\n", "\n").replace(",\r", "\r").replace(',', "");
+        at = start(&text).unwrap_or(0);
     }
-    let at = start(&text).unwrap_or(0);
     let (value, end) = literal::parse(&text, at).map_err(|flaw| flawed(&text, flaw, 1))?;
     let mut values = vec![value];
     // Several, one after another, as a loop prints them.
@@ -105,7 +105,9 @@ fn read(mut input: Input) -> Result<Lengths> {
     interpret(&value, &label, input.asked)
 }
 
-const FORM: &str = "in a printed value";
+fn table(asked: &Asked, names: &[String], mut grid: Grid) -> Result<Lengths> {
+    columns::read(names, &mut grid, asked, "in a printed value")
+}
 
 fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
     let meaning = Meaning::of(label);
@@ -113,16 +115,15 @@ fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
         .into_iter()
         .filter(|_| !matches!(meaning, Meaning::Unknown | Meaning::Label | Meaning::Count))
         .collect();
-    let table = |names: &[String], mut grid: Grid| columns::read(names, &mut grid, asked, FORM);
     match value {
         Literal::Numbers(numbers) if numbers.is_empty() => {
             Err(refuse("The list is empty.", ACCEPTED))
         }
         Literal::Numbers(_) if matches!(meaning, Meaning::Ids | Meaning::Mask) => {
-            table(&names, Grid::new(1, 1, |_, _| Cell::Value(value)))
+            table(asked, &names, Grid::new(1, 1, |_, _| Cell::Value(value)))
         }
         Literal::Numbers(numbers) => {
-            table(&names, Grid::new(numbers.len(), 1, |row, _| Cell::Number(numbers[row])))
+            table(asked, &names, Grid::new(numbers.len(), 1, |row, _| Cell::Number(numbers[row])))
         }
         Literal::List(items) => match &items[..] {
             [only @ (Literal::Numbers(_) | Literal::List(_))]
@@ -133,6 +134,7 @@ fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
             [Literal::Map(_), ..] => {
                 let paths = records::paths(&items[0]);
                 table(
+                    asked,
                     &records::names(&paths),
                     Grid::new(items.len(), paths.len(), |row, column| {
                         records::cell(&items[row], paths.get(column))
@@ -144,7 +146,7 @@ fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
                 nested(&items[..2], label, asked)
             }
             [Literal::Numbers(_), ..] => nested(items, label, asked),
-            _ => table(&names, Grid::new(items.len(), 1, |row, _| Cell::Value(&items[row]))),
+            _ => table(asked, &names, Grid::new(items.len(), 1, |row, _| Cell::Value(&items[row]))),
         },
         Literal::Map(entries) => {
             logged::read(value, asked).unwrap_or_else(|| keyed(value, entries, asked))
@@ -157,9 +159,8 @@ fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
 fn nested(items: &[Literal], label: &str, asked: &Asked) -> Result<Lengths> {
     let lists: Option<Vec<&[f64]>> = items.iter().map(Literal::numbers).collect();
     let lists = lists.ok_or_else(|| refuse("The list mixes lists with other values.", ACCEPTED))?;
-    let table = |names: &[String], mut grid: Grid| columns::read(names, &mut grid, asked, FORM);
     let each = |name: &str| {
-        table(&[name.into()], Grid::new(items.len(), 1, |row, _| Cell::Value(&items[row])))
+        table(asked, &[name.into()], Grid::new(items.len(), 1, |row, _| Cell::Value(&items[row])))
     };
     let climbs = |list: &[f64]| list.len() > 2 && list.is_sorted_by(|one, next| one < next);
     let all = || lists.iter().copied().flatten();
@@ -177,13 +178,16 @@ fn nested(items: &[Literal], label: &str, asked: &Asked) -> Result<Lengths> {
         (&[values, counts], _) if values.len() == counts.len() && climbs(values) => {
             let names = ["length", "count"].map(String::from);
             table(
+                asked,
                 &names,
                 Grid::new(values.len(), 2, |row, column| Cell::Number(lists[column][row])),
             )
         }
-        _ if lists.iter().all(|list| list.len() == 2) => {
-            table(&[], Grid::new(lists.len(), 2, |row, column| Cell::Number(lists[row][column])))
-        }
+        _ if lists.iter().all(|list| list.len() == 2) => table(
+            asked,
+            &[],
+            Grid::new(lists.len(), 2, |row, column| Cell::Number(lists[row][column])),
+        ),
         _ if all().all(|&value| value == 0.0 || value == 1.0) => each("attention_mask"),
         _ => {
             Err(refuse("The inner lists could be token ids, or lengths in batches.", "Say which.")
@@ -197,7 +201,6 @@ fn nested(items: &[Literal], label: &str, asked: &Asked) -> Result<Lengths> {
 
 /// A map: counts by length, buckets, a summary, columns by name, or one record.
 fn keyed(map: &Literal, entries: &[(String, Literal)], asked: &Asked) -> Result<Lengths> {
-    let table = |names: &[String], mut grid: Grid| columns::read(names, &mut grid, asked, FORM);
     let key = |row: usize| Cell::Text(entries[row].0.trim(), Dots::Decimals);
     if !entries.is_empty() && (0..entries.len()).all(|row| key(row).is_number()) {
         let numbers_rows =
@@ -205,7 +208,7 @@ fn keyed(map: &Literal, entries: &[(String, Literal)], asked: &Asked) -> Result<
         let names = if numbers_rows { ["index", "length"] } else { ["length", "count"] };
         let cell =
             |row: usize, column| if column == 0 { key(row) } else { Cell::Value(&entries[row].1) };
-        let read = table(&names.map(String::from), Grid::new(entries.len(), 2, cell))?;
+        let read = table(asked, &names.map(String::from), Grid::new(entries.len(), 2, cell))?;
         let format = if numbers_rows {
             "from a map of row number to length"
         } else {
@@ -245,6 +248,7 @@ fn keyed(map: &Literal, entries: &[(String, Literal)], asked: &Asked) -> Result<
         _ if filled.is_empty() || filled.iter().any(is_one_sequence) => {
             let paths = records::paths(map);
             table(
+                asked,
                 &records::names(&paths),
                 Grid::new(1, paths.len(), |_, column| records::cell(map, paths.get(column))),
             )
@@ -262,6 +266,7 @@ fn keyed(map: &Literal, entries: &[(String, Literal)], asked: &Asked) -> Result<
             };
             let rows = heights.or(filled.iter().map(|(_, value)| height(value)).max()).unwrap_or(0);
             table(
+                asked,
                 &names,
                 Grid::new(rows, names.len(), |row, column| {
                     cell(row, column).unwrap_or(Cell::EMPTY)
