@@ -1,0 +1,104 @@
+//! Flopsheet's own planner: two starts, each improved by exchanges between two bins.
+
+mod by_rank;
+mod by_slot;
+mod pricing;
+mod search;
+mod start;
+
+use self::search::{Plan, Search};
+use crate::Bin;
+use crate::load::Load;
+use crate::squeeze::relieve;
+
+/// Rank → micro-batch.
+pub type Grid = Vec<Vec<Bin>>;
+
+/// When ranks wait for each other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waits {
+    /// The step costs the sum of each slot's costliest bin.
+    EachSlot,
+    /// It costs the largest sum of any rank.
+    Once,
+}
+
+/// One step to plan.
+pub struct Task<'a> {
+    /// The room that each sample takes.
+    pub tokens: &'a [u32],
+    /// What each adds to its bin's cost.
+    pub costs: &'a [f64],
+    /// What a bin that is not empty costs on top of that, by its tokens.
+    pub shared: Option<&'a dyn Fn(u32) -> f64>,
+    /// Tokens in a bin.
+    pub capacity: u32,
+    /// How many ranks there are.
+    pub ranks: usize,
+    /// Micro-batches a rank.
+    pub slots: usize,
+    /// What to make small.
+    pub waits: Waits,
+    /// No plan costs less, so the search can stop near it.
+    pub floor: f64,
+}
+
+/// Steps of fewer samples have deep local optima, so they get many short searches and not one long.
+const FEW_SAMPLES: u64 = 100;
+/// See [`by_slot::improve`].
+const HEAT: f64 = 0.03;
+
+/// A plan of low cost. `packed` is any packing into no more bins than the plan has.
+pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
+    let mut search = Search::new(task);
+    let samples = task.tokens.len() as u64;
+    let budget = (samples * 8000).clamp(3_000_000, 25_000_000).max(samples * 300);
+    let mut packed: Vec<Load> = packed.iter().map(|bin| Load::of(bin, &search.items)).collect();
+    packed.resize(task.ranks * task.slots, Load::default());
+
+    let trial = (budget / 8).min(samples * 3000);
+    let mut best = Plan { loads: Vec::new(), cost: f64::INFINITY };
+    for mut loads in [start::levelled(&search), packed] {
+        let deadline = search.market.work + trial;
+        if !search.is_done(best.cost)
+            && relieve(&mut loads, search.capacity, &mut search.market, deadline)
+        {
+            let loads = search.arranged(loads).loads;
+            keep_cheaper(&mut best, improve(&mut search, loads, trial, HEAT));
+        }
+    }
+
+    let mut current = best.loads.clone();
+    while search.market.work < budget && !search.is_done(best.cost) && current.len() > 1 {
+        let (mut work, mut heat) = (budget - search.market.work, HEAT);
+        if samples < FEW_SAMPLES {
+            search.shake(&mut current);
+            (work, heat) = (samples * 1500, HEAT * [0.1, 1.0, 10.0][search.market.below(3)]);
+        }
+        let plan = improve(&mut search, current, work, heat);
+        current = if plan.cost < best.cost * 1.02 { &plan.loads } else { &best.loads }.clone();
+        keep_cheaper(&mut best, plan);
+    }
+
+    if task.waits == Waits::Once && task.shared.is_none() {
+        by_rank::even_out(&mut search, &mut best.loads);
+    }
+    let rank = |loads: &[Load]| {
+        search.by_cost(loads).into_iter().map(|slot| loads[slot as usize].bin()).collect()
+    };
+    best.loads.chunks(task.slots).map(rank).collect()
+}
+
+fn improve(search: &mut Search, loads: Vec<Load>, work: u64, heat: f64) -> Plan {
+    let deadline = search.market.work + work;
+    match search.task.waits {
+        Waits::EachSlot => by_slot::improve(search, loads, deadline, heat),
+        Waits::Once => by_rank::improve(search, loads, deadline),
+    }
+}
+
+fn keep_cheaper(best: &mut Plan, other: Plan) {
+    if other.cost < best.cost {
+        *best = other;
+    }
+}
