@@ -52,10 +52,50 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// As [`compact`], but an amount below 1 keeps its three digits: `0.0412`.
+pub fn amount(value: f64) -> String {
+    match value {
+        0.0 | 0.9995.. => compact(value),
+        ..1e-5 => "<0.00001".into(),
+        _ => format!("{value:.*}", (2.0 - libm::floor(libm::log10(value * 1.0005))) as usize),
+    }
+}
+
+/// How near a plan is that lies this share `above` a bound.
+pub fn near_the_bound(above: f64) -> String {
+    if above > 0.0 {
+        format!("within {} of the bound", percent(above).replace('<', ""))
+    } else {
+        "at the bound".into()
+    }
+}
+
+/// A change as `+4.10%` or `−0.32%`.
+pub fn signed_percent(change: f64) -> String {
+    match percent(change.abs()) {
+        none if change == 0.0 => none,
+        tiny if tiny.starts_with('<') => "≈0%".into(),
+        size => format!("{}{size}", if change > 0.0 { '+' } else { '−' }),
+    }
+}
+
+/// A setting as it would be typed: `128k` where that is exact, or else `5,000`.
+pub fn binary(number: u64) -> String {
+    match (number.trailing_zeros(), number) {
+        (20.., 1..) => format!("{}M", grouped(number >> 20)),
+        (10.., 1..) => format!("{}k", grouped(number >> 10)),
+        _ => grouped(number),
+    }
+}
+
 /// `420 ms`, `9.81 s`, `3.50 h`.
 pub fn duration(seconds: f64) -> String {
     let (value, unit) = match seconds {
-        s if s < 1e-6 => return "<1 µs".into(),
+        0.0 => return "0 s".into(),
+        s if s < 1e-15 => return "<1 fs".into(),
+        s if s < 0.999_5e-12 => (s * 1e15, "fs"),
+        s if s < 0.999_5e-9 => (s * 1e12, "ps"),
+        s if s < 0.999_5e-6 => (s * 1e9, "ns"),
         s if s < 0.000_999_5 => (s * 1e6, "µs"),
         s if s < 0.999_5 => (s * 1e3, "ms"),
         s if s < 120.0 => (s, "s"),
@@ -106,6 +146,10 @@ mod tests {
         assert_eq!(compact(512.0), "512");
         assert_eq!(compact(8_030_261_248.0), "8.03B");
         assert_eq!(compact(1.3e21), "1.30e21");
+        assert_eq!(
+            [0.04123, 0.099_99, 0.999_9, 1e-9].map(amount),
+            ["0.0412", "0.100", "1.00", "<0.00001"]
+        );
         assert_eq!(duration(0.9996), "1.00 s");
         assert_eq!(duration(9000.0), "2.50 h");
     }

@@ -56,6 +56,18 @@ pub enum Field {
     PercentOfPeak,
     /// A link or a scenario file.
     Link,
+    MaxLength,
+    PadMultiple,
+    MicroBatches,
+    Strategy,
+    Packer,
+    Buffer,
+    BalanceBy,
+    CustomCost,
+    Timings,
+    /// The lists of the fine-tuning table.
+    MaxLengths,
+    Capacities,
 }
 
 impl Error {

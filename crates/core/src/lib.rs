@@ -22,9 +22,13 @@ mod plan;
 mod report;
 mod scenario;
 mod text;
+mod timings;
 
 pub use choice::Choice;
-pub use cost::{AttentionSpan, BalanceBy, Component, Flops, LoraTarget, Mode, Recompute, Training};
+pub use cost::{
+    AttentionSpan, BalanceBy, Component, CustomCost, Flops, LoraTarget, Mode, Recompute, ScoreBy,
+    Training,
+};
 pub use count::Count;
 pub use error::{Alternative, Error, Field, Result};
 pub use formula::{Formula, FormulaLine};
@@ -32,8 +36,13 @@ pub use lengths::{Bucket, Lengths, LengthsPreset, LengthsReport};
 pub use model::{ConfigKey, KeyKind, LayerKind, Model, ModelPreset, ModelReport, edit_config};
 pub use number::read_number;
 pub use plan::{BySync, Overlong, OverlongReport, Packer, Strategy, SyncModel};
-pub use report::{
-    Extremes, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures, Steps,
-    Summary, Waiting, attention_share, count_flops, pack,
+pub use report::compare::{
+    Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, Misranked, Offer, Part,
+    Penalty, Proxy, Questions, Setup, SetupFigures, Standings, Study, Sweep, SweepPoint, Verdict,
 };
-pub use scenario::{Hardware, Packing, Saved, Scenario, Settings};
+pub use report::{
+    Extremes, Faults, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures,
+    Steps, Summary, Waiting, attention_share, count_bins, count_flops, pack,
+};
+pub use scenario::{Hardware, Packing, Saved, Scenario, Settings, View};
+pub use timings::{Calibration, Measured, TimeFit, Timings};

@@ -16,9 +16,13 @@ pub(crate) const BUCKETS: usize = 4096;
 pub(crate) const TOKENS: u32 = 1 << 27;
 pub(crate) const LISTED_LENGTHS: usize = 50_000_000;
 pub(crate) const SEQUENCES: u64 = 10_000_000_000_000;
+/// Of a split histogram. Few enough for a JavaScript number to count their bins.
+pub(crate) const PIECES: u64 = 1_000_000_000_000_000;
 
 pub(crate) const STEP_SEQUENCES: u64 = 1 << 20;
 pub(crate) const STEPS: u64 = 1 << 20;
+/// Over all ranks, when their number is given.
+pub(crate) const STEP_MICRO_BATCHES: u64 = 1 << 20;
 pub(crate) const RANKS: u32 = 65_536;
 pub(crate) const GPUS_PER_RANK: u32 = 65_536;
 pub(crate) const LORA_RANK: u32 = 65_536;
@@ -26,3 +30,4 @@ pub(crate) const LORA_RANK: u32 = 65_536;
 pub(crate) const SEED: u64 = (1 << 53) - 1;
 
 pub(crate) const SCENARIO_BYTES: usize = 64 << 20;
+pub(crate) const TIMINGS_BYTES: usize = 8 << 20;

@@ -40,9 +40,8 @@ impl Mask {
     }
 }
 
-/// Lengths and windows are far below 2^32, so this fits 64 bits.
 fn triangle(tokens: u64) -> Count {
-    (tokens * (tokens + 1) / 2).into()
+    (u128::from(tokens) * u128::from(tokens + 1) / 2).into()
 }
 
 #[cfg(test)]

@@ -6,16 +6,18 @@
 mod estimate;
 mod flops;
 mod mask;
+mod meter;
 mod pricing;
 mod prime_rl;
 mod training;
 mod work;
 
-pub use self::estimate::BalanceBy;
 pub(crate) use self::estimate::Estimate;
+pub use self::estimate::{BalanceBy, CustomCost, ScoreBy};
 pub use self::flops::Flops;
 pub(crate) use self::flops::Tally;
 pub(crate) use self::mask::Mask;
+pub(crate) use self::meter::Meter;
 pub(crate) use self::pricing::{Pass, Pricing, Rates};
 pub use self::training::{AttentionSpan, LoraTarget, Mode, Recompute, Training};
 pub(crate) use self::work::{RowRule, Unit, Work};

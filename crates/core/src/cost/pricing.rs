@@ -231,8 +231,8 @@ fn adapter(matrix: &Matrix, layers: u64, copies: u64, rank: u32) -> Term {
 }
 
 /// FLOPs for one of each unit.
-#[derive(Clone, Debug)]
-pub(crate) struct Rates(Vec<(Unit, Count)>);
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rates(pub(super) Vec<(Unit, Count)>);
 
 impl Rates {
     pub(crate) fn cost(&self, rule: RowRule, row: &[Sample]) -> Count {

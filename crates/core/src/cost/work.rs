@@ -26,13 +26,25 @@ impl Work {
 pub(crate) struct RowRule {
     timestep_token: bool,
     block_mask: bool,
+    /// Whether a sample's own padding runs.
+    padded_samples: bool,
     across_documents: bool,
     padded_to: Option<u32>,
 }
 
 impl RowRule {
+    /// Each sample as a trainer sees it: nothing but the room that it takes.
+    pub(super) const PLAIN: Self = Self {
+        timestep_token: false,
+        block_mask: false,
+        padded_samples: true,
+        across_documents: false,
+        padded_to: None,
+    };
+
     pub(crate) fn new(training: &Training, capacity: u32) -> Self {
         Self {
+            padded_samples: true,
             across_documents: training.attention == AttentionSpan::Row,
             padded_to: training.pad.then_some(capacity),
             ..Self::useful(training)
@@ -42,47 +54,64 @@ impl RowRule {
     /// Each sample on its own: the work that training needs.
     pub(crate) fn useful(training: &Training) -> Self {
         let Training { timestep_token, block_mask, .. } = *training;
-        Self { timestep_token, block_mask, across_documents: false, padded_to: None }
+        Self { timestep_token, block_mask, padded_samples: false, ..Self::PLAIN }
     }
 
     pub(crate) fn unpadded(self) -> Self {
-        Self { padded_to: None, ..self }
+        Self { padded_samples: false, padded_to: None, ..self }
+    }
+
+    pub(super) fn padded_to(self, capacity: u32) -> Self {
+        Self { padded_to: Some(capacity), ..self }
+    }
+
+    /// Less all that a sample owes to its row.
+    pub(super) fn alone(self) -> Self {
+        Self { across_documents: false, padded_to: None, ..self }
+    }
+
+    /// A rule and a length, for the one sequence that costs what a row of `tokens` owes to its size.
+    pub(super) fn shared(self, tokens: u32) -> (Self, u32) {
+        match self.padded_to {
+            _ if self.across_documents => (self, tokens),
+            Some(capacity) => (self.alone(), capacity.saturating_sub(tokens)),
+            None => (self, 0),
+        }
     }
 
     pub(crate) fn amount(self, unit: Unit, row: &[Sample]) -> Count {
         let tokens: u64 = row.iter().map(|&sample| self.tokens(sample)).sum();
         let padding = self.padded_to.map_or(0, |capacity| {
-            let packed: u64 = row.iter().map(|sample| u64::from(sample.tokens)).sum();
+            let packed: u64 = row.iter().map(|sample| u64::from(sample.room())).sum();
             u64::from(capacity).saturating_sub(packed)
         });
         let Unit::Pair(mask) = unit else { return (tokens + padding).into() };
-        if self.across_documents {
-            mask.pairs(tokens + padding)
-                + row.iter().map(|&one| self.extra_pairs(mask, one)).sum::<Count>()
-        } else {
-            // The padding is one more document.
-            mask.pairs(padding) + row.iter().map(|&one| self.pairs(mask, one)).sum::<Count>()
-        }
+        let extra = row.iter().filter(|one| !one.is_text()).map(|&one| self.extra_pairs(mask, one));
+        let plain = match self.across_documents {
+            true => mask.pairs(tokens + padding),
+            // The row's padding is one more document. A sample's own lengthens it.
+            false => {
+                mask.pairs(padding)
+                    + row.iter().map(|&one| mask.pairs(self.tokens(one))).sum::<Count>()
+            }
+        };
+        plain + extra.sum::<Count>()
     }
 
     /// The tokens that run, which a timestep token makes one more than were packed.
-    pub(crate) fn tokens(self, sample: Sample) -> u64 {
-        u64::from(sample.tokens) + u64::from(self.timestep_token && sample.diffusion > 0)
+    fn tokens(self, sample: Sample) -> u64 {
+        let room = if self.padded_samples { sample.room() } else { sample.tokens };
+        u64::from(room) + u64::from(self.timestep_token && sample.diffusion > 0)
     }
 
-    /// A masked prefix, then diffusion tokens that see the whole sample.
-    fn pairs(self, mask: Mask, sample: Sample) -> Count {
-        let tokens = self.tokens(sample);
+    /// The pairs beyond those of plain text: after a masked prefix, diffusion tokens see the whole sample.
+    fn extra_pairs(self, mask: Mask, sample: Sample) -> Count {
         if mask == Mask::Bidirectional {
-            return mask.pairs(tokens);
+            return Count::ZERO;
         }
-        let prefix = u64::from(sample.tokens - sample.diffusion);
+        let (tokens, prefix) =
+            (self.unpadded().tokens(sample), u64::from(sample.tokens - sample.diffusion));
         let images = if self.block_mask { sample.image_pairs } else { 0 };
-        mask.pairs(prefix) + (tokens - prefix) * tokens + images
-    }
-
-    /// The pairs beyond those of plain text of the same length.
-    pub(crate) fn extra_pairs(self, mask: Mask, sample: Sample) -> Count {
-        self.pairs(mask, sample).excess_over(mask.pairs(self.tokens(sample)))
+        (mask.pairs(prefix) + (tokens - prefix) * tokens + images).excess_over(mask.pairs(tokens))
     }
 }

@@ -10,7 +10,8 @@ impl Lengths {
     ///
     /// None when these are not plain lengths as they were given.
     pub fn binned(&self) -> Option<(Self, f64)> {
-        if self.origin != Origin::Given || self.table.is_multimodal() {
+        if self.origin != Origin::Given || self.table.is_multimodal() || !self.table.cost.is_empty()
+        {
             return None;
         }
         let mut bins: Vec<Vec<(u32, u64)>> = Vec::new();

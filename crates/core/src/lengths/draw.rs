@@ -10,6 +10,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::{Sample, Table};
 
+#[derive(Clone)]
 pub(crate) struct Draw {
     table: Arc<Table>,
     taken: u64,
@@ -18,19 +19,25 @@ pub(crate) struct Draw {
 
 impl Draw {
     pub(crate) fn new(table: Arc<Table>, seed: u64) -> Self {
-        let urn = table.has_counts().then(|| Urn::new(&table, seed));
+        let counts = (0..table.length.len()).map(|row| table.sequences_in(row));
+        let urn = table.has_counts().then(|| Urn::new(counts, seed));
         Self { table, taken: 0, urn }
     }
 
     /// The next `count` samples, and the index that the first one goes by: its row in a list, or
     /// 0 in a draw from a histogram.
     pub(crate) fn take(&mut self, count: u64) -> (u32, Vec<Sample>) {
-        let rows = self.taken..self.taken + count;
-        self.taken = rows.end;
-        match &mut self.urn {
-            Some(urn) => (0, rows.map(|_| self.table.sample(urn.draw())).collect()),
-            None => (rows.start as u32, rows.map(|row| self.table.sample(row as usize)).collect()),
-        }
+        let first = if self.urn.is_some() { 0 } else { self.taken as u32 };
+        (first, self.rows(count).into_iter().map(|row| self.table.sample(row as usize)).collect())
+    }
+
+    /// The rows of the next `count` samples.
+    pub(crate) fn rows(&mut self, count: u64) -> Vec<u32> {
+        let places = self.taken..self.taken + count;
+        self.taken = places.end;
+        places
+            .map(|place| self.urn.as_mut().map_or(place as u32, |urn| urn.draw() as u32))
+            .collect()
     }
 
     pub(crate) fn skip(&mut self, count: u64) {
@@ -44,29 +51,29 @@ impl Draw {
 }
 
 /// The counts that are left, in a Fenwick tree, so that a histogram is never expanded.
-struct Urn {
+#[derive(Clone)]
+pub(crate) struct Urn {
     tree: Vec<u64>,
     left: u64,
     random: ChaCha8Rng,
 }
 
 impl Urn {
-    fn new(table: &Table, seed: u64) -> Self {
-        let mut tree = vec![0; table.length.len().next_power_of_two() + 1];
-        for (row, &length) in table.length.iter().enumerate() {
-            tree[row + 1] = if length == 0 { 0 } else { table.times(row) };
-        }
+    pub(crate) fn new(counts: impl Iterator<Item = u64>, seed: u64) -> Self {
+        let mut tree: Vec<u64> = [0].into_iter().chain(counts).collect();
+        let left = tree.iter().sum();
+        tree.resize((tree.len() - 1).next_power_of_two() + 1, 0);
         for node in 1..tree.len() - 1 {
             let parent = node + (1 << node.trailing_zeros());
             tree[parent] += tree[node];
         }
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
-        Self { left: table.population(), tree, random: ChaCha8Rng::from_seed(key) }
+        Self { left, tree, random: ChaCha8Rng::from_seed(key) }
     }
 
     /// Removes one sequence, each as likely as any other, and returns its row.
-    fn draw(&mut self) -> usize {
+    pub(crate) fn draw(&mut self) -> usize {
         let mut position = self.below(self.left);
         self.left -= 1;
         let (mut row, mut span) = (0, self.tree.len() / 2);

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use self::asked::Asked;
 pub(crate) use self::distribution::Distribution;
-pub(crate) use self::draw::Draw;
+pub(crate) use self::draw::{Draw, Urn};
 pub use self::presets::LengthsPreset;
 pub(crate) use self::ranges::Ranges;
 pub use self::report::{Bucket, LengthsReport};

@@ -31,6 +31,9 @@ pub struct LengthsReport {
     pub ordered: bool,
     /// Whether they have columns for diffusion tokens or image runs.
     pub multimodal: bool,
+    /// Whether they have a column of the user's own costs.
+    #[serde(default)]
+    pub has_costs: bool,
     /// Rows of length 0, which no step holds.
     pub empty_rows: u64,
     /// The shortest length.
@@ -84,6 +87,7 @@ impl Lengths {
             tokens_range: self
                 .extremes()
                 .map(|ends| ends.map(|end| tokens(&end.table.distinct_lengths()))),
+            has_costs: !table.cost.is_empty(),
             prompt_tokens: (!table.prompt.is_empty()).then(|| {
                 table
                     .prompt

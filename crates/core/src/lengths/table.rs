@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::limits;
+use crate::{limits, order};
 
 /// One sequence.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Sample {
-    /// All that it takes up in a bin.
     pub(crate) tokens: u32,
+    /// More room that it takes in a bin.
+    pub(crate) padding: u32,
     /// The last of those tokens, which see the whole sample.
     pub(crate) diffusion: u32,
     /// The pairs that a block mask adds: r(r−1)/2 for each conditional image of r tokens.
     pub(crate) image_pairs: u64,
+    /// What the user's own column says that it costs.
+    pub(crate) cost: f64,
 }
 
 impl Sample {
@@ -23,7 +26,17 @@ impl Sample {
     }
 
     pub(crate) fn is_text(self) -> bool {
-        self == Self::text(self.tokens)
+        self.diffusion == 0 && self.image_pairs == 0
+    }
+
+    pub(crate) fn room(self) -> u32 {
+        self.tokens + self.padding
+    }
+
+    /// So many of its tokens, with their share of its cost, padded to `room`.
+    pub(crate) fn piece(self, tokens: u32, room: u32) -> Self {
+        let cost = self.cost * (f64::from(tokens) / f64::from(self.tokens));
+        Self { tokens, padding: room - tokens, cost, ..self }
     }
 }
 
@@ -38,6 +51,8 @@ pub(crate) struct Table {
     pub(crate) prompt: Vec<u32>,
     pub(crate) diffusion: Vec<u32>,
     pub(crate) image_runs: Vec<Vec<u32>>,
+    /// The user's own cost of each sequence, in any unit.
+    pub(crate) cost: Vec<f64>,
 }
 
 impl Table {
@@ -58,6 +73,8 @@ impl Table {
         let runs = self.image_runs.get(row).into_iter().flatten().map(|&run| u64::from(run));
         Sample {
             tokens: self.length[row],
+            padding: 0,
+            cost: self.cost.get(row).copied().unwrap_or(0.0),
             diffusion: self.diffusion.get(row).copied().unwrap_or(0),
             image_pairs: runs.map(|run| run * run.saturating_sub(1) / 2).sum(),
         }
@@ -67,6 +84,17 @@ impl Table {
     pub(crate) fn samples(&self) -> impl Iterator<Item = (Sample, u64)> + Clone {
         let rows = (0..self.length.len()).map(|row| (self.sample(row), self.times(row)));
         rows.filter(|&(sample, times)| sample.tokens > 0 && times > 0)
+    }
+
+    /// The same, for the rows above `limit`.
+    pub(crate) fn longer_than(&self, limit: u32) -> impl Iterator<Item = (Sample, u64)> {
+        let rows = self.length.iter().enumerate().filter(move |&(_, &length)| length > limit);
+        rows.map(|(row, _)| (self.sample(row), self.times(row))).filter(|&(_, times)| times > 0)
+    }
+
+    /// An empty row has none.
+    pub(crate) fn sequences_in(&self, row: usize) -> u64 {
+        if self.length[row] == 0 { 0 } else { self.times(row) }
     }
 
     pub(super) fn times(&self, row: usize) -> u64 {
@@ -111,8 +139,13 @@ impl Table {
     /// Holds every rule, wherever the table came from, and puts a plain histogram in order.
     pub(super) fn checked(self) -> Result<Self> {
         let rows = self.length.len();
-        let others =
-            [self.count.len(), self.prompt.len(), self.diffusion.len(), self.image_runs.len()];
+        let others = [
+            self.count.len(),
+            self.prompt.len(),
+            self.diffusion.len(),
+            self.image_runs.len(),
+            self.cost.len(),
+        ];
         if others.iter().any(|&other| other != 0 && other != rows) {
             return Err(refuse("The columns differ in length.", "Give each row every column."));
         }
@@ -131,6 +164,12 @@ impl Table {
                 "Check both columns.",
             ));
         }
+        if let Some(row) = self.cost.iter().position(|cost| !is_a_cost(*cost)) {
+            return Err(refuse(
+                format!("{}: the cost is out of range.", place(row)),
+                "Give a number from 0 to 1e60.",
+            ));
+        }
         let sequences: u128 = self.count.iter().map(|&count| u128::from(count)).sum();
         if sequences > limits::SEQUENCES.into() {
             return Err(too_many(sequences));
@@ -144,12 +183,24 @@ impl Table {
         if !self.has_counts() || self.is_multimodal() || !self.prompt.is_empty() {
             return Ok(self);
         }
+        if !self.cost.is_empty() {
+            let order =
+                order::places(rows, &|one, other| self.length[one].cmp(&self.length[other]));
+            let rows =
+                order.into_iter().map(|row| (self.length[row], (self.count[row], self.cost[row])));
+            let (length, (count, cost)) = rows.unzip();
+            return Ok(Self { length, count, cost, ..Self::default() });
+        }
         let mut counts = BTreeMap::new();
         for (&length, &count) in self.length.iter().zip(&self.count) {
             *counts.entry(length).or_default() += count;
         }
         Ok(Self::histogram(counts))
     }
+}
+
+pub(super) fn is_a_cost(number: f64) -> bool {
+    (0.0..=1e60).contains(&number)
 }
 
 pub(super) fn refuse(problem: impl Into<String>, advice: impl Into<String>) -> Error {

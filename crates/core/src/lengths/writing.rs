@@ -28,6 +28,7 @@ fn rows(table: &Table) -> String {
         (false, false) => "prompt_tokens,response_tokens",
     });
     text += if table.image_runs.is_empty() { "" } else { ",runs" };
+    text += if table.cost.is_empty() { "" } else { ",cost" };
     text += if table.has_counts() { ",count\n" } else { "\n" };
     for row in 0..table.length.len() {
         let sample = table.sample(row);
@@ -41,6 +42,9 @@ fn rows(table: &Table) -> String {
         if let Some(runs) = table.image_runs.get(row) {
             let runs: Vec<_> = runs.iter().map(u32::to_string).collect();
             let _ = write!(text, ",{}", runs.join(" "));
+        }
+        if let Some(cost) = table.cost.get(row) {
+            let _ = write!(text, ",{cost}");
         }
         if let Some(count) = table.count.get(row) {
             let _ = write!(text, ",{count}");

@@ -2,6 +2,7 @@
 
 pub(crate) mod bounds;
 mod first_fit;
+mod fit;
 mod karmarkar_karp;
 mod overlong;
 mod packers;
@@ -10,27 +11,102 @@ mod strategies;
 mod swaps;
 mod timeline;
 
-pub(crate) use self::overlong::Fitted;
+use std::collections::BTreeSet;
+
+pub(crate) use flopsheet_solver::Bin;
+use flopsheet_solver::{Grid, Group, Pattern, Sorted};
+
+pub(crate) use self::fit::{Fit, Fitted};
 pub use self::overlong::{Overlong, OverlongReport};
 pub use self::packers::Packer;
+pub(crate) use self::packers::{OnCounts, Pieces};
 pub use self::strategies::Strategy;
 pub use self::timeline::{BySync, SyncModel};
 pub(crate) use self::timeline::{Load, Timeline};
+use crate::Count;
+use crate::display::counted;
 
-/// The samples of one micro-batch, by their place in the step.
-pub(crate) type Bin = Vec<u32>;
-
-/// One step, as a strategy sees it. Every sample fits the capacity.
+/// One step, as a strategy sees it. It has samples, and each fits the capacity.
+#[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub(crate) tokens: &'a [u32],
     pub(crate) capacity: u32,
     pub(crate) ranks: usize,
-    /// What the strategy takes a bin to cost. It need not be the sum over the bin's samples.
-    pub(crate) estimate: &'a dyn Fn(&[u32]) -> u128,
+    /// How many each rank is to run, for the strategies that can be told.
+    pub(crate) micro_batches: Option<usize>,
+    pub(crate) sync: SyncModel,
+    /// What the strategy takes each sample to cost.
+    pub(crate) weights: &'a [u128],
+    /// Where it takes a bin to cost more than its samples do.
+    pub(crate) rows: Option<RowCost<'a>>,
+    /// Whether those are its own estimate, and not one that the user put in its place.
+    pub(crate) is_own: bool,
+    /// Another strategy's plan of the same step, if that is worth asking for.
+    pub(crate) plan_of: &'a dyn Fn(Strategy) -> Option<Layout>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct RowCost<'a> {
+    pub(crate) whole: &'a dyn Fn(&[u32]) -> u128,
+    /// The part of that which follows from the bin's tokens alone.
+    pub(crate) by_tokens: &'a dyn Fn(u32) -> u128,
+    /// What each sample adds to the rest.
+    pub(crate) added: &'a [u128],
+}
+
+impl Problem<'_> {
+    fn estimate(&self, bin: &[u32]) -> u128 {
+        match self.rows {
+            Some(rows) => (rows.whole)(bin),
+            None => bin.iter().map(|&sample| self.weights[sample as usize]).sum(),
+        }
+    }
+
+    #[inline(always)]
+    fn added_by(&self, sample: u32) -> u128 {
+        self.rows.map_or(self.weights, |rows| rows.added)[sample as usize]
+    }
+
+    fn step_cost(&self, grid: &Grid, sync: SyncModel) -> Count {
+        let load = |bin: &Bin| Load::trained(self.estimate(bin).into());
+        Timeline(grid.iter().map(|rank| rank.iter().map(load).collect()).collect()).step_cost(sync)
+    }
+
+    fn tokens_in(&self, bin: &[u32]) -> u64 {
+        bin.iter().map(|&sample| u64::from(self.tokens[sample as usize])).sum()
+    }
+
+    fn fits(&self, bin: &[u32]) -> bool {
+        self.tokens_in(bin) <= self.capacity.into()
+    }
+
+    /// `samples`, longest first. Ties keep their order.
+    fn longest_first(&self, samples: &[u32]) -> Bin {
+        let keys: Vec<u128> = samples.iter().map(|&one| self.tokens[one as usize].into()).collect();
+        descending(&keys).into_iter().map(|place| samples[place as usize]).collect()
+    }
+
+    fn all(&self) -> Bin {
+        (0..self.tokens.len() as u32).collect()
+    }
+
+    fn require_equal_counts(&self) -> Result<(), Refusal> {
+        if self.tokens.len().is_multiple_of(self.ranks) {
+            return Ok(());
+        }
+        Err(format!(
+            "It gives every rank equally many sequences, and {} cannot be divided among {}.",
+            counted(self.tokens.len() as u64, "sequence"),
+            counted(self.ranks as u64, "rank")
+        ))
+    }
+}
+
+/// Why a strategy has no plan for a step, in a sentence.
+pub(crate) type Refusal = String;
+
 /// What a rank runs in one micro-batch.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Slot {
     pub(crate) bin: Bin,
     /// Runs only to keep the ranks in step. Its bin is a copy, or empty, and trains nothing.
@@ -40,9 +116,33 @@ pub(crate) struct Slot {
 /// Rank → micro-batch. Every rank has equally many.
 pub(crate) type Layout = Vec<Vec<Slot>>;
 
+/// The one ordered collection of all strategies, so that the page downloads one: a key, and a
+/// number that settles ties.
+type Queue = BTreeSet<(u128, usize)>;
+
+/// An empty bin is a filler.
+fn layout(grid: Grid) -> Layout {
+    let slot = |bin: Bin| Slot { filler: bin.is_empty(), bin };
+    grid.into_iter().map(|rank| rank.into_iter().map(slot).collect()).collect()
+}
+
+/// Bin i goes to rank i mod `ranks`. Ranks that are left short get fillers.
+pub(crate) fn round_robin(bins: Vec<Bin>, ranks: usize) -> Layout {
+    let mut grid = vec![vec![Bin::new(); bins.len().div_ceil(ranks)]; ranks];
+    for (number, bin) in bins.into_iter().enumerate() {
+        grid[number % ranks][number / ranks] = bin;
+    }
+    layout(grid)
+}
+
+/// Packs a list with a packer that works on counts.
+fn on_counts(tokens: &[u32], pack: &dyn Fn(&[Group]) -> Vec<Pattern>) -> Vec<Bin> {
+    let sorted = Sorted::new(tokens);
+    sorted.assign(&pack(&sorted.groups))
+}
+
 /// The places of `keys`, greatest first. Ties keep their order.
-fn descending<T: Ord + Copy>(keys: &[T]) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..keys.len() as u32).collect();
-    order.sort_by_key(|&place| std::cmp::Reverse(keys[place as usize]));
-    order
+fn descending(keys: &[u128]) -> Vec<u32> {
+    let places = crate::order::places(keys.len(), &|one, other| keys[other].cmp(&keys[one]));
+    places.into_iter().map(|place| place as u32).collect()
 }

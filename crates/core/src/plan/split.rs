@@ -1,25 +1,24 @@
 //! Splitting bins until they divide among the ranks.
 
-use std::collections::BinaryHeap;
+use super::{Bin, Problem, Queue};
 
-use super::{Bin, Problem};
-
-/// Halves the costliest bin that has two samples or more, again and again, or until there is none.
-///
-/// Each bin must hold its samples longest first.
-pub(super) fn split_to_divide(bins: &mut Vec<Bin>, problem: &Problem) {
+/// Halves the costliest bin that has two samples or more, again and again, until there are `wanted`
+/// bins or no such bin is left.
+pub(super) fn split_until(bins: &mut Vec<Bin>, wanted: usize, problem: &Problem) {
     let candidate =
-        |number: usize, bin: &Bin| (bin.len() > 1).then(|| ((problem.estimate)(bin), number));
-    let mut candidates: BinaryHeap<_> =
-        bins.iter().enumerate().filter_map(|(number, bin)| candidate(number, bin)).collect();
-    while !bins.len().is_multiple_of(problem.ranks)
-        && let Some((_, number)) = candidates.pop()
+        |number: usize, bin: &Bin| (bin.len() > 1).then(|| (problem.estimate(bin), number));
+    let mut candidates = Queue::new();
+    candidates.extend(bins.iter().enumerate().filter_map(|(number, bin)| candidate(number, bin)));
+    while bins.len() < wanted
+        && let Some((_, number)) = candidates.pop_last()
     {
         let (mut halves, mut costs) = ([Bin::new(), Bin::new()], [0u128; 2]);
-        for &sample in &bins[number] {
-            let cheaper = usize::from(costs[1] < costs[0]);
+        for sample in problem.longest_first(&bins[number]) {
+            // With samples that weigh nothing, the right half could stay empty for ever.
+            let cheaper =
+                usize::from(costs[1] < costs[0] || halves[1].len() < halves[0].len().min(1));
             halves[cheaper].push(sample);
-            costs[cheaper] += (problem.estimate)(&[sample]);
+            costs[cheaper] += problem.weights[sample as usize];
         }
         let [left, right] = halves;
         candidates.extend(candidate(number, &left));

@@ -5,7 +5,7 @@
 //! swap without that scan. Only a swap with the one heaviest or the one lightest rank can win, and
 //! for two given ranks the score only grows with the gap that is left between them.
 
-use std::collections::BTreeSet;
+use super::Queue;
 
 type Score = (u128, u128);
 
@@ -20,7 +20,7 @@ struct Ranks {
     /// Each rank's bin costs, ascending.
     costs: Vec<Vec<u128>>,
     loads: Vec<u128>,
-    by_load: BTreeSet<(u128, usize)>,
+    by_load: Queue,
 }
 
 /// `parts` holds each rank's bins, as places in `weights`.
@@ -48,7 +48,7 @@ impl Ranks {
             parts.iter().map(|bins| bins.iter().map(|&bin| weights[bin]).collect()).collect();
         costs.iter_mut().for_each(|rank| crate::order::sort(rank, Ord::cmp));
         let loads: Vec<u128> = costs.iter().map(|rank| rank.iter().sum()).collect();
-        let mut by_load = BTreeSet::new();
+        let mut by_load = Queue::new();
         by_load.extend(loads.iter().copied().zip(0..));
         Self { by_load, costs, loads }
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Count;
 use crate::choice::choice;
-use crate::formula::{Term, total};
+use crate::formula::Term;
 
 choice! {
     /// When ranks wait for each other.
@@ -18,8 +18,21 @@ choice! {
     }
 }
 
+impl SyncModel {
+    /// The other model of waiting.
+    #[must_use]
+    pub fn other(self) -> Self {
+        if self == Self::Step { Self::Microbatch } else { Self::Step }
+    }
+
+    /// How to end “ranks wait …”.
+    pub fn when(self) -> &'static str {
+        if self == Self::Step { "once a step" } else { "at each micro-batch" }
+    }
+}
+
 /// A figure under both models of when ranks wait.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BySync<T> {
     /// When they wait at each micro-batch.
@@ -53,7 +66,18 @@ pub(crate) struct Load {
     pub(crate) trained: Count,
 }
 
+impl Load {
+    pub(crate) fn trained(cost: Count) -> Self {
+        Self { cost, trained: cost }
+    }
+}
+
 impl Timeline {
+    /// The cost of all bins, fillers aside.
+    pub(crate) fn work(&self) -> Count {
+        self.0.iter().flatten().map(|load| load.trained).sum()
+    }
+
     pub(crate) fn rank_costs(&self) -> Vec<Count> {
         self.0.iter().map(|rank| rank.iter().map(|load| load.cost).sum()).collect()
     }
@@ -80,12 +104,12 @@ impl Timeline {
     }
 
     /// What lies on the critical path. The terms add up to the step's cost.
-    pub(crate) fn critical_path(&self, sync: SyncModel) -> Vec<Term> {
+    pub(crate) fn critical_path(&self, sync: SyncModel, unit: &'static str) -> Vec<Term> {
         /// More would make a formula too long to read.
         const NAMED: usize = 16;
         let path = self.path(sync);
         let (named, rest) = path.split_at(path.len().min(NAMED));
-        let term = |label: String, cost: Count| Term::new(label).times(cost, "FLOPs");
+        let term = |label: String, cost: Count| Term::new(label).times(cost, unit);
         let named = named.iter().zip(1..);
         let mut terms: Vec<Term> = named
             .map(|(&(rank, cost), slot)| term(format!("Micro-batch {slot}, on rank {rank}"), cost))
@@ -100,7 +124,7 @@ impl Timeline {
     }
 
     pub(crate) fn step_cost(&self, sync: SyncModel) -> Count {
-        total(&self.critical_path(sync))
+        self.path(sync).into_iter().map(|(_, cost)| cost).sum()
     }
 
     /// For each micro-batch, the rank that the others wait for, and its cost there.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::display::{flops, percent};
-use crate::{Count, Scenario};
+use crate::{Count, Scenario, ScoreBy};
 
 /// Each figure's lowest and highest value among three sets of lengths: the cheapest that fit the
 /// input, the costliest, and those that stand for it. The FLOPs of the whole input cannot lie
@@ -17,6 +17,9 @@ pub struct Extremes {
     pub train_flops: [Count; 2],
     /// Its critical path.
     pub step_cost: [Count; 2],
+    /// The unit of that.
+    #[serde(default)]
+    pub scored_by: ScoreBy,
     /// Its idle share.
     pub idle_share: [f64; 2],
     /// How full its bins are.
@@ -32,7 +35,10 @@ impl Scenario {
         let [least, most] = self.lengths.extremes()?;
         let figures = [least, self.lengths.clone(), most].map(|lengths| {
             let scenario = Self { lengths, ..self.clone() };
-            Some((scenario.input_flops().ok()?, scenario.step(step).ok()?))
+            Some((
+                scenario.input_flops().ok()?,
+                scenario.step(step).ok().filter(|step| step.refused.is_none())?,
+            ))
         });
         let [least, likeliest, most] = &figures;
         let all = [least.as_ref()?, likeliest.as_ref()?, most.as_ref()?];
@@ -40,6 +46,7 @@ impl Scenario {
             input_train_flops: ends(all.map(|(input, _)| input.train_flops)),
             train_flops: ends(all.map(|(_, step)| step.flops.train_flops)),
             step_cost: ends(all.map(|(_, step)| step.figures.step_cost)),
+            scored_by: self.settings.score_by,
             idle_share: ends(all.map(|(_, step)| step.figures.idle_share)),
             fill: ends(all.map(|(_, step)| step.figures.fill)),
             step_seconds: ends(all.map(|(_, step)| step.figures.step_seconds)),
@@ -56,8 +63,8 @@ fn ends<T: Copy + PartialOrd>(values: [T; 3]) -> [T; 2] {
 impl Extremes {
     /// The main ones in a sentence.
     pub fn describe(&self) -> String {
-        let [[least, most], [shortest, longest]] =
-            [self.train_flops, self.step_cost].map(|ends| ends.map(|end| flops(end.to_f64())));
+        let [least, most] = self.train_flops.map(|end| flops(end.to_f64()));
+        let [shortest, longest] = self.step_cost.map(|end| self.scored_by.show(end.to_f64()));
         let [one, other] = self.idle_share.map(percent);
         format!(
             "Over the lengths that fit the input, this step takes {least} to {most}, with a critical path of {shortest} to {longest} \

@@ -17,7 +17,18 @@ pub struct Finding {
 impl StepFigures {
     /// Its finding.
     pub fn finding(&self) -> Finding {
-        let (headline, detail) = if self.bins == 0 {
+        if let Some(reason) = &self.faults.refusal {
+            return Finding {
+                headline: "The strategy refuses this step.".into(),
+                detail: reason.clone(),
+            };
+        }
+        let (headline, detail) = if self.bins == 0 && !self.faults.is_empty() {
+            (
+                "The strategy drops this whole step.".into(),
+                "It has too few sequences for these ranks.".into(),
+            )
+        } else if self.bins == 0 {
             (
                 "This step is empty.".into(),
                 "All its sequences were dropped or have no tokens.".into(),
@@ -32,9 +43,24 @@ impl StepFigures {
                 self.headroom(),
             )
         };
+        let detail = self.faults_note().filter(|_| self.bins > 0).unwrap_or(detail);
         let sentences =
             [Some(detail), self.fillers_note(), self.other_sync_note(), self.waste_note()];
         Finding { headline, detail: sentences.into_iter().flatten().collect::<Vec<_>>().join(" ") }
+    }
+
+    /// How far its cost lies above the bound for plans of as many micro-batches, as a share of that.
+    /// None for a plan that breaks the rules, since the bound does not hold for it.
+    pub fn above_bound(&self) -> Option<f64> {
+        let bound = self.lower_bound_at_this_count;
+        self.faults.is_empty().then(|| self.step_cost.excess_over(bound).share_of(bound))
+    }
+
+    fn faults_note(&self) -> Option<String> {
+        let faults = self.faults.describe().join(" and ");
+        (!faults.is_empty()).then(|| {
+            format!("Its plan {faults}, so it cannot be set against the bound or other plans.")
+        })
     }
 
     fn waste_note(&self) -> Option<String> {
@@ -69,11 +95,9 @@ impl StepFigures {
     }
 
     fn other_sync_note(&self) -> Option<String> {
-        let (other, when) = match self.sync {
-            SyncModel::Microbatch => (&self.by_sync.step, "only once a step"),
-            SyncModel::Step => (&self.by_sync.microbatch, "at each micro-batch"),
-        };
-        let idle = percent(other.idle_share);
+        let when =
+            if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once a step" };
+        let idle = percent(self.by_sync.get(self.sync.other()).idle_share);
         (idle != percent(self.idle_share))
             .then(|| format!("If ranks waited {when}, they would idle {idle}."))
     }

@@ -1,7 +1,13 @@
 //! A scenario's figures. Evaluation is pure: no I/O, no clock, and only seeded draws.
 
+mod batches;
+pub(crate) mod compare;
+mod dataset;
 mod extremes;
+mod faults;
 mod finding;
+mod listed;
+mod planning;
 mod scoring;
 mod step;
 mod steps;
@@ -11,11 +17,12 @@ mod whole;
 use serde::Serialize;
 
 pub use self::extremes::Extremes;
+pub use self::faults::Faults;
 pub use self::finding::Finding;
 pub use self::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
 pub use self::steps::Steps;
 pub use self::summary::{Spread, Summary};
-pub use self::whole::{Packed, attention_share, count_flops, pack};
+pub use self::whole::{Packed, attention_share, count_bins, count_flops, pack};
 use crate::cost::Flops;
 use crate::error::Result;
 use crate::{LengthsReport, ModelReport, OverlongReport, Scenario, Settings};
@@ -46,11 +53,13 @@ impl Scenario {
     /// Plans every step, and keeps them all. [`Self::steps`] gives them one at a time.
     ///
     /// # Errors
-    /// As for [`Self::steps`].
+    /// As for [`Self::steps`], and when the strategy refuses every step.
     pub fn report(&self) -> Result<Report> {
         let planner = self.steps()?;
         let (overlong, in_epoch) = (planner.overlong().clone(), planner.in_epoch());
         let steps: Vec<Step> = planner.collect::<Result<_>>()?;
+        let summary = Summary::of(steps.iter().map(|step| &step.figures), in_epoch);
+        summary.require_a_plan()?;
         Ok(Report {
             model: self.model.report(&self.settings.training)?,
             lengths: self.lengths.report(),
@@ -58,7 +67,7 @@ impl Scenario {
             flops: self.input_flops()?,
             overlong,
             extremes: self.extremes(0),
-            summary: Summary::of(steps.iter().map(|step| &step.figures), in_epoch),
+            summary,
             steps,
         })
     }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Faults;
 use super::scoring::Working;
 use crate::cost::Flops;
-use crate::{BySync, Count, Formula, SyncModel};
+use crate::{BySync, Count, Formula, ScoreBy, SyncModel};
 
 /// One optimizer step: its plan, and what that costs.
 #[derive(Clone, Debug, Serialize)]
@@ -13,21 +14,24 @@ pub struct Step {
     /// Its figures.
     #[serde(flatten)]
     pub figures: StepFigures,
+    /// Why the strategy has no plan for it. It then has no micro-batches, and costs nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused: Option<String>,
     /// Where its FLOPs go. Fillers are left out.
     pub flops: Flops,
-    /// The forward FLOPs of each rank, fillers included.
+    /// The cost of each rank, fillers included.
     pub rank_costs: Vec<Count>,
     /// Rank → micro-batch. In JSON each is its input indices, and a filler is `[]`.
     pub ranks: Vec<Vec<MicroBatch>>,
     /// Rank → micro-batch → the tokens of each sequence there, after any cut.
     pub lengths: Vec<Vec<Vec<u32>>>,
-    /// The input indices of the sequences that were dropped.
+    /// The input indices of the sequences that were dropped, for their length or by the strategy.
     pub dropped: Vec<u32>,
     #[serde(skip)]
     pub(super) working: Working,
 }
 
-/// The figures of one step. Costs are exact forward FLOPs.
+/// The figures of one step. Costs are exact forward FLOPs, unless `scored_by` says otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StepFigures {
@@ -47,19 +51,28 @@ pub struct StepFigures {
     pub fillers: u64,
     /// Micro-batches on each rank.
     pub micro_batches: u64,
+    /// The rules that its plan breaks.
+    #[serde(default)]
+    pub faults: Faults,
     /// The share of the bins' room that tokens take.
     pub fill: f64,
     /// The share of its training FLOPs spent on padding, or on attention between sequences.
     pub wasted_share: f64,
-    /// When ranks wait, for the next three figures.
+    /// The unit of its costs.
+    #[serde(default)]
+    pub scored_by: ScoreBy,
+    /// When ranks wait, for the next four figures.
     pub sync: SyncModel,
     /// The cost on the critical path.
     pub step_cost: Count,
     /// No plan that keeps every sequence within capacity costs less.
     pub lower_bound: Count,
+    /// The same, for plans of this many micro-batches a rank.
+    #[serde(default)]
+    pub lower_bound_at_this_count: Count,
     /// The share of all ranks' time that is spent waiting or on fillers.
     pub idle_share: f64,
-    /// Those three under both models of waiting.
+    /// Those four under both models of waiting.
     pub by_sync: BySync<Waiting>,
     /// The share of `step_cost` that lies above `lower_bound`.
     pub most_saving: f64,
@@ -80,6 +93,9 @@ pub struct Waiting {
     /// As in [`StepFigures`].
     pub lower_bound: Count,
     /// As in [`StepFigures`].
+    #[serde(default)]
+    pub lower_bound_at_this_count: Count,
+    /// As in [`StepFigures`].
     pub idle_share: f64,
 }
 
@@ -89,9 +105,9 @@ pub struct Waiting {
 pub struct MicroBatch {
     /// Its sequences. A filler has none.
     pub sequences: Vec<Placed>,
-    /// Its forward FLOPs, with any padding and attention between sequences.
+    /// Its cost, with any padding and attention between sequences.
     pub cost: Count,
-    /// When it starts, in forward FLOPs on the critical path.
+    /// When it starts, as cost on the critical path.
     pub start: Count,
 }
 
@@ -101,11 +117,13 @@ pub struct MicroBatch {
 pub struct Placed {
     /// Its row in a list, or its place in the step's draw from a histogram.
     pub index: u32,
-    /// The room that it takes.
+    /// Its tokens.
     pub tokens: u32,
-    /// How many of those are diffusion tokens.
+    /// More room that it takes.
+    pub padding: u32,
+    /// How many of its tokens are diffusion tokens.
     pub diffusion: u32,
-    /// Its own forward FLOPs.
+    /// Its own cost, without padding.
     pub cost: Count,
 }
 

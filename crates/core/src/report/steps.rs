@@ -3,22 +3,19 @@
 use std::sync::Arc;
 
 use super::Step;
-use super::scoring::{Batch, plan_and_score};
-use crate::cost::Pricing;
+use super::batches::Batches;
+use super::planning::{Planned, Planner};
+use super::scoring::score;
 use crate::display::counted;
 use crate::error::{Error, Field, Result};
-use crate::lengths::Draw;
 use crate::{OverlongReport, Scenario, limits};
 
 /// The steps of a scenario, in order. Each is planned when it is asked for.
 pub struct Steps {
-    scenario: Scenario,
-    pricing: Arc<Pricing>,
+    pub(crate) planner: Planner,
     overlong: OverlongReport,
-    draw: Draw,
-    population: u64,
-    batch: u64,
-    next: u64,
+    from_the_start: Arc<Batches>,
+    pub(super) batches: Batches,
     planned: u64,
 }
 
@@ -28,21 +25,11 @@ impl Scenario {
     /// # Errors
     /// When a setting is out of range, or a sequence above the capacity is refused.
     pub fn steps(&self) -> Result<Steps> {
-        let (settings, table) = (&self.settings, &self.lengths.table);
+        let settings = &self.settings;
         settings.check()?;
-        let population = table.population();
-        let batch = settings.batch.unwrap_or(population);
-        if batch > limits::STEP_SEQUENCES {
-            return Err(Error::new(
-                Field::Batch,
-                format!(
-                    "{} in one step is above the limit of 2^20 (1,048,576).",
-                    counted(batch, "sequence")
-                ),
-                "Say how many sequences a step takes.",
-            ));
-        }
-        let planned = population.div_ceil(batch).min(settings.steps.unwrap_or(u64::MAX));
+        let overlong = settings.packing().overlong(&self.lengths)?;
+        let (planner, batches) = (Planner::new(self)?, Batches::new(self)?);
+        let planned = batches.available.min(settings.steps.unwrap_or(u64::MAX));
         if planned > limits::STEPS {
             return Err(Error::new(
                 Field::Steps,
@@ -53,16 +40,7 @@ impl Scenario {
                 "Plan a number of steps, not all.",
             ));
         }
-        Ok(Steps {
-            scenario: self.clone(),
-            pricing: Arc::new(Pricing::new(&self.model, &settings.training)?),
-            overlong: settings.overlong.assess(table.samples(), settings.capacity)?,
-            draw: Draw::new(table.clone(), settings.seed),
-            population,
-            batch,
-            next: 0,
-            planned,
-        })
+        Ok(Steps { planner, overlong, from_the_start: Arc::new(batches.clone()), batches, planned })
     }
 
     /// One step, counted from 0, or the last if there are not that many.
@@ -70,7 +48,7 @@ impl Scenario {
     /// # Errors
     /// As for [`Self::steps`].
     pub fn step(&self, index: u64) -> Result<Step> {
-        self.steps()?.jump_to(index)
+        self.steps()?.at(index)
     }
 }
 
@@ -82,7 +60,7 @@ impl Steps {
 
     /// How many steps the whole input makes.
     pub fn in_epoch(&self) -> u64 {
-        self.population.div_ceil(self.batch)
+        self.batches.in_epoch()
     }
 
     /// What the capacity does to the whole input.
@@ -90,25 +68,18 @@ impl Steps {
         &self.overlong
     }
 
-    fn jump_to(mut self, index: u64) -> Result<Step> {
-        self.next = index.min(self.planned - 1);
-        self.draw.skip(self.next * self.batch);
-        self.plan_next()
+    /// Any one of them, counted from 0, or the last if there are not that many.
+    ///
+    /// # Errors
+    /// When the step passes a limit.
+    pub fn at(&self, index: u64) -> Result<Step> {
+        let mut batches = Batches::clone(&self.from_the_start);
+        batches.skip(index.min(self.planned - 1));
+        score(&self.planner, self.planner.plan(batches.take()?)?)
     }
 
-    fn plan_next(&mut self) -> Result<Step> {
-        let index = self.next;
-        self.next += 1;
-        let size = self.batch.min(self.population - index * self.batch);
-        let (first, samples) = self.draw.take(size);
-        let settings = &self.scenario.settings;
-        let indexed = (first..).zip(samples);
-        let fitted = settings.overlong.apply(indexed, settings.capacity, limits::STEP_SEQUENCES)?;
-        plan_and_score(
-            &self.scenario,
-            &self.pricing,
-            Batch { index, short: size < self.batch, fitted },
-        )
+    pub(super) fn next_plan(&mut self) -> Option<Result<Planned>> {
+        (self.batches.taken() < self.planned).then(|| self.planner.plan(self.batches.take()?))
     }
 }
 
@@ -116,6 +87,6 @@ impl Iterator for Steps {
     type Item = Result<Step>;
 
     fn next(&mut self) -> Option<Result<Step>> {
-        (self.next < self.planned).then(|| self.plan_next())
+        Some(self.next_plan()?.and_then(|planned| score(&self.planner, planned)))
     }
 }

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::StepFigures;
+use super::{Faults, StepFigures};
 use crate::display::{counted, grouped};
+use crate::error::{Error, Field, Result};
 use crate::formula::nearest_rank;
-use crate::{BySync, Choice, Count, Formula, SyncModel};
+use crate::{BySync, Choice, Count, Formula, ScoreBy, SyncModel};
 
-/// How a scenario's steps compare.
+/// How a scenario's steps compare. Those that were refused count only in `steps` and `faults`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -17,6 +18,12 @@ pub struct Summary {
     pub steps_in_epoch: u64,
     /// Whether the planned steps are only a sample of the epoch.
     pub sample: bool,
+    /// The rules that their plans break.
+    #[serde(default)]
+    pub faults: Faults,
+    /// The unit of their costs.
+    #[serde(default)]
+    pub scored_by: ScoreBy,
     /// The first step with the highest idle share, from 0.
     pub worst_step: u64,
     /// The steps' idle shares.
@@ -48,26 +55,22 @@ pub struct Spread<T> {
 impl Summary {
     /// Sums up `steps`, which are the first of `steps_in_epoch`.
     pub fn of<'a>(steps: impl IntoIterator<Item = &'a StepFigures>, steps_in_epoch: u64) -> Self {
-        let steps: Vec<&StepFigures> = steps.into_iter().collect();
-        let number = steps.len().max(1);
+        let all: Vec<&StepFigures> = steps.into_iter().collect();
+        let steps: Vec<&StepFigures> =
+            all.iter().copied().filter(|step| step.faults.refusal.is_none()).collect();
         let shares = |share: &dyn Fn(&StepFigures) -> f64| {
-            let mut values: Vec<f64> = steps.iter().map(|step| share(step)).collect();
-            crate::order::sort(&mut values, f64::total_cmp);
-            Spread::of(&values, values.iter().sum::<f64>() / number as f64)
+            Spread::of_shares(steps.iter().map(|step| share(step)).collect())
         };
         let counts = |count: fn(&StepFigures) -> Count| {
-            let mut values: Vec<Count> = steps.iter().map(|step| count(step)).collect();
-            crate::order::sort(&mut values, Ord::cmp);
-            Spread::of(
-                &values,
-                (values.iter().copied().sum::<Count>().get() / number as u128).into(),
-            )
+            Spread::of_counts(steps.iter().map(|step| count(step)).collect())
         };
         let worst = steps.iter().min_by(|one, other| other.idle_share.total_cmp(&one.idle_share));
         Self {
-            steps: steps.len() as u64,
+            steps: all.len() as u64,
             steps_in_epoch,
-            sample: (steps.len() as u64) < steps_in_epoch,
+            sample: (all.len() as u64) < steps_in_epoch,
+            faults: all.iter().fold(Faults::default(), |sum, step| sum.add(&step.faults)),
+            scored_by: all.first().map(|step| step.scored_by).unwrap_or_default(),
             worst_step: worst.map_or(0, |step| step.index),
             idle_share: shares(&|step| step.idle_share),
             idle_share_by_sync: BySync::from_fn(|sync| {
@@ -79,12 +82,26 @@ impl Summary {
             total_lower_bound: steps.iter().map(|step| step.lower_bound).sum(),
         }
     }
-}
 
-impl Summary {
+    /// Succeeds if any step has a plan.
+    ///
+    /// # Errors
+    /// When the strategy refused them all, with its reason for the first.
+    pub fn require_a_plan(&self) -> Result<()> {
+        match self.faults.refusal.as_ref().filter(|_| self.faults.refused_steps == self.steps) {
+            Some(reason) => {
+                let advice =
+                    "Change the batch, the ranks or the micro-batches, or use another strategy.";
+                Err(Error::new(Field::Strategy, format!("It refuses every step. {reason}"), advice))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The working behind its spreads. A figure is named as in `step_cost.p95`, and the idle shares
     /// as in `idle_share.microbatch.mean`.
     pub fn formulas(&self) -> Vec<Formula> {
+        let scored = self.steps - self.faults.refused_steps;
         let shares = |sync: SyncModel| {
             let Spread { mean, p95, worst } = self.idle_share_by_sync.get(sync);
             let values = [mean, p95, worst].map(|share| format!("{:.6}%", share * 100.0));
@@ -92,7 +109,7 @@ impl Summary {
                 format!("idle_share.{}", sync.id()),
                 "Idle share",
                 values,
-                format!("{:.6}%", mean * self.steps as f64 * 100.0),
+                format!("{:.6}%", mean * scored as f64 * 100.0),
             )
         };
         let counts = |figure: &str, name, spread: &Spread<Count>, sum: Count| {
@@ -109,7 +126,7 @@ impl Summary {
             counts("step_cost", "Critical path", &self.step_cost, self.total_step_cost),
             counts("lower_bound", "Lower bound", &self.lower_bound, self.total_lower_bound),
         ];
-        let steps = counted(self.steps, "step");
+        let steps = counted(scored, "step");
         let formulas = spreads.into_iter().flat_map(|(figure, name, values, sum)| {
             let workings = [
                 ("mean", format!("{sum} in all ÷ {steps}")),
@@ -117,7 +134,7 @@ impl Summary {
                     "p95",
                     format!(
                         "number {} of {steps}, lowest first",
-                        grouped(nearest_rank(self.steps, 95))
+                        grouped(nearest_rank(scored, 95))
                     ),
                 ),
                 ("worst", format!("the highest of {steps}")),
@@ -134,6 +151,26 @@ impl Summary {
             })
         });
         formulas.collect()
+    }
+}
+
+impl Spread<f64> {
+    pub(super) fn of_shares(mut values: Vec<f64>) -> Self {
+        crate::order::sort(&mut values, f64::total_cmp);
+        Self::of(
+            &values,
+            values.iter().fold(0.0, |sum, one| sum + one) / values.len().max(1) as f64,
+        )
+    }
+}
+
+impl Spread<Count> {
+    pub(super) fn of_counts(mut values: Vec<Count>) -> Self {
+        crate::order::sort(&mut values, Ord::cmp);
+        Self::of(
+            &values,
+            (values.iter().copied().sum::<Count>().get() / values.len().max(1) as u128).into(),
+        )
     }
 }
 

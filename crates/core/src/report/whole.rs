@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
+use super::dataset::{Dataset, SAMPLE};
+use super::listed::Listed;
 use crate::cost::{AttentionSpan, Flops, Pass, Pricing, Tally, Training};
-use crate::display::counted;
 use crate::error::{Error, Field, Result};
 use crate::lengths::Sample;
-use crate::plan::{Bin, Fitted, bounds};
-use crate::{Count, Formula, Lengths, Model, OverlongReport, Packing, Scenario, limits};
+use crate::{Count, Formula, Lengths, Model, OverlongReport, Packing, Scenario};
 
 /// A whole input, packed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,29 +23,62 @@ pub struct Packed {
     pub fill: f64,
     /// What the capacity does to the input.
     pub overlong: OverlongReport,
+    /// Sequences that fit, and that the packer cut in two.
+    pub sequences_cut: u64,
+    /// Whether that and the bins are scaled up from a sample of a histogram.
+    pub sample: bool,
     /// Bin → input indices. A histogram counts as a list in ascending order, and the pieces of a
     /// split sequence share its index.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assignment: Vec<Vec<u32>>,
 }
 
-/// Packs a whole input into bins.
+/// Packs a whole input, and lists every bin.
 ///
 /// # Errors
 /// When a setting is out of range, `packing` refuses a long sequence, or there are more than 50
 /// million sequences.
 pub fn pack(lengths: &Lengths, packing: &Packing) -> Result<Packed> {
-    let (overlong, fitted, mut bins) = pack_samples(lengths, packing)?;
-    let tokens: Count = fitted.tokens().into_iter().sum();
-    bins.iter_mut().flatten().for_each(|place| *place = fitted.indices[*place as usize]);
+    let (overlong, listed) = (packing.overlong(lengths)?, Listed::whole(&lengths.table, packing)?);
+    let (bins, tokens) = (listed.bins.len() as u64, Count::from(listed.pieces.total()));
     Ok(Packed {
-        bins: bins.len() as u64,
-        lower_bound: bounds::fewest_bins(&fitted.tokens(), packing.capacity),
+        bins,
+        lower_bound: listed.lower_bound(packing),
         tokens,
-        fill: tokens.share_of(Count::from(packing.capacity) * bins.len() as u64),
+        fill: fill(tokens, bins, packing),
         overlong,
-        assignment: bins,
+        sequences_cut: listed.cut(packing),
+        sample: false,
+        assignment: listed.into_assignment(),
     })
+}
+
+/// As [`pack`], with no assignment. For a histogram its time follows the distinct lengths.
+///
+/// # Errors
+/// When a setting is out of range, or `packing` refuses a long sequence.
+pub fn count_bins(lengths: &Lengths, packing: &Packing) -> Result<Packed> {
+    if !lengths.table.has_counts() {
+        return Ok(Packed { assignment: Vec::new(), ..pack(lengths, packing)? });
+    }
+    let overlong = packing.overlong(lengths)?;
+    let Dataset { bins, lower_bound, tokens, cut, is_sample, .. } =
+        Dataset::new(&lengths.table, packing, SAMPLE)?;
+    let fill = fill(tokens, bins, packing);
+    Ok(Packed {
+        bins,
+        lower_bound,
+        tokens,
+        fill,
+        overlong,
+        sequences_cut: cut,
+        sample: is_sample,
+        assignment: Vec::new(),
+    })
+}
+
+fn fill(tokens: Count, bins: u64, packing: &Packing) -> f64 {
+    tokens.share_of(Count::from(packing.capacity) * bins)
 }
 
 /// Counts the FLOPs of a whole input: of its sequences as they are, or of its rows under `packing`.
@@ -61,8 +94,10 @@ pub fn count_flops(
     let pricing = Pricing::new(model, training)?;
     let tally = match packing {
         Some(packing) => {
-            let (_, fitted, bins) = pack_samples(lengths, packing)?;
-            let rows: Vec<Vec<Sample>> = bins.iter().map(|bin| fitted.row(bin)).collect();
+            packing.overlong(lengths)?;
+            let listed = Listed::whole(&lengths.table, packing)?;
+            let row = |bin: &Vec<u32>| bin.iter().map(|&place| listed.sample(place)).collect();
+            let rows: Vec<Vec<Sample>> = listed.bins.iter().map(row).collect();
             Tally::of_rows(&pricing, training, packing.capacity, &rows)
         }
         None if training.pad || training.attention == AttentionSpan::Row => {
@@ -109,26 +144,4 @@ impl Scenario {
         let tally = Tally::of_samples(&pricing, training, self.lengths.table.samples());
         Ok((pricing, tally))
     }
-}
-
-fn pack_samples(
-    lengths: &Lengths,
-    packing: &Packing,
-) -> Result<(OverlongReport, Fitted, Vec<Bin>)> {
-    let overlong = packing.overlong(lengths)?;
-    let (table, most) = (&lengths.table, limits::LISTED_LENGTHS as u64);
-    if table.population() > most {
-        let sequences = counted(table.population(), "sequence");
-        let problem = format!("There are {sequences}; the limit for packing is 50 million.");
-        return Err(Error::new(Field::Lengths, problem, "Scale the counts down."));
-    }
-    let samples: Box<dyn Iterator<Item = Sample>> = match table.has_counts() {
-        true => Box::new(
-            table.samples().flat_map(|(one, times)| std::iter::repeat_n(one, times as usize)),
-        ),
-        false => Box::new((0..table.length.len()).map(|row| table.sample(row))),
-    };
-    let fitted = packing.overlong.apply((0..).zip(samples), packing.capacity, most)?;
-    let bins = packing.packer.pack(&fitted.tokens(), packing.capacity);
-    Ok((overlong, fitted, bins))
 }

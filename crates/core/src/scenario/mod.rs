@@ -5,9 +5,9 @@ mod saved;
 mod settings;
 mod stored;
 
-pub use self::saved::Saved;
+pub use self::saved::{Saved, View};
 pub use self::settings::{Hardware, Packing, Settings};
-use crate::{Lengths, Model};
+use crate::{Lengths, Model, Timings};
 
 /// A model, its data, and how a step is made of them. The same scenario gives the same figures
 /// on every platform.
@@ -29,11 +29,13 @@ pub struct Scenario {
     pub lengths: Lengths,
     /// How.
     pub settings: Settings,
+    /// Measured micro-batches, to plan or score by a fitted time.
+    pub timings: Option<Timings>,
 }
 
 impl Scenario {
     /// Nothing is checked until a figure is asked for.
     pub fn new(model: Model, lengths: Lengths, settings: Settings) -> Self {
-        Self { model, lengths, settings }
+        Self { model, lengths, settings, timings: None }
     }
 }

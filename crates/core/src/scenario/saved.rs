@@ -4,9 +4,20 @@ use serde::Deserialize;
 
 use super::stored::{Stored, VERSION};
 use super::{Scenario, link};
+use crate::choice::choice;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
-use crate::{Count, StepFigures, limits, text};
+use crate::{Count, Questions, StepFigures, limits, text};
+
+choice! {
+    /// A view of the page.
+    #[derive(Default)]
+    pub enum View {
+        #[default]
+        Overview = "overview", "Overview", "One plan: where its FLOPs go, and who waits.";
+        Compare = "compare", "Compare", "Cost proxies, strategies and packers, side by side.";
+    }
+}
 
 /// A scenario, the step that its sender was looking at, and the figure that they saw.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,12 +29,25 @@ pub struct Saved {
     pub step: u64,
     /// That step's cost, as the sender's release computed it.
     pub step_cost: Option<Count>,
+    /// The view to open.
+    pub view: View,
+    /// What the Compare view asks.
+    pub questions: Questions,
+    /// The id of the contender whose timeline is open there.
+    pub timeline: Option<String>,
 }
 
 impl Saved {
     /// `shown` is one of the scenario's own steps.
     pub fn new(scenario: Scenario, shown: &StepFigures) -> Self {
-        Self { scenario, step: shown.index, step_cost: Some(shown.step_cost) }
+        Self {
+            scenario,
+            step: shown.index,
+            step_cost: Some(shown.step_cost),
+            view: View::default(),
+            questions: Questions::default(),
+            timeline: None,
+        }
     }
 
     /// Opens a link, a link's fragment, or a scenario file's contents.
@@ -60,8 +84,9 @@ impl Saved {
     pub fn discrepancy(&self, shown: &StepFigures) -> Option<String> {
         let sent = self.step_cost.filter(|&sent| sent != shown.step_cost)?;
         Some(format!(
-            "The sender saw a critical path of {} FLOPs for this step. This release computes {}.",
+            "The sender saw a critical path of {} {} for this step. This release computes {}.",
             grouped(sent),
+            shown.scored_by.unit(),
             grouped(shown.step_cost)
         ))
     }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cost::{BalanceBy, Training};
+use crate::cost::{BalanceBy, CustomCost, ScoreBy, Training};
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
-use crate::plan::{Overlong, Packer, Strategy, SyncModel};
-use crate::{Lengths, OverlongReport, limits};
+use crate::plan::{Fit, OnCounts, Overlong, Packer, Strategy, SyncModel};
+use crate::{Choice, Lengths, OverlongReport, limits};
 
 /// How steps are made, dealt and run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,30 @@ pub struct Settings {
     /// What turns FLOPs into seconds.
     #[serde(default)]
     pub hardware: Hardware,
+    /// As in [`Packing`].
+    #[serde(default)]
+    pub max_length: Option<u32>,
+    /// As in [`Packing`].
+    #[serde(default = "one")]
+    pub pad_multiple: u32,
+    /// How many each rank runs, when packing first and for the strategies that can be told.
+    #[serde(default)]
+    pub micro_batches: Option<u32>,
+    /// Makes steps the fine-tuning way, with no strategy: pack all, shuffle the bins, deal them.
+    #[serde(default)]
+    pub pack_first: bool,
+    /// What packs first.
+    #[serde(default)]
+    pub packer: Packer,
+    /// As in [`Packing`], when packing first.
+    #[serde(default)]
+    pub buffer: Option<u32>,
+    /// The user's own coefficients, to balance by.
+    #[serde(default)]
+    pub custom_cost: Option<CustomCost>,
+    /// What plans are scored by.
+    #[serde(default)]
+    pub score_by: ScoreBy,
 }
 
 /// The assumed speed of one GPU.
@@ -79,12 +103,24 @@ pub struct Packing {
     /// How bins are filled.
     #[serde(default)]
     pub packer: Packer,
+    /// A limit on a sequence's length that is below the capacity.
+    #[serde(default)]
+    pub max_length: Option<u32>,
+    /// Each sequence is padded to a multiple of this, but never past the capacity.
+    #[serde(default = "one")]
+    pub pad_multiple: u32,
+    /// How many sequences the packer sees at a time. None shows it all of them.
+    #[serde(default)]
+    pub buffer: Option<u32>,
+    /// Shuffles a histogram, for a packer that depends on the order.
+    #[serde(default)]
+    pub seed: u64,
 }
 
 impl Packing {
     /// With the default for everything else.
     pub fn new(capacity: u32) -> Self {
-        Self { capacity, overlong: Overlong::default(), packer: Packer::default() }
+        Settings::new(capacity, 1).packing()
     }
 
     /// What the capacity does to `lengths`.
@@ -92,8 +128,39 @@ impl Packing {
     /// # Errors
     /// When the capacity is out of range, or a sequence above it is refused.
     pub fn overlong(&self, lengths: &Lengths) -> Result<OverlongReport> {
-        check_capacity(self.capacity)?;
-        self.overlong.assess(lengths.table.samples(), self.capacity)
+        self.check()?;
+        self.fit().assess(&lengths.table)
+    }
+
+    pub(crate) fn fit(&self) -> Fit {
+        let Self { overlong, capacity, pad_multiple: multiple, .. } = *self;
+        Fit {
+            overlong,
+            limit: self.max_length.unwrap_or(capacity).min(capacity),
+            capacity,
+            multiple,
+        }
+    }
+
+    /// None where the order of the sequences matters.
+    pub(crate) fn on_counts(&self) -> Option<OnCounts> {
+        self.packer.on_counts().filter(|_| self.buffer.is_none())
+    }
+
+    fn check(&self) -> Result<()> {
+        let tokens =
+            |field, name, value: u32| within(field, name, value.into(), 1, limits::TOKENS.into());
+        tokens(Field::Capacity, "The capacity", self.capacity)?;
+        tokens(Field::MaxLength, "The max length", self.max_length.unwrap_or(1))?;
+        tokens(Field::PadMultiple, "The multiple", self.pad_multiple)?;
+        within(
+            Field::Buffer,
+            "The buffer",
+            self.buffer.unwrap_or(1).into(),
+            1,
+            limits::STEP_SEQUENCES,
+        )?;
+        within(Field::Seed, "The seed", self.seed, 0, limits::SEED)
     }
 }
 
@@ -113,11 +180,43 @@ impl Settings {
             sync: SyncModel::default(),
             training: Training::default(),
             hardware: Hardware::default(),
+            max_length: None,
+            pad_multiple: one(),
+            micro_batches: None,
+            pack_first: false,
+            packer: Packer::default(),
+            buffer: None,
+            custom_cost: None,
+            score_by: ScoreBy::default(),
         }
     }
 
+    /// Whether `balance_by` makes any difference.
+    pub fn uses_cost_model(&self) -> bool {
+        !self.pack_first && self.strategy.has_cost_model()
+    }
+
+    /// Whether `micro_batches` may be given.
+    pub fn takes_micro_batches(&self) -> bool {
+        self.pack_first || self.strategy.takes_micro_batches()
+    }
+
+    /// What makes the plans, as in `verl` or `Packed first: next fit`.
+    pub fn planner(&self) -> String {
+        match self.pack_first {
+            true => format!("Packed first: {}", self.packer.name()),
+            false => self.strategy.label().into(),
+        }
+    }
+
+    /// Those of them that say how a whole input is packed.
+    pub fn packing(&self) -> Packing {
+        let Self { capacity, overlong, packer, max_length, pad_multiple, buffer, seed, .. } = *self;
+        Packing { capacity, overlong, packer, max_length, pad_multiple, buffer, seed }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
-        check_capacity(self.capacity)?;
+        self.packing().check()?;
         within(Field::Ranks, "The number of ranks", self.ranks.into(), 1, limits::RANKS.into())?;
         let gpus = self.gpus_per_rank.into();
         within(
@@ -130,7 +229,26 @@ impl Settings {
         let batch = self.batch.unwrap_or(1);
         within(Field::Batch, "The number of sequences a step", batch, 1, limits::STEP_SEQUENCES)?;
         within(Field::Steps, "The number of steps", self.steps.unwrap_or(1), 1, limits::STEPS)?;
-        within(Field::Seed, "The seed", self.seed, 0, limits::SEED)?;
+        self.custom_cost.map(CustomCost::checked).transpose()?;
+        if let Some(slots) = self.micro_batches {
+            if !self.takes_micro_batches() {
+                let problem =
+                    format!("{} decides its own number of micro-batches.", self.strategy.label());
+                return Err(Error::new(
+                    Field::MicroBatches,
+                    problem,
+                    "Leave it out, or use best or hyper-parallel, or pack first.",
+                ));
+            }
+            let most = limits::STEP_MICRO_BATCHES / u64::from(self.ranks);
+            within(
+                Field::MicroBatches,
+                "The number of micro-batches a rank",
+                slots.into(),
+                1,
+                most,
+            )?;
+        }
         if !(0.001..=1e9).contains(&self.hardware.peak_tflops) {
             let advice = "Give one GPU's TFLOP/s, from 0.001 to 1e9; an H100 SXM has 989.";
             return Err(Error::new(Field::PeakTflops, "The peak is out of range.", advice));
@@ -145,10 +263,6 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-fn check_capacity(capacity: u32) -> Result<()> {
-    within(Field::Capacity, "The capacity", capacity.into(), 1, limits::TOKENS.into())
 }
 
 fn within(field: Field, name: &str, value: u64, least: u64, most: u64) -> Result<()> {

@@ -6,10 +6,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Saved, Scenario, Settings};
+use super::{Saved, Scenario, Settings, View};
 use crate::error::Result;
 use crate::lengths::{Distribution, Lengths, Origin, Ranges, Table};
-use crate::{Count, Model};
+use crate::timings::Timing;
+use crate::{Count, Model, Questions, Timings};
 
 pub(super) const VERSION: u64 = 1;
 const SOURCE: &str = "from a saved scenario";
@@ -22,8 +23,10 @@ pub(super) struct Stored {
     model: Box<RawValue>,
     lengths: StoredLengths,
     settings: Settings,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    timings: Option<Vec<Timing>>,
     #[serde(default)]
-    view: View,
+    view: StoredView,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     headline: Option<Headline>,
 }
@@ -52,14 +55,20 @@ struct StoredTable {
     diffusion: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     image_runs: Vec<Vec<u32>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    cost: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     binned_within_percent: Option<f64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct View {
+struct StoredView {
     step: u64,
+    name: View,
+    compare: Questions,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeline: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,7 +80,7 @@ struct Headline {
 
 impl Stored {
     pub(super) fn of(saved: &Saved) -> Self {
-        let Scenario { model, lengths, settings } = &saved.scenario;
+        let Scenario { model, lengths, settings, timings } = &saved.scenario;
         Self {
             flopsheet: VERSION,
             model: to_raw_value(&model.to_object()).expect("every key is a string"),
@@ -86,7 +95,13 @@ impl Stored {
                 }
             },
             settings: settings.clone(),
-            view: View { step: saved.step },
+            timings: timings.as_ref().map(|timings| timings.rows.to_vec()),
+            view: StoredView {
+                step: saved.step,
+                name: saved.view,
+                compare: saved.questions.clone(),
+                timeline: saved.timeline.clone(),
+            },
             headline: saved.step_cost.map(|cost| Headline { step_cost: cost.to_string() }),
         }
     }
@@ -99,8 +114,20 @@ impl Stored {
         };
         self.settings.check()?;
         let step_cost = self.headline.and_then(|headline| headline.step_cost.parse::<u128>().ok());
+        let timings = self
+            .timings
+            .map(|rows| Timings::of_rows(rows, format!("timings {SOURCE}")))
+            .transpose()?;
         Ok(Saved {
-            scenario: Scenario::new(Model::from_stored(self.model.get())?, lengths, self.settings),
+            scenario: Scenario {
+                model: Model::from_stored(self.model.get())?,
+                lengths,
+                settings: self.settings,
+                timings,
+            },
+            view: self.view.name,
+            questions: self.view.compare,
+            timeline: self.view.timeline,
             step: self.view.step,
             step_cost: step_cost.map(Count::from),
         })
@@ -109,7 +136,7 @@ impl Stored {
 
 impl StoredTable {
     fn of(table: &Table, binned_within_percent: Option<f64>) -> Self {
-        let Table { mut length, count, prompt, diffusion, image_runs } = table.clone();
+        let Table { mut length, count, prompt, diffusion, image_runs, cost } = table.clone();
         let mut length_increments = Vec::new();
         if table.has_counts() && length.is_sorted() {
             let before = std::iter::once(&0).chain(&table.length);
@@ -123,17 +150,24 @@ impl StoredTable {
             prompt,
             diffusion,
             image_runs,
+            cost,
             binned_within_percent,
         }
     }
 
     fn open(self) -> Result<Lengths> {
-        let Self { mut length, length_increments, count, prompt, diffusion, image_runs, .. } = self;
+        let Self {
+            mut length, length_increments, count, prompt, diffusion, image_runs, cost, ..
+        } = self;
         length.extend(length_increments.into_iter().scan(0u32, |sum, increment| {
             *sum = sum.saturating_add(increment);
             Some(*sum)
         }));
         let origin = self.binned_within_percent.map_or(Origin::Given, Origin::Binned);
-        Lengths::of_table(Table { length, count, prompt, diffusion, image_runs }, origin, SOURCE)
+        Lengths::of_table(
+            Table { length, count, prompt, diffusion, image_runs, cost },
+            origin,
+            SOURCE,
+        )
     }
 }

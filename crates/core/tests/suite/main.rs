@@ -1,21 +1,26 @@
 //! The core, tested through its public functions. One binary, so that it links once.
 #![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
 
+mod best;
+mod comparisons;
 mod configs;
 mod lengths;
 mod links;
 mod models;
+mod packers;
 mod pastes;
 mod plans;
 mod properties;
 mod reference;
 mod refusals;
 mod survival;
+mod timings;
 mod training;
 
 use std::path::{Path, PathBuf};
 
-use flopsheet_core::{Flops, Lengths, Model, Training, count_flops};
+use flopsheet_core::{Flops, Lengths, Model, SyncModel, Training, count_flops};
+use proptest::test_runner::{Config, RngSeed};
 use serde::de::DeserializeOwned;
 
 fn fixture(name: &str) -> PathBuf {
@@ -36,4 +41,38 @@ fn listed(values: &[u32]) -> Lengths {
 
 fn flops_of_one(model: &Model, tokens: u32) -> Flops {
     count_flops(model, &listed(&[tokens]), &Training::default(), None).unwrap()
+}
+
+/// The seed is fixed, so a failure repeats.
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+}
+
+/// The cheapest plan of all, found by trying every way to put each sample in a rank and a slot.
+fn optimum(
+    samples: &[(u32, u128)],
+    capacity: u32,
+    sync: SyncModel,
+    grid: &mut Vec<Vec<(u32, u128)>>,
+) -> u128 {
+    let Some((&(tokens, cost), rest)) = samples.split_first() else {
+        let slots =
+            (0..grid[0].len()).map(|slot| grid.iter().map(|rank| rank[slot].1).max().unwrap());
+        let ranks = grid.iter().map(|rank| rank.iter().map(|bin| bin.1).sum());
+        return if sync == SyncModel::Step { ranks.max().unwrap() } else { slots.sum() };
+    };
+    let slots = grid[0].len();
+    let opened = (0..slots).filter(|&slot| grid.iter().any(|rank| rank[slot].0 > 0)).count();
+    let mut best = u128::MAX;
+    for (rank, slot) in
+        (0..grid.len()).flat_map(|rank| (0..slots.min(opened + 1)).map(move |slot| (rank, slot)))
+    {
+        let before = grid[rank][slot];
+        if before.0 + tokens <= capacity {
+            grid[rank][slot] = (before.0 + tokens, before.1 + cost);
+            best = best.min(optimum(rest, capacity, sync, grid));
+            grid[rank][slot] = before;
+        }
+    }
+    best
 }

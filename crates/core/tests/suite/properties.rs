@@ -1,15 +1,14 @@
-//! What must hold for any scenario. The seed is fixed, so a failure repeats.
+//! What must hold for any scenario.
 
 use flopsheet_core::display::grouped;
 use flopsheet_core::{
-    AttentionSpan, BalanceBy, Choice, Count, Lengths, Mode, Model, ModelPreset, Overlong,
-    Recompute, Saved, Scenario, Settings, SyncModel,
+    AttentionSpan, BalanceBy, Choice, Count, CustomCost, Lengths, Mode, Model, ModelPreset,
+    Overlong, Packer, Recompute, Saved, Scenario, ScoreBy, Settings, Step, SyncModel, Timings,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
-use crate::{lengths, listed};
+use crate::{lengths, listed, optimum, seeded};
 
 fn any_of<C: Choice + std::fmt::Debug>() -> impl Strategy<Value = C> {
     select(C::ALL)
@@ -45,6 +44,7 @@ prop_compose! {
     fn settings()(
         (capacity, ranks, batch, seed) in (9010..30_000u32, 1..9u32, prop::option::of(5..60u64), 0..1u64 << 53),
         (overlong, balance_by, sync) in (select(&[Overlong::Truncate, Overlong::Split][..]), any_of::<BalanceBy>(), any_of::<SyncModel>()),
+        (strategy, packer, pack_first, pad_multiple) in (any_of::<flopsheet_core::Strategy>(), any_of::<Packer>(), prop::bool::weighted(0.2), select(&[1, 1, 64][..])),
         (mode, recompute, attention) in (any_of::<Mode>(), any_of::<Recompute>(), any_of::<AttentionSpan>()),
         [pad, mtp, timestep_token] in any::<[bool; 3]>(),
         percent_of_peak in 1.0..100.0f64,
@@ -52,6 +52,13 @@ prop_compose! {
         let mut settings = Settings::new(capacity, ranks);
         (settings.batch, settings.seed, settings.steps) = (batch, seed, None);
         (settings.overlong, settings.balance_by, settings.sync) = (overlong, balance_by, sync);
+        (settings.strategy, settings.pack_first, settings.pad_multiple) = (strategy, pack_first, pad_multiple);
+        // These two need what only some lengths have, and have tests of their own.
+        settings.packer = if packer == Packer::Chunk { Packer::Best } else { packer };
+        if balance_by == BalanceBy::Column {
+            settings.balance_by = BalanceBy::Own;
+        }
+        settings.custom_cost = CustomCost::read(&format!("{percent_of_peak} 0.003")).ok();
         let training = &mut settings.training;
         (training.mode, training.recompute, training.attention) = (mode, recompute, attention);
         (training.pad, training.mtp, training.timestep_token) = (pad, mtp, timestep_token);
@@ -61,46 +68,23 @@ prop_compose! {
 }
 
 fn scenario() -> impl Strategy<Value = Scenario> {
-    (model(), any_lengths(), settings())
-        .prop_map(|(model, lengths, settings)| Scenario::new(model, lengths, settings))
+    (model(), any_lengths(), settings()).prop_map(|(model, lengths, settings)| {
+        with_timings(Scenario::new(model, lengths, settings))
+    })
 }
 
-/// The cheapest plan of all, found by trying every way to put each sample in a rank and a slot.
-fn optimum(
-    samples: &[(u32, u128)],
-    capacity: u32,
-    sync: SyncModel,
-    grid: &mut Vec<Vec<(u32, u128)>>,
-) -> u128 {
-    let Some((&(tokens, cost), rest)) = samples.split_first() else {
-        let slots =
-            (0..grid[0].len()).map(|slot| grid.iter().map(|rank| rank[slot].1).max().unwrap());
-        let ranks = grid.iter().map(|rank| rank.iter().map(|bin| bin.1).sum());
-        return if sync == SyncModel::Step { ranks.max().unwrap() } else { slots.sum() };
-    };
-    let slots = grid[0].len();
-    let opened = (0..slots).filter(|&slot| grid.iter().any(|rank| rank[slot].0 > 0)).count();
-    let mut best = u128::MAX;
-    for (rank, slot) in
-        (0..grid.len()).flat_map(|rank| (0..slots.min(opened + 1)).map(move |slot| (rank, slot)))
-    {
-        let before = grid[rank][slot];
-        if before.0 + tokens <= capacity {
-            grid[rank][slot] = (before.0 + tokens, before.1 + cost);
-            best = best.min(optimum(rest, capacity, sync, grid));
-            grid[rank][slot] = before;
-        }
-    }
-    best
+fn with_timings(mut scenario: Scenario) -> Scenario {
+    scenario.timings = Timings::read("13,100\n25,100 100\n44,200\n55,200 100\n95.5,300\n").ok();
+    scenario
+}
+
+/// Those that the strategy refused too.
+fn steps(scenario: &Scenario) -> Vec<Step> {
+    scenario.steps().unwrap().map(Result::unwrap).collect()
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 200,
-        rng_seed: RngSeed::Fixed(2026),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 200, ..seeded() })]
 
     #[test]
     fn no_sequence_of_a_list_is_lost_or_repeated(list in list(), mut settings in settings(), drops: bool) {
@@ -113,36 +97,44 @@ proptest! {
             _ => length,
         };
         let expected: Vec<u32> = list.iter().map(kept).collect();
-        let report = Scenario::new(Model::preset("qwen3-8b").unwrap(), listed(&list), settings).report().unwrap();
+        let steps = steps(&with_timings(Scenario::new(Model::preset("qwen3-8b").unwrap(), listed(&list), settings)));
         let mut placed = vec![0; list.len()];
-        for piece in report.steps.iter().flat_map(|step| step.ranks.concat()).flat_map(|bin| bin.sequences) {
+        for piece in steps.iter().flat_map(|step| step.ranks.concat()).flat_map(|bin| bin.sequences) {
             placed[piece.index as usize] += piece.tokens;
         }
-        prop_assert_eq!(placed, expected);
+        let is_excused = |index: usize| steps.iter().any(|step| step.refused.is_some() || step.dropped.contains(&(index as u32)));
+        prop_assert!((0..list.len()).all(|index| placed[index] == expected[index] || (placed[index] < expected[index] && is_excused(index))));
     }
 
     #[test]
     fn an_epoch_accounts_for_every_token(scenario in scenario()) {
-        let report = scenario.report().unwrap();
-        let packed: Count = report.steps.iter().flat_map(|step| step.lengths.concat().concat()).sum();
-        prop_assert_eq!(packed + report.overlong.tokens_lost, report.lengths.tokens);
+        let (steps, lost) = (steps(&scenario), scenario.steps().unwrap().overlong().tokens_lost);
+        let packed: Count = steps.iter().flat_map(|step| step.lengths.concat().concat()).sum();
+        let dropped: Count = steps.iter().map(|step| step.figures.faults.dropped_tokens).sum();
+        prop_assert_eq!(packed + dropped + lost == scenario.lengths.report().tokens, steps.iter().all(|step| step.refused.is_none()));
     }
 
     #[test]
-    fn no_bin_overflows_and_ranks_have_equally_many(scenario in scenario()) {
-        for step in scenario.report().unwrap().steps {
-            prop_assert_eq!(step.ranks.len() as u32, scenario.settings.ranks);
+    fn every_overflow_is_reported_and_ranks_have_equally_many(scenario in scenario()) {
+        let Settings { capacity, ranks, strategy, .. } = scenario.settings;
+        for step in steps(&scenario) {
+            prop_assert_eq!(step.ranks.len() as u32, ranks);
             prop_assert!(step.ranks.iter().all(|rank| rank.len() == step.ranks[0].len()));
-            let fits = |bin: &Vec<u32>| bin.iter().sum::<u32>() <= scenario.settings.capacity;
-            prop_assert!(step.lengths.iter().flatten().all(fits));
+            let rooms = step.ranks.iter().flatten().map(|bin| bin.sequences.iter().map(|one| one.tokens + one.padding).sum::<u32>());
+            let overflowing = rooms.filter(|&room| room > capacity).count() as u64;
+            prop_assert_eq!(step.figures.faults.overflowing_bins, overflowing);
+            prop_assert!(overflowing == 0 || strategy.id() == "verl");
         }
     }
 
     #[test]
-    fn the_bound_never_exceeds_the_cost(scenario in scenario()) {
-        for step in scenario.report().unwrap().steps {
+    fn the_bound_never_exceeds_the_cost(mut scenario in scenario(), score_by in any_of::<ScoreBy>()) {
+        scenario.settings.score_by = score_by;
+        for step in steps(&scenario).into_iter().filter(|step| step.figures.faults.is_empty()) {
             let (once, each) = (step.figures.by_sync.step, step.figures.by_sync.microbatch);
-            prop_assert!(once.lower_bound <= once.step_cost && each.lower_bound <= each.step_cost);
+            for one in [&once, &each] {
+                prop_assert!(one.lower_bound <= one.lower_bound_at_this_count && one.lower_bound_at_this_count <= one.step_cost);
+            }
             prop_assert!(once.step_cost <= each.step_cost && (0.0..1.0).contains(&each.idle_share));
             prop_assert_eq!(step.rank_costs.iter().max(), Some(&once.step_cost));
         }
@@ -208,7 +200,7 @@ proptest! {
         for stored in [format!("https://example.org/a/#{}", saved.to_fragment().unwrap()), saved.to_file()] {
             let opened = Saved::open(stored).unwrap();
             prop_assert_eq!(&opened, &saved);
-            prop_assert_eq!(&opened.scenario.report().unwrap().steps[shown.index as usize].figures, &shown);
+            prop_assert_eq!(&steps(&opened.scenario)[shown.index as usize].figures, &shown);
         }
         prop_assert_eq!(Model::read(scenario.model.to_text()).unwrap(), scenario.model);
         prop_assert_eq!(lengths(&scenario.lengths.to_text()), scenario.lengths);

@@ -1,11 +1,14 @@
-//! Answers measured from PyTorch and from prime-rl itself. They are kept outside this repository,
+//! Answers measured from PyTorch and from the trainers themselves. They are kept outside this repository,
 //! in `../shared/reference`, so these tests are skipped where that is absent.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use flopsheet_core::{BalanceBy, Count, Lengths, Model, Saved, Scenario, Settings, Training};
+use flopsheet_core::{
+    BalanceBy, Choice, Count, Lengths, Model, Packing, Saved, Scenario, Settings, StepFigures,
+    Strategy, SyncModel, Training, pack,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -115,6 +118,88 @@ fn every_step_costs_what_prime_rl_makes_it_cost() {
                 assert_eq!(got.to_string(), wanted.to_string(), "{name} by {balance_by:?}");
             }
         }
+    }
+}
+
+fn planned(
+    step: &ReferenceStep,
+    strategy: &str,
+    change: impl FnOnce(&mut Settings),
+) -> StepFigures {
+    let mut settings = Settings::new(step.capacity, step.ranks);
+    settings.strategy = Strategy::from_id(strategy).unwrap();
+    change(&mut settings);
+    let model = Model::from_cost(step.linear, step.pair).unwrap();
+    Scenario::new(model, listed(&step.lengths), settings).step(0).unwrap().figures
+}
+
+#[test]
+fn every_trainer_makes_its_own_plan_and_its_own_faults() {
+    let Some(folder) = reference("the trainers") else { return };
+    for (name, expected) in json::<BTreeMap<String, Value>>(folder.join("steps.expected.json")) {
+        let step: ReferenceStep = json(folder.join(format!("steps/{name}.json")));
+        for peer in [
+            "verl",
+            "verl_strict",
+            "areal",
+            "areal_kk",
+            "slime",
+            "slime_round_robin",
+            "nemo_rl",
+            "trl_bfd",
+            "multipack",
+        ] {
+            let figures = planned(&step, &peer.trim_end_matches("_bfd").replace('_', "-"), |_| {});
+            let (faults, wanted) = (&figures.faults, &expected["peers"][peer]);
+            assert_eq!(faults.refusal.is_some(), wanted["error"].is_string(), "{name} by {peer}");
+            for (got, key) in [
+                (figures.by_sync.step.step_cost.to_string(), "step_cost_step_sync"),
+                (figures.by_sync.microbatch.step_cost.to_string(), "step_cost_microbatch_sync"),
+                (figures.bins.to_string(), "bins"),
+                (faults.dropped_sequences.to_string(), "dropped_sequences"),
+                ((faults.overflowing_bins == 0).to_string(), "respects_capacity"),
+            ] {
+                assert!(
+                    faults.refusal.is_some() || got == wanted[key].to_string().as_str(),
+                    "{name} by {peer}: {key} is {got}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn best_is_near_the_best_known_plans() {
+    let Some(folder) = reference("the best known plans") else { return };
+    let mut excesses = Vec::new();
+    for (name, expected) in json::<BTreeMap<String, Value>>(folder.join("steps.expected.json")) {
+        let step: ReferenceStep = json(folder.join(format!("steps/{name}.json")));
+        for &sync in SyncModel::ALL {
+            let (figures, known) =
+                (planned(&step, "best", |settings| settings.sync = sync), &expected["best_known"]);
+            let cost = known[format!("step_cost_{}_sync", sync.id())].as_f64().unwrap();
+            assert_eq!(figures.micro_batches, known["micro_batches_per_rank"], "{name}");
+            assert!(
+                figures.faults.is_empty() && figures.lower_bound_at_this_count.to_f64() <= cost,
+                "{name}"
+            );
+            excesses.push(figures.step_cost.to_f64() / cost - 1.0);
+        }
+    }
+    assert!(
+        excesses.iter().all(|&excess| excess <= 0.015)
+            && excesses.iter().sum::<f64>() / excesses.len() as f64 <= 0.0025
+    );
+}
+
+#[test]
+fn the_best_packer_is_within_one_bin_of_each_optimum() {
+    let Some(folder) = reference("the packings") else { return };
+    for case in json::<Vec<Value>>(folder.join("binpacking.json")) {
+        let (list, optimum) =
+            (crate::lengths(&case["lengths"].to_string()), case["optimum"].as_u64().unwrap());
+        let packed = pack(&list, &Packing::new(case["capacity"].as_u64().unwrap() as u32)).unwrap();
+        assert!(packed.lower_bound <= optimum && packed.bins <= optimum + 1, "{}", case["name"]);
     }
 }
 

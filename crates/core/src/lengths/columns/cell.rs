@@ -45,6 +45,18 @@ impl Cell<'_> {
         }
     }
 
+    /// Its number, whole or not.
+    pub(super) fn real(self) -> Option<f64> {
+        match self {
+            Self::Number(number) | Self::Value(&Literal::Number(number)) => Some(number),
+            _ => self
+                .whole()
+                .map(|whole| whole as f64)
+                .ok()
+                .or_else(|| self.shown().replacen(',', ".", 1).parse().ok()),
+        }
+    }
+
     /// Whether it is a number at all, whole or not.
     pub(in crate::lengths) fn is_number(self) -> bool {
         self.whole() != Err(Fault::NotANumber)

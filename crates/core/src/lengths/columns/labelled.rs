@@ -201,7 +201,10 @@ fn others(columns: &[Column]) -> Vec<Roles> {
         .map(|column| column.place);
     let may_be = |column: &&Column| {
         column.is_usable
-            && !matches!(column.meaning, Meaning::Label | Meaning::Average | Meaning::OtherUnit)
+            && !matches!(
+                column.meaning,
+                Meaning::Label | Meaning::Average | Meaning::OtherUnit | Meaning::Cost
+            )
             && (column.meaning != Meaning::Count || columns.len() == 1)
     };
     let as_lengths = |column: &Column| {

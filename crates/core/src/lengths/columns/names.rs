@@ -16,6 +16,8 @@ pub(in crate::lengths) enum Meaning {
     Prefix,
     Diffusion,
     ImageRuns,
+    /// The user's own cost of a sequence.
+    Cost,
     /// A bucket's ends.
     From,
     To,
@@ -34,6 +36,7 @@ const EXACTLY: &[(Meaning, &[&str])] = &[
     (Meaning::Prefix, &["p", "prefix", "prefixtokens"]),
     (Meaning::Diffusion, &["d", "diffusion", "diffusiontokens"]),
     (Meaning::ImageRuns, &["runs", "imageruns", "condimagetokenlengths"]),
+    (Meaning::Cost, &["cost", "costs"]),
     (Meaning::Ids, &["inputids", "tokenids", "ids", "inputtokenids"]),
     (Meaning::Mask, &["attentionmask", "attnmask", "mask"]),
     (
@@ -137,7 +140,13 @@ impl Meaning {
     pub(in crate::lengths) fn marks_a_header(self) -> bool {
         !matches!(
             self,
-            Self::Unknown | Self::Label | Self::OtherUnit | Self::Average | Self::From | Self::To
+            Self::Unknown
+                | Self::Cost
+                | Self::Label
+                | Self::OtherUnit
+                | Self::Average
+                | Self::From
+                | Self::To
         )
     }
 }

@@ -4,7 +4,7 @@ use super::{Meaning, Rows};
 use crate::error::{Alternative, Result, quoted};
 use crate::lengths::asked::Asked;
 use crate::lengths::ranges::{self, Span, Statistics};
-use crate::lengths::table::refuse;
+use crate::lengths::table::{is_a_cost, refuse};
 use crate::lengths::{Lengths, Origin, Table};
 use crate::limits;
 
@@ -110,6 +110,7 @@ impl Roles {
     ) -> Result<Vec<Span>> {
         let is_mask: Vec<bool> =
             names.iter().map(|name| Meaning::of(name) == Meaning::Mask).collect();
+        let mut costs = self.cost_column(names);
         let (mut spans, mut offset) = (Vec::new(), None);
         loop {
             let place = || rows.place();
@@ -153,6 +154,14 @@ impl Roles {
                 table.prompt.extend(prompt.map(narrow));
                 table.diffusion.extend(diffusion.map(narrow));
                 table.count.extend(count);
+                // A column of that name may be something else, such as a price that some rows lack.
+                match costs
+                    .and_then(|column| rows.cell(column).real())
+                    .filter(|&cost| is_a_cost(cost))
+                {
+                    Some(cost) => table.cost.push(cost),
+                    None => (costs, table.cost) = (None, Vec::new()),
+                }
                 if let Some(column) = self.column(Role::Runs) {
                     table
                         .image_runs
@@ -179,10 +188,23 @@ impl Roles {
         } else {
             format!("{format}, with {}", self.describe(names))
         };
+        let format = match self.cost_column(names).map(|column| quoted(&names[column])) {
+            Some(name) if table.cost.is_empty() => format!(
+                "{format}; {name} is not used, since some row has no number of 0 or more there"
+            ),
+            Some(name) => format!("{format} and costs in {name}"),
+            None => format,
+        };
         match self.column(Role::From) {
             Some(_) => ranges::fit(spans, Statistics::default(), format),
             None => Lengths::of_table(table, Origin::Given, &format),
         }
+    }
+
+    fn cost_column(&self, names: &[String]) -> Option<usize> {
+        let column = names.iter().position(|name| Meaning::of(name) == Meaning::Cost);
+        let has_rows = self.column(Role::From).or(self.column(Role::Offsets)).is_none();
+        column.filter(|&column| has_rows && !self.0.contains(&Some(column)))
     }
 
     /// `lengths in “seq_len” and counts in column 2`.

@@ -1,17 +1,40 @@
 //! Trainers' whole pipelines, from a step's samples to each rank's micro-batches.
 //! A strategy is one file and one line of `STRATEGIES`.
 
+mod areal;
+mod best;
+mod hyper_parallel;
+mod multipack;
+mod nemo_rl;
 mod prime_rl;
+mod slime;
+mod trl;
+mod verl;
 
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Layout, Problem};
+use super::{Layout, Problem, Refusal};
 use crate::Choice;
 use crate::cost::Estimate;
 
-const STRATEGIES: &[Strategy] = &[prime_rl::PRIME_RL];
+const STRATEGIES: &[Strategy] = &[
+    prime_rl::PRIME_RL,
+    best::BEST,
+    best::BEST_PLUS_ONE,
+    verl::VERL,
+    verl::VERL_STRICT,
+    areal::AREAL,
+    areal::AREAL_KK,
+    slime::SLIME,
+    slime::SLIME_ROUND_ROBIN,
+    nemo_rl::NEMO_RL,
+    trl::TRL,
+    multipack::MULTIPACK,
+    hyper_parallel::HYPER_PARALLEL,
+    hyper_parallel::HYPER_PARALLEL_WINDOW,
+];
 
 /// A way to pack a step and deal it to the ranks. Its id names one fixed version of a trainer.
 #[derive(Clone, Copy)]
@@ -19,9 +42,42 @@ pub struct Strategy {
     id: &'static str,
     label: &'static str,
     meaning: &'static str,
-    /// What it balances by, unless told otherwise.
-    pub(crate) own_estimate: Estimate,
-    pub(crate) plan: fn(&Problem) -> Layout,
+    version: &'static str,
+    /// What it balances by, unless told otherwise. None if it weighs nothing but room.
+    pub(crate) own_estimate: Option<Estimate>,
+    takes_micro_batches: bool,
+    pub(crate) plan: fn(&Problem) -> Result<Layout, Refusal>,
+}
+
+impl Strategy {
+    /// Flopsheet's own planner.
+    pub const BEST: Self = best::BEST;
+    pub(crate) const BEST_PLUS_ONE: Self = best::BEST_PLUS_ONE;
+
+    /// The code that it follows.
+    pub fn version(self) -> &'static str {
+        self.version
+    }
+
+    /// Whether it is Flopsheet's own planner, and not a trainer's.
+    pub fn is_ours(self) -> bool {
+        self.version == Self::BEST.version
+    }
+
+    /// Whether the cost to balance by makes any difference to it.
+    pub fn has_cost_model(self) -> bool {
+        self.own_estimate.is_some()
+    }
+
+    /// Whether it can be told how many micro-batches a rank runs.
+    pub fn takes_micro_batches(self) -> bool {
+        self.takes_micro_batches
+    }
+}
+
+/// For a recipe whose time grows so fast that a very large step would hang.
+fn beyond_reach() -> Refusal {
+    "Its search would take too long on a step this large, so Flopsheet does not follow it to the end.".into()
 }
 
 impl Choice for Strategy {

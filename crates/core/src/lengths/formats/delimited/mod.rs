@@ -124,6 +124,7 @@ fn without_last_row(lengths: &Lengths) -> Lengths {
     let mut table = (*lengths.table).clone();
     table.length.pop();
     table.prompt.pop();
+    table.cost.pop();
     let alternatives = vec![
         Alternative::new("", "the last number is a total"),
         Alternative::new("all", "the last number is a length too"),

@@ -1,0 +1,132 @@
+//! Making sequences fit a bin: cut to the length limit, then padded to a multiple.
+
+use super::{Overlong, OverlongReport};
+use crate::Count;
+use crate::display::{counted, grouped};
+use crate::error::{Error, Field, Result};
+use crate::lengths::{Sample, Table};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fit {
+    pub(crate) overlong: Overlong,
+    /// The longest that a sequence may be: the capacity, or a lower max length.
+    pub(crate) limit: u32,
+    pub(crate) capacity: u32,
+    pub(crate) multiple: u32,
+}
+
+/// Samples that each fit a bin.
+#[derive(Default)]
+pub(crate) struct Fitted {
+    pub(crate) samples: Vec<Sample>,
+    /// For each, the index of the sequence that it is, or is a piece of.
+    pub(crate) indices: Vec<u32>,
+    pub(crate) dropped: Vec<u32>,
+}
+
+impl Fitted {
+    pub(crate) fn rooms(&self) -> Vec<u32> {
+        self.samples.iter().map(|sample| sample.room()).collect()
+    }
+
+    pub(crate) fn row(&self, bin: &[u32]) -> Vec<Sample> {
+        bin.iter().map(|&place| self.samples[place as usize]).collect()
+    }
+}
+
+impl Fit {
+    /// What is kept of a sequence: so many pieces of `limit` tokens, then one of so many tokens, if any.
+    #[inline(always)]
+    pub(crate) fn cut(self, tokens: u32) -> (u32, u32) {
+        match self.overlong {
+            _ if tokens <= self.limit => (0, tokens),
+            Overlong::Truncate => (1, 0),
+            Overlong::Split => (tokens / self.limit, tokens % self.limit),
+            Overlong::Drop | Overlong::Refuse => (0, 0),
+        }
+    }
+
+    /// The room that a piece takes. Padding stops at the capacity, so it never makes one too long.
+    pub(crate) fn room(self, tokens: u32) -> u32 {
+        tokens.next_multiple_of(self.multiple).min(self.capacity)
+    }
+
+    /// Counts the losses over a whole input, or refuses it.
+    pub(crate) fn assess(self, table: &Table) -> Result<OverlongReport> {
+        let (mut sequences, mut tokens, mut longest, mut all_text) = (0, Count::ZERO, 0, true);
+        for (sample, times) in table.longer_than(self.limit) {
+            sequences += times;
+            tokens += Count::from(sample.tokens) * times;
+            longest = longest.max(sample.tokens);
+            all_text &= sample.is_text();
+        }
+        let max_length = Some(self.limit).filter(|&limit| limit < self.capacity);
+        let refuse = |reason: &str, otherwise: &str| {
+            let (above, limit) = (counted(sequences, "sequence"), grouped(self.limit));
+            let (field, name) = self.named();
+            let problem = format!("The {name} of {limit} is too small for {above}{reason}.");
+            let advice = format!("Raise it to {}, or {otherwise} them.", grouped(longest));
+            Err(Error::new(field, problem, advice))
+        };
+        let (sequences_lost, tokens_lost) = match self.overlong {
+            Overlong::Refuse if sequences > 0 => return refuse("", "truncate, drop or split"),
+            Overlong::Drop if table.samples().all(|(sample, _)| sample.tokens > self.limit) => {
+                return refuse(", so all would be dropped", "truncate or split");
+            }
+            Overlong::Truncate | Overlong::Split if !all_text => {
+                return refuse(
+                    ", and a sample with images or diffusion tokens cannot be cut",
+                    "drop",
+                );
+            }
+            Overlong::Truncate => (0, tokens.excess_over(Count::from(self.limit) * sequences)),
+            Overlong::Drop => (sequences, tokens),
+            Overlong::Split | Overlong::Refuse => (0, Count::ZERO),
+        };
+        Ok(OverlongReport {
+            policy: self.overlong,
+            max_length,
+            sequences,
+            sequences_lost,
+            tokens_lost,
+        })
+    }
+
+    /// Fits samples that [`Self::assess`] has let through, and leaves out empty rows. Splitting may
+    /// make no more than `most` pieces.
+    pub(crate) fn apply(
+        self,
+        samples: impl Iterator<Item = (u32, Sample)>,
+        most: u64,
+    ) -> Result<Fitted> {
+        let mut fitted = Fitted::default();
+        for (index, sample) in samples.filter(|(_, sample)| sample.tokens > 0) {
+            let (full, rest) = self.cut(sample.tokens);
+            if (full, rest) == (0, 0) {
+                fitted.dropped.push(index);
+            }
+            if fitted.samples.len() as u64 + u64::from(full + rest.min(1)) > most {
+                return Err(self.too_many_pieces(most));
+            }
+            for tokens in (0..full).map(|_| self.limit).chain(Some(rest).filter(|&rest| rest > 0)) {
+                fitted.samples.push(sample.piece(tokens, self.room(tokens)));
+                fitted.indices.push(index);
+            }
+        }
+        Ok(fitted)
+    }
+
+    pub(crate) fn too_many_pieces(self, most: u64) -> Error {
+        let (field, name) = self.named();
+        let problem = format!("Splitting makes more than the limit of {}.", counted(most, "piece"));
+        Error::new(field, problem, format!("Raise the {name}, or truncate."))
+    }
+
+    fn named(self) -> (Field, &'static str) {
+        if self.limit < self.capacity {
+            (Field::MaxLength, "max length")
+        } else {
+            (Field::Capacity, "capacity")
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Flopsheet's own planner. The search itself is in `flopsheet-solver`.
+
+use flopsheet_solver::{Grid, Sorted, Task, Waits, balance, fewest_bins, tightest};
+
+use super::{STRATEGIES, Strategy, hyper_parallel};
+use crate::cost::Estimate;
+use crate::display::counted;
+use crate::formula::largest;
+use crate::plan::{Bin, Layout, Problem, Refusal, Slot, SyncModel, bounds, layout};
+
+pub(super) const BEST: Strategy = Strategy {
+    id: "best",
+    label: "best",
+    meaning: "Flopsheet's own: the fewest micro-batches, then a search for the shortest step under the chosen waiting.",
+    version: "Flopsheet's own",
+    own_estimate: Some(Estimate::Scored),
+    takes_micro_batches: true,
+    plan: |problem| plan(problem, 0),
+};
+
+pub(super) const BEST_PLUS_ONE: Strategy = Strategy {
+    id: "best-plus-one",
+    label: "best (+1 micro-batch)",
+    meaning: "As best, with one more micro-batch on each rank, which leaves more room to balance.",
+    plan: |problem| plan(problem, 1),
+    ..BEST
+};
+
+/// Up to so many samples times bins, a trainer's plan is cheap to make and can be lucky. Past it,
+/// making them all would take longer than the search, which ends far ahead of them.
+const RIVALLED: u64 = 1 << 21;
+/// The same for the one trainer that is much slower than the rest.
+const RIVALLED_BY_WINDOW: u64 = 1 << 18;
+
+fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
+    let (ranks, sorted) = (problem.ranks, Sorted::new(problem.tokens));
+    let fewest = (fewest_bins(&sorted.groups, problem.capacity) as usize).div_ceil(ranks);
+    let enough = problem.micro_batches.map_or(fewest, |told| told + extra) * ranks;
+    let mut packed = sorted.assign(&tightest(&sorted.groups, problem.capacity, enough as u64));
+    let rivals = rivals(problem, packed.len());
+    if let Some(tighter) = rivals
+        .iter()
+        .min_by_key(|grid| grid[0].len())
+        .filter(|grid| grid[0].len() * ranks < packed.len())
+    {
+        packed = tighter.concat();
+    }
+    let needed = packed.len().div_ceil(ranks);
+    let slots = problem.micro_batches.unwrap_or(needed) + extra;
+    if slots < needed {
+        let (told, needed) =
+            (counted(slots as u64, "micro-batch"), counted(needed as u64, "micro-batch"));
+        return Err(format!(
+            "The sequences do not fit {told} a rank. The tightest packing found needs {needed}."
+        ));
+    }
+    let padded = rivals.into_iter().filter(|grid| grid[0].len() <= slots).map(|mut grid| {
+        grid.iter_mut().for_each(|rank| rank.resize(slots, Bin::new()));
+        grid
+    });
+    let plans = [search(problem, slots, &packed)].into_iter().chain(padded);
+    Ok(layout(plans.min_by_key(|grid| problem.step_cost(grid, problem.sync)).unwrap_or_default()))
+}
+
+fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Grid {
+    let Problem { tokens, capacity, ranks, sync, weights, .. } = *problem;
+    let floors = bounds::Samples::new(tokens, weights, capacity, ranks).floors_at(slots, sync);
+    let costs: Vec<f64> =
+        problem.all().into_iter().map(|sample| problem.added_by(sample) as f64).collect();
+    let shared = problem.rows.map(|rows| move |tokens| (rows.by_tokens)(tokens) as f64);
+    let task = Task {
+        tokens,
+        costs: &costs,
+        shared: shared.as_ref().map(|shared| shared as _),
+        capacity,
+        ranks,
+        slots,
+        waits: if sync == SyncModel::Step { Waits::Once } else { Waits::EachSlot },
+        floor: largest(&floors).to_f64(),
+    };
+    balance(&task, packed)
+}
+
+/// The trainers' plans that keep every sample within capacity, with their fillers emptied.
+fn rivals(problem: &Problem, bins: usize) -> Vec<Grid> {
+    let size = problem.tokens.len() as u64 * bins.max(problem.ranks) as u64;
+    let is_affordable = |one: &&Strategy| match **one {
+        one if one.is_ours() => false,
+        one if one == hyper_parallel::HYPER_PARALLEL_WINDOW => size <= RIVALLED_BY_WINDOW,
+        _ => size <= RIVALLED,
+    };
+    let trained = |slot: Slot| if slot.filler { Bin::new() } else { slot.bin };
+    let plans = STRATEGIES.iter().filter(is_affordable).filter_map(|&one| (problem.plan_of)(one));
+    let grids = plans
+        .map(|plan| plan.into_iter().map(|rank| rank.into_iter().map(trained).collect()).collect());
+    let keeps_the_rules = |grid: &Grid| {
+        let bins = grid.iter().flatten();
+        bins.clone().all(|bin| problem.fits(bin))
+            && bins.map(Vec::len).sum::<usize>() == problem.tokens.len()
+    };
+    grids.filter(keeps_the_rules).collect()
+}

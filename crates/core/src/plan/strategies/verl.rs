@@ -1,0 +1,72 @@
+//! verl's `_balance_batch` and `seqlen_balancing.py`, with `use_dynamic_bsz`. The whole batch is one
+//! mini-batch. It never checks a bin against the capacity, unless it is the strict version.
+
+use super::{Strategy, beyond_reach};
+use crate::cost::Estimate;
+use crate::order;
+use crate::plan::karmarkar_karp::{equal_size_parts, free_parts};
+use crate::plan::{Bin, Layout, Problem, Refusal, layout};
+
+pub(super) const VERL: Strategy = Strategy {
+    id: "verl",
+    label: "verl",
+    meaning: "Karmarkar-Karp on 24576·n + n², to ranks and then to bins. It lets a bin overflow.",
+    version: "verl-project/verl at 1dda039b9c, 2026-08-22",
+    own_estimate: Some(Estimate::Verl),
+    takes_micro_batches: false,
+    plan: |problem| plan(problem, false),
+};
+
+pub(super) const VERL_STRICT: Strategy = Strategy {
+    id: "verl-strict",
+    label: "verl (strict)",
+    meaning: "As verl, with one more micro-batch on every rank until no bin overflows.",
+    version: "verl-project/verl with its pull request 7553, 2026-08-25",
+    plan: |problem| plan(problem, true),
+    ..VERL
+};
+
+/// The most samples that the strict version may deal, over all its attempts.
+const REACH: usize = 1 << 23;
+
+fn plan(problem: &Problem, strict: bool) -> Result<Layout, Refusal> {
+    problem.require_equal_counts()?;
+    let shares = equal_size_parts(problem.weights, problem.ranks);
+    let shares: Vec<Bin> =
+        shares.into_iter().map(|share| light_at_both_ends(share, problem)).collect();
+    let fullest = shares.iter().map(|share| problem.tokens_in(share)).max().unwrap_or(0);
+    let mut slots = fullest.div_ceil(problem.capacity.into()) as usize;
+    let (mut grid, mut dealt) = (Vec::new(), 0);
+    while let Some(share) = shares.get(grid.len()) {
+        let bins = micro_batches(share, slots, problem);
+        dealt += share.len();
+        if !strict || bins.iter().all(|bin| problem.fits(bin)) {
+            grid.push(bins);
+        } else if dealt > REACH {
+            return Err(beyond_reach());
+        } else {
+            grid.clear();
+            slots += 1;
+        }
+    }
+    Ok(layout(grid))
+}
+
+fn light_at_both_ends(mut share: Vec<usize>, problem: &Problem) -> Bin {
+    order::sort(&mut share, |&one, &other| problem.weights[one].cmp(&problem.weights[other]));
+    let places = (0..share.len()).step_by(2).chain((1..share.len()).step_by(2).rev());
+    places.map(|place| share[place] as u32).collect()
+}
+
+/// The heaviest run in the middle.
+fn micro_batches(share: &[u32], slots: usize, problem: &Problem) -> Vec<Bin> {
+    let weights: Vec<u128> = share.iter().map(|&sample| problem.weights[sample as usize]).collect();
+    let parts = free_parts(&weights, slots);
+    let keys: Vec<_> = parts
+        .iter()
+        .map(|part| (part.iter().map(|&place| weights[place]).sum::<u128>(), part.first()))
+        .collect();
+    let heaviest = order::places(slots, &|one, other| keys[other].cmp(&keys[one]));
+    let places = (0..slots).step_by(2).rev().chain((1..slots).step_by(2));
+    places.map(|place| parts[heaviest[place]].iter().map(|&local| share[local]).collect()).collect()
+}

@@ -1,0 +1,117 @@
+//! What balancing by a proxy costs, measured step by step against balancing by exact FLOPs.
+
+use serde::{Deserialize, Serialize};
+
+use super::run::{Outcome, Run};
+use crate::Count;
+use crate::choice::choice;
+use crate::display::{percent, signed_percent};
+
+choice! {
+    /// Whether a proxy will do.
+    pub enum Judgement {
+        GoodEnough = "good-enough", "good enough", "The whole interval is at or below +1%.";
+        Worse = "worse", "not good enough", "The whole interval is above +1%.";
+        Unclear = "unclear", "too close to call", "The interval has +1% inside it.";
+        Unranked = "unranked", "not ranked", "No step has two plans that keep every sequence within capacity.";
+    }
+}
+
+/// How much longer a proxy makes a step: 0.02 is 2% longer than with exact FLOPs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Penalty {
+    /// The mean over the steps.
+    pub mean: f64,
+    /// Student's 95% interval for that mean. It takes two steps.
+    pub interval: Option<[f64; 2]>,
+    /// The steps in which both plans keep every sequence within capacity. Only those count.
+    pub steps: u64,
+    /// What follows.
+    pub judgement: Judgement,
+}
+
+impl Penalty {
+    /// A proxy is good enough if it makes steps at most this much longer.
+    pub const TOLERANCE: f64 = 0.01;
+
+    pub(super) fn paired(proxy: &Run, exact: &Run, cost: &dyn Fn(&Outcome) -> Count) -> Self {
+        let pairs = proxy.outcomes.iter().zip(&exact.outcomes);
+        let fair = pairs.filter(|(one, other)| {
+            one.faults.is_empty() && other.faults.is_empty() && cost(other) > Count::ZERO
+        });
+        Self::of(
+            &fair.map(|(one, other)| cost(one).share_of(cost(other)) - 1.0).collect::<Vec<_>>(),
+        )
+    }
+
+    fn of(differences: &[f64]) -> Self {
+        let steps = differences.len() as f64;
+        let mean = differences.iter().fold(0.0, |sum, one| sum + one) / steps.max(1.0);
+        let interval = (steps > 1.0).then(|| {
+            let squares: f64 = differences.iter().map(|one| (one - mean) * (one - mean)).sum();
+            let reach = student(differences.len() - 1) * (squares / (steps - 1.0) / steps).sqrt();
+            [mean - reach, mean + reach]
+        });
+        let judgement = match interval.unwrap_or([mean; 2]) {
+            _ if differences.is_empty() => Judgement::Unranked,
+            [_, high] if high <= Self::TOLERANCE => Judgement::GoodEnough,
+            [low, _] if low > Self::TOLERANCE => Judgement::Worse,
+            _ => Judgement::Unclear,
+        };
+        Self { mean, interval, steps: differences.len() as u64, judgement }
+    }
+
+    /// `4.10% longer`.
+    pub fn change(&self) -> String {
+        match self.mean {
+            0.0 => "just as long".into(),
+            mean => {
+                format!("{} {}", percent(mean.abs()), if mean > 0.0 { "longer" } else { "shorter" })
+            }
+        }
+    }
+
+    /// `+3.02% to +5.18%`, if it has an interval.
+    pub fn range(&self) -> Option<String> {
+        Some(self.interval?.map(signed_percent).join(" to "))
+    }
+}
+
+/// The 97.5th percentile of Student's t: a table, then the series of Abramowitz and Stegun, 26.7.5.
+fn student(freedom: usize) -> f64 {
+    let series = [1.589_535, 2.555_850, 2.822_499, 2.372_271, 1.959_964];
+    let table = [12.706_205, 4.302_653, 3.182_446, 2.776_445].get(freedom - 1).copied();
+    table.unwrap_or_else(|| series.into_iter().fold(0.0, |sum, term| sum / freedom as f64 + term))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Student's own example, Cushny and Peebles' sleep data, for which R's paired `t.test` gives
+    /// 0.7001142 to 2.4598858.
+    #[test]
+    fn the_interval_is_that_of_a_paired_t_test() {
+        let penalty = Penalty::of(&[1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4]);
+        let [low, high] = penalty.interval.unwrap();
+        assert!(
+            (low - 0.700_114_2).abs() < 1e-4 && (high - 2.459_885_8).abs() < 1e-4,
+            "{low} {high}"
+        );
+    }
+
+    #[test]
+    fn the_judgement_follows_the_interval_and_not_the_mean() {
+        let judged =
+            [&[0.0, 0.001, 0.002][..], &[0.05, 0.051, 0.052], &[0.0, 0.1, 0.05], &[0.02], &[]];
+        let expected = [
+            Judgement::GoodEnough,
+            Judgement::Worse,
+            Judgement::Unclear,
+            Judgement::Worse,
+            Judgement::Unranked,
+        ];
+        assert_eq!(judged.map(|steps| Penalty::of(steps).judgement), expected);
+    }
+}
