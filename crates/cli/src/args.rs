@@ -1,9 +1,12 @@
 //! The subcommands and their help.
 
 use clap::{Parser, Subcommand};
-use flopsheet_core::{Overlong, Packer};
+use flopsheet_core::Overlong;
 
-use crate::options::{ModelOrCost, PlanOptions, ReadingOptions, TrainingOptions, choice, whole};
+use crate::options::{
+    CompareOptions, ModelOrCost, PackingOptions, PlanOptions, ReadingOptions, TrainingOptions,
+    choice, whole,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -12,6 +15,8 @@ Examples:
   flopsheet flops --model qwen3-8b --lengths chat
   flopsheet pack --lengths code --capacity 8k
   flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512
+  flopsheet compare --model qwen3-8b --lengths rl-rollouts --capacity 32k --ranks 8 --batch 256
+  flopsheet calibrate timings.csv
   flopsheet run scenario.json
 
 A model or lengths argument is a file, - for standard input, or the name of a preset.";
@@ -78,15 +83,8 @@ pub(crate) enum Command {
         /// A file of lengths, - for standard input, or a preset
         #[arg(long, value_name = "FILE")]
         lengths: String,
-        /// Tokens in one bin
-        #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
-        capacity: u32,
-        /// How bins are filled
-        #[arg(long, default_value = "best", value_parser = choice::<Packer>())]
-        packer: Packer,
-        /// What becomes of a sequence above the capacity
-        #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
-        overlong: Overlong,
+        #[command(flatten)]
+        packing: PackingOptions,
         /// Also list the input indices in each bin
         #[arg(long, help_heading = "Output")]
         assignment: bool,
@@ -103,6 +101,25 @@ pub(crate) enum Command {
         /// Show the formula of each of the first step's figures, with its numbers
         #[arg(long, conflicts_with_all = ["json", "link"], help_heading = "Output")]
         explain: bool,
+    },
+
+    /// Set cost proxies, strategies and packers side by side on the same data
+    #[command(after_help = example("compare"))]
+    Compare {
+        #[command(flatten)]
+        options: Box<PlanOptions>,
+        #[command(flatten)]
+        compare: CompareOptions,
+        /// Print only the link that opens this comparison on the page
+        #[arg(long, help_heading = "Output")]
+        link: bool,
+    },
+
+    /// Fit fixed + a·Σn + b·Σn² to measured micro-batch times
+    #[command(after_help = example("calibrate"))]
+    Calibrate {
+        /// Rows of ms,lengths, as in 66.7,830 1260 219; or - for standard input
+        file: String,
     },
 
     /// Report on a scenario that was saved as a link or a file

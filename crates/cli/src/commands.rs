@@ -1,13 +1,14 @@
 //! Each subcommand: ask the core, and return JSON or a readable summary.
 
 use flopsheet_core::{
-    Count, Flops, LengthsReport, ModelReport, Overlong, OverlongReport, Packing, Report, Result,
-    Saved, Scenario, StepFigures, Summary, count_flops, pack,
+    Choice, Comparison, Count, Flops, LengthsReport, ModelReport, Overlong, OverlongReport,
+    Packing, Part, Report, Result, Saved, Scenario, StepFigures, Summary, View, count_bins,
+    count_flops, pack,
 };
 use serde::Serialize;
 
 use crate::args::{Args, Command};
-use crate::{input, readable};
+use crate::{compared, input, readable};
 
 /// Where `cargo xtask serve` puts the page. A link's fragment opens on any copy of it.
 const PAGE: &str = "http://127.0.0.1:8080/";
@@ -38,23 +39,38 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
             };
             Ok(answer(json, &counted, || readable::counted(&counted)))
         }
-        Command::Pack { lengths, capacity, packer, overlong, assignment } => {
-            let (lengths, mut packing) =
-                (input::lengths(&lengths, &reading.read_as)?, packing(capacity, overlong));
-            packing.packer = packer;
-            let mut packed = pack(&lengths, &packing)?;
-            if !assignment {
-                packed.assignment.clear();
-            }
+        Command::Pack { lengths, packing, assignment } => {
+            let (lengths, packing) =
+                (input::lengths(&lengths, &reading.read_as)?, packing.settings(1).packing());
+            let packed =
+                if assignment { pack(&lengths, &packing) } else { count_bins(&lengths, &packing) }?;
             Ok(answer(json, &packed, || readable::packed(&packed, &lengths.report())))
         }
         Command::Plan { options, link, explain } => {
+            let idle_flags = options.idle_flags();
             let scenario = options.scenario(&reading)?;
+            let answer = match (link, json) {
+                (true, _) => address(&first_step(scenario)?)?,
+                (_, true) => to_json(&scenario.report()?),
+                _ => summarise(&scenario, 0, explain)?,
+            };
+            idle_flags.inspect(|note| eprintln!("flopsheet: note: {note}"));
+            Ok(answer)
+        }
+        Command::Compare { options, compare, link } => {
+            let (scenario, questions) = (options.scenario(&reading)?, compare.questions());
             if link {
-                let first = scenario.step(0)?.figures;
-                return Ok(format!("{PAGE}#{}", Saved::new(scenario, &first).to_fragment()?));
+                let mut saved = first_step(scenario)?;
+                (saved.view, saved.questions) = (View::Compare, questions);
+                return address(&saved);
             }
-            if json { Ok(to_json(&scenario.report()?)) } else { summarise(&scenario, 0, explain) }
+            let comparison =
+                scenario.compare(&questions, compare.parts.as_deref().unwrap_or(Part::USUAL))?;
+            Ok(answer(json, &comparison, || compared::comparison(&comparison)))
+        }
+        Command::Calibrate { file } => {
+            let calibration = input::timings(&file)?.calibration();
+            Ok(answer(json, &calibration, || compared::calibration(&calibration)))
         }
         Command::Run { saved, explain } => run_saved(&input::saved(&saved)?, json, explain),
     }
@@ -71,6 +87,15 @@ pub(crate) struct Counted {
     pub(crate) lengths: LengthsReport,
 }
 
+fn first_step(scenario: Scenario) -> Result<Saved> {
+    let first = scenario.step(0)?.figures;
+    Ok(Saved::new(scenario, &first))
+}
+
+fn address(saved: &Saved) -> Result<String> {
+    Ok(format!("{PAGE}#{}", saved.to_fragment()?))
+}
+
 fn run_saved(saved: &Saved, json: bool, explain: bool) -> Result<String> {
     #[derive(Serialize)]
     struct Rerun {
@@ -78,36 +103,48 @@ fn run_saved(saved: &Saved, json: bool, explain: bool) -> Result<String> {
         report: Report,
         shown_step: u64,
         sender_step_cost: Option<Count>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        comparison: Option<Comparison>,
     }
     let shown = saved.scenario.step(saved.step)?.figures;
+    let compare = || saved.scenario.compare(&saved.questions, Part::ALL);
+    let comparison = (saved.view == View::Compare).then(compare).transpose()?;
     if json {
         let report = saved.scenario.report()?;
         return Ok(to_json(&Rerun {
             report,
             shown_step: shown.index,
             sender_step_cost: saved.step_cost,
+            comparison,
         }));
     }
     let discrepancy = saved.discrepancy(&shown).map(|note| format!("{note}\n\n"));
-    Ok(discrepancy.unwrap_or_default() + &summarise(&saved.scenario, saved.step, explain)?)
+    let summary = match comparison {
+        Some(comparison) => compared::comparison(&comparison),
+        None => summarise(&saved.scenario, saved.step, explain)?,
+    };
+    Ok(discrepancy.unwrap_or_default() + &summary)
 }
 
 /// Keeps only each step's figures, so that a long epoch takes little memory.
 fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
     let steps = scenario.steps()?;
     let (overlong, in_epoch) = (steps.overlong().clone(), steps.in_epoch());
+    let step = steps.at(shown)?;
     let figures: Vec<StepFigures> = steps.map(|step| Ok(step?.figures)).collect::<Result<_>>()?;
-    let step = scenario.step(shown)?;
+    let summary = Summary::of(&figures, in_epoch);
+    summary.require_a_plan()?;
     let (model, lengths) =
         (scenario.model.report(&scenario.settings.training)?, scenario.lengths.report());
     let sections = [
         overlong.alarm(lengths.tokens).map_or(String::new(), |alarm| alarm + "\n")
-            + &readable::finding(&step.figures),
+            + &readable::finding(&step.figures)
+            + &scenario.offer(&step.figures).map_or(String::new(), |offer| offer.describe() + "\n"),
         readable::inputs(&model, &lengths, Some(&overlong))
             + &readable::settings(&scenario.settings),
         readable::step(&step, &scenario.settings, figures.len())
             + &scenario.extremes(shown).map_or(String::new(), |ends| ends.describe() + "\n"),
-        readable::summary(&Summary::of(&figures, in_epoch)),
+        readable::summary(&summary),
     ];
     let formulas = if explain { step.formulas() } else { Vec::new() };
     Ok(sections.join("\n").trim_end().to_owned() + "\n" + &readable::formulas(&formulas))

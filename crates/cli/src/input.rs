@@ -5,15 +5,18 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use flopsheet_core::{Error, Field, Lengths, LengthsPreset, Model, ModelPreset, Result, Saved};
+use flopsheet_core::{
+    Error, Field, Lengths, LengthsPreset, Model, ModelPreset, Result, Saved, Timings,
+};
+
+/// More of a config or of timings than the core takes, so that it can state its own limit.
+const ENOUGH: u64 = 16 << 20;
 
 /// `key` says which of several models to take, or is empty.
 pub(crate) fn model(argument: &str, key: &str) -> Result<Model> {
     if !is_source(argument) && !argument.contains(['/', '\\']) && !argument.ends_with(".json") {
         return Model::preset(argument);
     }
-    // More than the core takes, so that it can state its own limit.
-    const ENOUGH: u64 = 16 << 20;
     let advice = "Give a config.json, or a preset from `flopsheet model --help`.";
     Model::read_as(contents(argument, ENOUGH, Field::Model, advice)?, key).map_err(named(argument))
 }
@@ -25,6 +28,11 @@ pub(crate) fn lengths(argument: &str, way: &str) -> Result<Lengths> {
     }
     let advice = "Give a file of lengths, or a preset from `flopsheet lengths --help`.";
     Lengths::read_as(open(argument, Field::Lengths, advice)?, way).map_err(named(argument))
+}
+
+pub(crate) fn timings(argument: &str) -> Result<Timings> {
+    let advice = "Give a file of measured micro-batches, with the header ms,lengths.";
+    Timings::read(contents(argument, ENOUGH, Field::Timings, advice)?).map_err(named(argument))
 }
 
 pub(crate) fn saved(argument: &str) -> Result<Saved> {
@@ -54,7 +62,7 @@ fn open(argument: &str, field: Field, advice: &str) -> Result<Box<dyn Read>> {
     static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
     match argument {
         "-" if STDIN_TAKEN.swap(true, Ordering::Relaxed) => {
-            Err(Error::new(field, "Standard input already holds the model.", advice))
+            Err(Error::new(field, "Standard input already holds another input.", advice))
         }
         "-" => Ok(Box::new(io::stdin())),
         path => Ok(Box::new(File::open(path).map_err(unreadable(path, field, advice))?)),

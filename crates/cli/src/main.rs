@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod compared;
 mod input;
 mod options;
 mod readable;
@@ -50,6 +51,17 @@ fn place(field: Field) -> &'static str {
         Field::LoraTargets => "--lora-targets",
         Field::PeakTflops => "--peak-tflops",
         Field::PercentOfPeak => "--percent-of-peak",
+        Field::MaxLength => "--max-length",
+        Field::PadMultiple => "--pad-multiple",
+        Field::MicroBatches => "--micro-batches",
+        Field::Strategy => "--strategy",
+        Field::Packer => "--packer",
+        Field::Buffer => "--buffer",
+        Field::BalanceBy => "--balance-by",
+        Field::CustomCost => "--custom-cost",
+        Field::Timings => "timings",
+        Field::MaxLengths => "--max-lengths",
+        Field::Capacities => "--capacities",
         _ => "scenario",
     }
 }

@@ -3,8 +3,9 @@
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use flopsheet_core::{
-    AttentionSpan, BalanceBy, Choice, Component, Error, Field, Hardware, LoraTarget, Mode, Model,
-    Overlong, Recompute, Result, Scenario, Settings, Strategy, SyncModel, Training, read_number,
+    AttentionSpan, BalanceBy, Choice, Component, CustomCost, Error, Field, Hardware, LoraTarget,
+    Mode, Model, Overlong, Packer, Part, Questions, Recompute, Result, Scenario, ScoreBy, Settings,
+    Strategy, SyncModel, Training, read_number,
 };
 
 use crate::input;
@@ -130,15 +131,52 @@ impl TrainingOptions {
 }
 
 #[derive(Args)]
+pub(crate) struct PackingOptions {
+    /// Tokens in one bin: one micro-batch of one rank
+    #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
+    capacity: u32,
+    /// A limit on a sequence's length [default: the capacity]
+    #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
+    max_length: Option<u32>,
+    /// What becomes of a sequence above that
+    #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
+    overlong: Overlong,
+    /// Pad each sequence to a multiple of this, but never past the capacity
+    #[arg(long, value_name = "TOKENS", default_value = "1", value_parser = whole::<u32>)]
+    pad_multiple: u32,
+    /// How a whole input is packed [default: best]
+    #[arg(long, value_parser = choice::<Packer>())]
+    packer: Option<Packer>,
+    /// How many sequences that packer sees at a time [default: all]
+    #[arg(long, value_name = "N", value_parser = whole::<u32>)]
+    buffer: Option<u32>,
+    /// Shuffles a histogram, and the bins under --pack-first; a list keeps its order
+    #[arg(long, value_name = "N", default_value = "0", value_parser = whole::<u64>)]
+    seed: u64,
+}
+
+impl PackingOptions {
+    pub(crate) fn settings(&self, ranks: u32) -> Settings {
+        let mut settings = Settings::new(self.capacity, ranks);
+        settings.max_length = self.max_length;
+        settings.overlong = self.overlong;
+        settings.pad_multiple = self.pad_multiple;
+        settings.packer = self.packer.unwrap_or_default();
+        settings.buffer = self.buffer;
+        settings.seed = self.seed;
+        settings
+    }
+}
+
+#[derive(Args)]
 pub(crate) struct PlanOptions {
     #[command(flatten)]
     model: ModelOrCost,
     /// A file of lengths, - for standard input, or a preset
     #[arg(long, value_name = "FILE")]
     lengths: String,
-    /// Tokens in one micro-batch of one rank
-    #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
-    capacity: u32,
+    #[command(flatten)]
+    packing: PackingOptions,
     /// Data-parallel replicas, not GPUs
     #[arg(long, value_name = "N", value_parser = whole::<u32>)]
     ranks: u32,
@@ -148,21 +186,30 @@ pub(crate) struct PlanOptions {
     /// Sequences a step [default: all of them]
     #[arg(long, value_name = "N", value_parser = whole::<u64>)]
     batch: Option<u64>,
-    /// Shuffles a histogram; a list keeps its order
-    #[arg(long, value_name = "N", default_value = "0", value_parser = whole::<u64>)]
-    seed: u64,
     /// The most steps to plan
     #[arg(long, value_name = "N|all", default_value = "64", value_parser = step_limit)]
     steps: StepLimit,
-    /// What becomes of a sequence above the capacity
-    #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
-    overlong: Overlong,
-    /// Whose pipeline makes the plan
-    #[arg(long, default_value = "prime-rl", value_parser = choice::<Strategy>())]
-    strategy: Strategy,
-    /// What that pipeline evens out
+    /// Whose pipeline makes the plan [default: prime-rl]
+    #[arg(long, value_parser = choice::<Strategy>())]
+    strategy: Option<Strategy>,
+    /// Make steps the fine-tuning way: pack all with --packer, shuffle the bins, and deal them
+    #[arg(long)]
+    pack_first: bool,
+    /// Micro-batches a rank, for best, hyper-parallel and --pack-first [default: what the step needs]
+    #[arg(long, value_name = "M", value_parser = whole::<u32>)]
+    micro_batches: Option<u32>,
+    /// What the strategy evens out
     #[arg(long, default_value = "own", value_parser = choice::<BalanceBy>())]
     balance_by: BalanceBy,
+    /// For --balance-by custom: n tokens are taken to cost A·n + B·n²
+    #[arg(long, value_name = "A,B", value_parser = CustomCost::read)]
+    custom_cost: Option<CustomCost>,
+    /// Measured micro-batches to fit a time to, as for calibrate
+    #[arg(long, value_name = "FILE")]
+    timings: Option<String>,
+    /// What plans are scored by [default: flops, or time with --timings]
+    #[arg(long, value_parser = choice::<ScoreBy>())]
+    score_by: Option<ScoreBy>,
     /// When ranks wait for each other
     #[arg(long, default_value = "microbatch", value_parser = choice::<SyncModel>())]
     sync: SyncModel,
@@ -178,20 +225,86 @@ pub(crate) struct PlanOptions {
 
 impl PlanOptions {
     pub(crate) fn scenario(self, reading: &ReadingOptions) -> Result<Scenario> {
-        let mut settings = Settings::new(self.capacity, self.ranks);
+        let mut settings = self.packing.settings(self.ranks);
         settings.gpus_per_rank = self.gpus_per_rank;
         settings.batch = self.batch;
-        settings.seed = self.seed;
         settings.steps = self.steps.0;
-        settings.overlong = self.overlong;
-        settings.strategy = self.strategy;
+        settings.strategy = self.strategy.unwrap_or_default();
+        settings.pack_first = self.pack_first;
+        settings.micro_batches = self.micro_batches;
         settings.balance_by = self.balance_by;
+        settings.custom_cost = self.custom_cost;
+        settings.score_by = self.score_by.unwrap_or(if self.timings.is_some() {
+            ScoreBy::Time
+        } else {
+            ScoreBy::Flops
+        });
         settings.sync = self.sync;
         settings.hardware.peak_tflops = self.peak_tflops;
         settings.hardware.percent_of_peak = self.percent_of_peak;
         let model = self.model.read(reading)?;
         settings.training = self.training.training(&model)?;
-        Ok(Scenario::new(model, input::lengths(&self.lengths, &reading.read_as)?, settings))
+        let mut scenario =
+            Scenario::new(model, input::lengths(&self.lengths, &reading.read_as)?, settings);
+        scenario.timings = self.timings.as_deref().map(input::timings).transpose()?;
+        Ok(scenario)
+    }
+
+    /// Flags that a single plan would ignore. A comparison has a use for each of them.
+    pub(crate) fn idle_flags(&self) -> Option<&'static str> {
+        let strategy = self.strategy.unwrap_or_default();
+        let idle = [
+            (
+                self.pack_first && self.strategy.is_some(),
+                "--pack-first uses --packer, and no --strategy.",
+            ),
+            (
+                !self.pack_first
+                    && (self.packing.packer.is_some() || self.packing.buffer.is_some()),
+                "--packer and --buffer apply only with --pack-first.",
+            ),
+            (
+                self.balance_by != BalanceBy::Own
+                    && (self.pack_first || !strategy.has_cost_model()),
+                "This way of planning weighs no costs, so --balance-by changes nothing.",
+            ),
+            (
+                self.custom_cost.is_some() && self.balance_by != BalanceBy::Custom,
+                "--custom-cost applies only with --balance-by custom.",
+            ),
+        ];
+        idle.into_iter().find(|&(is_idle, _)| is_idle).map(|(_, note)| note)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What to compare")]
+pub(crate) struct CompareOptions {
+    /// The parts to work out [default: verdict,strategies]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice::<Part>())]
+    pub(crate) parts: Option<Vec<Part>>,
+    /// The cost that the verdict and the sweeps are about
+    #[arg(long, default_value = "n2", value_parser = choice::<BalanceBy>())]
+    proxy: BalanceBy,
+    /// For fine-tuning [default: a quarter, a half and all of what the data needs]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = whole::<u32>)]
+    max_lengths: Vec<u32>,
+    /// For fine-tuning [default: half the capacity, and all of it]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = whole::<u32>)]
+    capacities: Vec<u32>,
+    /// For fine-tuning [default: bfd,chunk,pad-to-longest,none]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice::<Packer>())]
+    packers: Option<Vec<Packer>>,
+}
+
+impl CompareOptions {
+    pub(crate) fn questions(&self) -> Questions {
+        let mut questions = Questions::default();
+        questions.proxy = self.proxy;
+        questions.max_lengths.clone_from(&self.max_lengths);
+        questions.capacities.clone_from(&self.capacities);
+        questions.packers = self.packers.clone().unwrap_or(questions.packers);
+        questions
     }
 }
 

@@ -2,8 +2,8 @@
 
 use flopsheet_core::display::{self, compact, duration, grouped, percent};
 use flopsheet_core::{
-    Choice, Count, Formula, LengthsReport, ModelReport, OverlongReport, Packed, Settings, Spread,
-    Step, StepFigures, Summary, SyncModel,
+    Choice, Count, Formula, LengthsReport, ModelReport, OverlongReport, Packed, ScoreBy, Settings,
+    Spread, Step, StepFigures, Summary, SyncModel,
 };
 
 use crate::commands::Counted;
@@ -78,7 +78,14 @@ pub(crate) fn packed(packed: &Packed, lengths: &LengthsReport) -> String {
     let mut text = row("Lengths", &lengths_line(lengths))
         + &row("", &packed.overlong.describe(lengths.tokens))
         + &row("Bins", &format!("{}, {} full", grouped(packed.bins), percent(packed.fill)))
-        + &row("Lower bound", &grouped(packed.lower_bound));
+        + &row("Lower bound", &grouped(packed.lower_bound))
+        + &row_if_any("Cut in two", packed.sequences_cut.into(), compact);
+    if packed.sample {
+        text += &row(
+            "",
+            "An estimate, scaled up from a seeded sample, since this packer depends on the order.",
+        );
+    }
     for (number, bin) in packed.assignment.iter().enumerate() {
         let indices: Vec<_> = bin.iter().map(u32::to_string).collect();
         text += &row(&format!("Bin {number}"), &indices.join(" "));
@@ -106,15 +113,11 @@ pub(crate) fn finding(step: &StepFigures) -> String {
 pub(crate) fn settings(settings: &Settings) -> String {
     let ranks = display::counted(settings.ranks, "rank");
     let gpus = display::counted(settings.gpus_per_rank, "GPU");
+    let balance = settings
+        .uses_cost_model()
+        .then(|| format!(" · balanced by: {}", settings.balance_by.label()));
     row("Job", &format!("{ranks} × {gpus} · bins of {} tokens", grouped(settings.capacity)))
-        + &row(
-            "Strategy",
-            &format!(
-                "{} · balanced by: {}",
-                settings.strategy.label(),
-                settings.balance_by.label()
-            ),
-        )
+        + &row("Strategy", &(settings.planner() + &balance.unwrap_or_default()))
         + &row("Ranks wait", settings.sync.label())
 }
 
@@ -122,6 +125,17 @@ pub(crate) fn step(step: &Step, settings: &Settings, steps: usize) -> String {
     const RANKS_SHOWN: usize = 32;
     const BAR: f64 = 40.0;
     let figures = &step.figures;
+    if figures.bins == 0 {
+        return String::new();
+    }
+    let is_timed = figures.scored_by == ScoreBy::Time;
+    let cost = |cost: Count| {
+        if is_timed {
+            figures.scored_by.show(cost.to_f64()) + " fitted"
+        } else {
+            flops(cost) + " forward"
+        }
+    };
     let contents = format!(
         "{}{} in {}, {} full",
         if figures.short { "short: " } else { "" },
@@ -135,16 +149,26 @@ pub(crate) fn step(step: &Step, settings: &Settings, steps: usize) -> String {
     );
     let mut text = row(&format!("Step {} of {steps}", figures.index + 1), &contents)
         + &row("All passes", &flops(step.flops.train_flops))
-        + &row("Critical path", &format!("{} forward", flops(figures.step_cost)))
-        + &row("Lower bound", &format!("{} forward", flops(figures.lower_bound)))
-        + &row("Step time", &format!("{} at {speed}", duration(figures.step_seconds)));
+        + &row("Critical path", &cost(figures.step_cost))
+        + &row("Lower bound", &cost(figures.lower_bound));
+    if let Some(above) =
+        figures.above_bound().filter(|_| settings.strategy.is_ours() && !settings.pack_first)
+    {
+        text += &row(
+            "",
+            &format!("this plan is {} for as many micro-batches", display::near_the_bound(above)),
+        );
+    }
+    if !is_timed {
+        text += &row("Step time", &format!("{} at {speed}", duration(figures.step_seconds)));
+    }
     for (rank, cost) in step.rank_costs.iter().enumerate().take(RANKS_SHOWN) {
         let busy = (cost.share_of(figures.step_cost) * BAR).round() as usize;
         let bar = "█".repeat(busy) + &"░".repeat(BAR as usize - busy);
         let mark = if rank as u32 == figures.slowest_rank { "  ← slowest" } else { "" };
         text += &row(
             &format!("Rank {rank}"),
-            &format!("{bar} {}{mark}", display::flops(cost.to_f64())),
+            &format!("{bar} {}{mark}", figures.scored_by.show(cost.to_f64())),
         );
     }
     if let Some(more @ 1..) = step.rank_costs.len().checked_sub(RANKS_SHOWN) {
@@ -173,14 +197,17 @@ pub(crate) fn summary(summary: &Summary) -> String {
         [spread.mean, spread.p95, spread.worst].map(percent)
     };
     let cost = |spread: &Spread<Count>| {
-        [spread.mean, spread.p95, spread.worst].map(|one| display::flops(one.to_f64()))
+        [spread.mean, spread.p95, spread.worst].map(|one| summary.scored_by.show(one.to_f64()))
     };
+    let faults = Some(summary.faults.describe().join(" and ")).filter(|faults| !faults.is_empty());
     line(&steps, ["mean", "p95", "worst"].map(String::from))
         + &line("Idle, waiting at each micro-batch", idle(SyncModel::Microbatch))
         + &line("Idle, waiting once a step", idle(SyncModel::Step))
         + &line("Critical path", cost(&summary.step_cost))
         + &line("Lower bound", cost(&summary.lower_bound))
         + &format!("Ranks idle most in step {}.\n", grouped(summary.worst_step + 1))
+        + &faults
+            .map_or(String::new(), |faults| format!("Over these steps the strategy {faults}.\n"))
 }
 
 pub(crate) fn formulas(formulas: &[Formula]) -> String {

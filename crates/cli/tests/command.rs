@@ -6,6 +6,9 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
+/// Exactly 2 ms + 10 µs·Σn + 1 µs·Σn².
+const TIMINGS: &str = "ms,lengths\n13,100\n24,100 100\n44,200\n55,200 100\n95,300\n";
+
 fn run(line: &str, input: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_flopsheet"));
     command
@@ -96,13 +99,22 @@ fn a_refusal_names_its_cause_and_prints_nothing_else() {
         (
             "flops --model - --lengths -".into(),
             "{\"model_type\": \"llama\"}",
-            "already holds the model",
+            "already holds another input",
         ),
         ("flops --cost 1,1 --lengths - --pad".into(), "5", "--capacity"),
         ("model qwen3-8b --mode full --lora-rank 8".into(), "", "needs --mode lora"),
         ("model qwen3-8b --mtp".into(), "", "--mtp needs"),
         ("flops --cost 0,0 --lengths -".into(), "5", "both 0"),
         (format!("{plan} --capacity 8 --ranks -2"), "5", "is negative"),
+        (
+            format!("{plan} --capacity 8 --ranks 2 --strategy verl"),
+            "5",
+            "cannot be divided among 2 ranks",
+        ),
+        (format!("{plan} --capacity 8 --ranks 1 --micro-batches 2"), "5", "decides its own number"),
+        (format!("{plan} --capacity 8 --ranks 1 --balance-by time"), "5", "no measurements"),
+        (format!("{plan} --capacity 8 --ranks 1 --balance-by column"), "5", "no cost column"),
+        ("calibrate -".into(), "ms,lengths\n1,x", "Line 2"),
         (format!("{plan} --capacity 8 --ranks 0"), "5", "--ranks"),
         (format!("{plan} --capacity 4 --ranks 1 --overlong refuse"), "5", "Raise it to 5"),
     ] {
@@ -111,6 +123,61 @@ fn a_refusal_names_its_cause_and_prints_nothing_else() {
         assert!(matches!(output.status.code(), Some(1 | 2)) && output.stdout.is_empty(), "{line}");
         assert!(complaint.contains(cause), "{line}: {complaint}");
     }
+}
+
+#[test]
+fn a_refused_step_says_why_and_the_others_are_planned() {
+    let planned = report(
+        "plan --cost 1,0 --lengths - --capacity 9 --ranks 2 --batch 2 --strategy areal",
+        "4 5 6",
+    );
+    let [first, last] = &planned["steps"].as_array().unwrap()[..] else { panic!("two steps") };
+    assert_eq!((first.get("refused"), &first["step_cost"]), (None, &json!(5)));
+    assert!(last["refused"].as_str().unwrap().contains("1 sequence cannot be divided"));
+    assert_eq!(planned["summary"]["step_cost"]["mean"], 5);
+}
+
+#[test]
+fn a_flag_that_changes_nothing_is_pointed_out() {
+    let output = run(
+        "plan --cost 1,0 --lengths - --capacity 9 --ranks 1 --strategy trl --balance-by n2",
+        "4",
+    );
+    assert!(
+        output.status.success()
+            && String::from_utf8(output.stderr).unwrap().contains("--balance-by changes nothing")
+    );
+}
+
+#[test]
+fn timings_are_fitted_and_then_score_a_plan() {
+    let fit = report("calibrate -", TIMINGS);
+    for (key, expected) in [
+        ("fixed_ms", 2.0),
+        ("ms_per_token", 0.01),
+        ("ms_per_token_squared", 0.001),
+        ("r_squared", 1.0),
+    ] {
+        assert!((fit[key].as_f64().unwrap() / expected - 1.0).abs() < 1e-9, "{key}");
+    }
+    let plan = report(
+        "plan --cost 1,0 --lengths pretraining --capacity 8k --ranks 1 --batch 1 --steps 1 --timings -",
+        TIMINGS,
+    );
+    has(&plan["steps"][0], &json!({"scored_by": "time", "step_cost": 67_192_784_000_000_000u64}));
+}
+
+#[test]
+fn a_comparisons_link_runs_to_the_same_comparison() {
+    let compare = "compare --cost 90,1 --lengths - --capacity 100 --ranks 2 --proxy tokens --capacities 200 --packers ffd";
+    let lengths = "80 20 20 20 20 20 20 35";
+    let whole =
+        report(&format!("{compare} --parts verdict,strategies,sweeps,fine-tuning"), lengths);
+    assert_eq!(
+        report("run -", &printed(&format!("{compare} --link"), lengths))["comparison"],
+        whole
+    );
+    assert_eq!(whole["verdict"]["asked"]["balance_by"], "tokens");
 }
 
 #[test]
@@ -128,14 +195,20 @@ fn a_doubtful_paste_names_the_flag_that_settles_it() {
 #[test]
 fn every_subcommand_has_an_example_that_works() {
     let help = printed("--help", "");
-    for name in ["model", "lengths", "flops", "pack", "plan", "run"] {
+    for name in ["model", "lengths", "flops", "pack", "plan", "compare", "calibrate", "run"] {
         let example =
             help.lines().find(|line| line.starts_with(&format!("  flopsheet {name} "))).unwrap();
         assert!(printed(&format!("{name} --help"), "").contains(example));
         let saved = "../core/tests/links/v1-file.json";
         assert!(
-            !printed(&example.replacen("flopsheet", "", 1).replace("scenario.json", saved), "")
-                .is_empty()
+            !printed(
+                &example
+                    .replacen("flopsheet", "", 1)
+                    .replace("scenario.json", saved)
+                    .replace("timings.csv", "-"),
+                TIMINGS
+            )
+            .is_empty()
         );
     }
 }
@@ -148,6 +221,7 @@ fn summaries_are_readable() {
         "flops --model nemotron-3-nano-30b-a3b --lengths - --recompute full",
         "pack --lengths - --capacity 4096 --assignment",
         "plan --cost 1000000,100 --lengths - --capacity 4096 --ranks 3 --batch 4 --explain",
+        "compare --cost 1000000,1000 --lengths - --capacity 4096 --ranks 2 --parts verdict,strategies,fine-tuning --capacities 4k --packers bfd,none",
     ];
     let input = "3000 2500 5000 1000 0 200 4096";
     insta::assert_snapshot!(

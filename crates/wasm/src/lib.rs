@@ -2,7 +2,8 @@
 //! with `--json`, with exact counts as `BigInt`s. `docs/javascript.md` describes them.
 
 use flopsheet_core::{
-    Error, Lengths, LengthsPreset, Model, Packing, Saved, Scenario, Settings, Training, count_flops,
+    Error, Lengths, LengthsPreset, Model, Packing, Part, Questions, Saved, Scenario, Settings,
+    Timings, Training, count_bins, count_flops,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -50,7 +51,7 @@ pub fn flops(input: JsValue) -> Result<JsValue, JsValue> {
     })
 }
 
-/// All sequences, packed into bins. Takes `{lengths, packing}`.
+/// All sequences, packed into bins. Takes `{lengths, packing, assignment?}`.
 #[wasm_bindgen]
 pub fn pack(input: JsValue) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
@@ -58,17 +59,49 @@ pub fn pack(input: JsValue) -> Result<JsValue, JsValue> {
     struct Input {
         lengths: LengthsInput,
         packing: Packing,
+        assignment: Option<bool>,
     }
-    answer(input, |Input { lengths, packing }| flopsheet_core::pack(&lengths.read()?, &packing))
+    answer(input, |Input { lengths, packing, assignment }| match assignment {
+        Some(false) => count_bins(&lengths.read()?, &packing),
+        _ => flopsheet_core::pack(&lengths.read()?, &packing),
+    })
 }
 
-/// Every figure of a scenario. Takes `{model, lengths, settings}`.
+/// Every figure of a scenario. Takes `{model, lengths, settings, timings?}`.
 #[wasm_bindgen]
 pub fn plan(input: JsValue) -> Result<JsValue, JsValue> {
     answer(input, |input: ScenarioInput| input.read()?.report())
 }
 
-/// What follows the `#` of a scenario's link. Takes `{model, lengths, settings}`.
+/// Cost proxies, strategies and packers side by side. Takes `{scenario, questions?, parts?}`, where
+/// `scenario` is what [`plan`] takes.
+#[wasm_bindgen]
+pub fn compare(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        scenario: ScenarioInput,
+        #[serde(default)]
+        questions: Questions,
+        parts: Option<Vec<Part>>,
+    }
+    answer(input, |Input { scenario, questions, parts }| {
+        scenario.read()?.compare(&questions, parts.as_deref().unwrap_or(Part::USUAL))
+    })
+}
+
+/// A time fitted to measured micro-batches. Takes `{timings}`.
+#[wasm_bindgen]
+pub fn calibrate(input: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Input {
+        timings: TimingsInput,
+    }
+    answer(input, |Input { timings }| Ok(timings.read()?.calibration()))
+}
+
+/// What follows the `#` of a scenario's link. Takes `{model, lengths, settings, timings?}`.
 #[wasm_bindgen]
 pub fn link(input: JsValue) -> Result<JsValue, JsValue> {
     answer(input, |input: ScenarioInput| {
@@ -95,11 +128,14 @@ struct ScenarioInput {
     model: ModelInput,
     lengths: LengthsInput,
     settings: Settings,
+    timings: Option<TimingsInput>,
 }
 
 impl ScenarioInput {
     fn read(self) -> Result<Scenario, Error> {
-        Ok(Scenario::new(self.model.read()?, self.lengths.read()?, self.settings))
+        let mut scenario = Scenario::new(self.model.read()?, self.lengths.read()?, self.settings);
+        scenario.timings = self.timings.map(TimingsInput::read).transpose()?;
+        Ok(scenario)
     }
 }
 
@@ -131,6 +167,16 @@ impl LengthsInput {
             }
             (_, None) => Lengths::read(self.0.to_string().as_bytes()),
         }
+    }
+}
+
+/// An array of `{ms, lengths}`, or text.
+#[derive(Deserialize)]
+struct TimingsInput(serde_json::Value);
+
+impl TimingsInput {
+    fn read(self) -> Result<Timings, Error> {
+        Timings::read(self.0.as_str().map_or_else(|| self.0.to_string(), String::from))
     }
 }
 
