@@ -1,10 +1,14 @@
 //! The root: one state, wired to the worker and to the address bar.
 
+use flopsheet_core::{Choice, View};
 use gloo_events::EventListener;
-use js_sys::Function;
+use js_sys::{Function, Promise};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::prelude::*;
 
 use crate::browser::{self, address, files};
+use crate::compare;
 use crate::engine::Engine;
 use crate::header::{Header, Notices};
 use crate::inputs::Inputs;
@@ -15,6 +19,7 @@ use crate::state::{Action, Notice, Phase, State, Store};
 #[derive(PartialEq, Properties)]
 pub(crate) struct AppProps {
     pub(crate) spawn_worker: Function,
+    pub(crate) fetch_later: Function,
 }
 
 #[component]
@@ -42,6 +47,22 @@ pub(crate) fn App(props: &AppProps) -> Html {
             }
         }
     });
+    use_effect_with((store.awaits_code(), store.revision), {
+        let (fetch, dispatcher) = (props.fetch_later.clone(), store.dispatcher());
+        move |&(is_awaited, _)| {
+            if let Some(Ok(promise)) = is_awaited.then(|| fetch.call0(&JsValue::NULL)) {
+                spawn_local(async move {
+                    dispatcher.dispatch(Action::Fetched(
+                        JsFuture::from(Promise::from(promise)).await.is_ok(),
+                    ))
+                });
+            }
+        }
+    });
+    use_effect_with(store.export.clone(), {
+        let engine = engine.clone();
+        move |export| export.iter().for_each(|(what, _)| engine.send(Request::Save(what.clone())))
+    });
     // A link that would not open stays in the address bar, for its sender to look at.
     let keeps_address = matches!(store.notice, Some(Notice::CannotOpen(_)));
     use_effect_with((store.link.clone(), keeps_address), |(link, keeps_address)| {
@@ -51,21 +72,27 @@ pub(crate) fn App(props: &AppProps) -> Html {
     });
 
     let state = match store.phase {
+        Phase::Ready if store.awaits_code() => "planning",
         Phase::Ready => "ready",
         Phase::Broken => "stale",
         Phase::Evaluating | Phase::Reading(_) => "evaluating",
         Phase::Linking | Phase::Planning(..) => "planning",
     };
+    let (view, awaits_code) = (store.form.view, store.awaits_code());
     html! {
         <ContextProvider<Store> context={store}>
-            <Header engine={engine.clone()} />
-            <main data-state={state}>
+            <Header {engine} />
+            <main data-state={state} data-view={view.id()}>
                 <div class="lead">
-                    <Notices {engine} />
+                    <Notices />
                     <Headline />
                 </div>
                 <Inputs />
-                <Charts />
+                if view == View::Overview {
+                    <Charts />
+                } else if !awaits_code {
+                    <compare::Cards />
+                }
             </main>
             <FormulaDialog />
         </ContextProvider<Store>>
@@ -75,7 +102,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
 fn connect(spawn_worker: &Function, store: &Store) -> Engine {
     let dispatcher = store.dispatcher();
     let respond = Callback::from(move |response| match response {
-        Response::Saved(file) => files::download("scenario.flopsheet.json", &file),
+        Response::Saved(name, contents) => files::download(&name, &contents),
         response => dispatcher.dispatch(Action::Worker(response)),
     });
     Engine::new(spawn_worker.clone(), respond)

@@ -12,6 +12,7 @@ use web_sys::{MessageEvent, Worker};
 use yew::Callback;
 
 use crate::messages::{Numbered, Request, Response};
+use crate::wire;
 
 /// How long a busy worker gets to notice a new request, in milliseconds.
 const PATIENCE: u32 = 400;
@@ -59,7 +60,7 @@ impl Engine {
     }
 
     pub(crate) fn send(&self, request: Request) {
-        if !matches!(request, Request::Save) {
+        if !matches!(request, Request::Save(_)) {
             let mut inner = self.0.borrow_mut();
             inner.newest += 1;
             let (engine, again) = (Rc::downgrade(&self.0), request.clone());
@@ -78,7 +79,7 @@ impl Engine {
     fn post(&self, request: &Request) {
         let posted = (|| {
             let mut inner = self.0.borrow_mut();
-            let message = serde_wasm_bindgen::to_value(&Numbered(inner.newest, request))?;
+            let message = wire::encode(&Numbered(inner.newest, request)).ok_or(JsValue::NULL)?;
             let running = match inner.running.take() {
                 Some(running) => running,
                 None => self.start(&inner.spawn)?,
@@ -104,7 +105,7 @@ impl Engine {
     }
 
     fn receive(&self, message: JsValue) {
-        let Ok(Numbered(number, response)) = serde_wasm_bindgen::from_value(message) else {
+        let Some(Numbered(number, response)) = wire::decode(message) else {
             return self.crash();
         };
         let mut inner = self.0.borrow_mut();
@@ -113,7 +114,7 @@ impl Engine {
         }
         match response {
             Response::Started if number == inner.newest => inner.watchdog = None,
-            _ if number == inner.newest || matches!(response, Response::Saved(_)) => {
+            _ if number == inner.newest || matches!(response, Response::Saved(..)) => {
                 let respond = inner.respond.clone();
                 drop(inner);
                 respond.emit(response);

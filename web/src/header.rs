@@ -1,15 +1,16 @@
 //! The bar at the top, and the notices under it: all that concerns the scenario as a whole.
 
 use flopsheet_core::display::grouped;
+use flopsheet_core::{Choice, View};
 use gloo_timers::callback::Timeout;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{File, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::browser::{address, theme};
+use crate::browser::{address, theme, window};
 use crate::engine::Engine;
-use crate::messages::{Link, Request};
-use crate::state::{Action, Notice, Phase, acting, use_store};
+use crate::messages::{Export, Link, Request};
+use crate::state::{Action, Notice, Phase, Store, acting, editing, use_store};
 use crate::widgets::{FileButton, Icon, icon};
 
 #[derive(PartialEq, Properties)]
@@ -26,16 +27,22 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
         move |file: File| engine.send(Request::Open(file.into()))
     });
     let fragment = store.link.as_ref().map(|link| link.fragment.clone());
+    let tab = |&view: &View| {
+        let onclick = editing(&store, move |form, _| form.view = view)
+            .reform(|_| window().scroll_to_with_x_and_y(0.0, 0.0));
+        html! { <button aria-current={(view == store.form.view).then_some("page")} title={view.meaning()} {onclick}>{view.label()}</button> }
+    };
     html! {
         <header class="masthead">
             <h1><a href="./">{icon(Icon::Logo)}{"Flopsheet"}</a></h1>
+            <nav class="views" aria-label="Views">{for View::ALL.iter().map(tab)}</nav>
             <p class="tagline">{"Where the FLOPs go, how sequences pack, and which rank the others wait for"}</p>
             <div class="actions">
                 <button class="quiet square" aria-label="Switch between light and dark" title="Light or dark" onclick={|_| theme::toggle()}>
                     {icon(Icon::Theme)}
                 </button>
                 <FileButton class="quiet" name="Open a scenario file" onpick={open}>{"Open"}</FileButton>
-                <button class="quiet" aria-label="Save as a scenario file" disabled={store.phase == Phase::Broken} onclick={saving(engine)}>{"Save"}</button>
+                <button class="quiet" aria-label="Save as a scenario file" disabled={store.phase == Phase::Broken} onclick={saving(&store)}>{"Save"}</button>
                 <CopyButton class="primary" label="Copy link" fragment={fragment.flatten()} />
             </div>
         </header>
@@ -43,7 +50,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
 }
 
 #[component]
-pub(crate) fn Notices(Props { engine }: &Props) -> Html {
+pub(crate) fn Notices() -> Html {
     let store = use_store();
     let dismiss = html! { <button class="quiet" onclick={acting(&store, |_| Action::Dismiss)}>{"Dismiss"}</button> };
     let news = store.notice.as_ref().map(|notice| match notice {
@@ -51,8 +58,12 @@ pub(crate) fn Notices(Props { engine }: &Props) -> Html {
             (format!("{error} The figures below are not the sender's."), dismiss)
         }
         Notice::SenderSawOtherwise(note) => (note.clone(), dismiss),
+        Notice::NoCode => (
+            "This view could not be fetched. Check the connection; if Flopsheet has been updated, reload the page.".into(),
+            html! { <button onclick={acting(&store, |_| Action::Refresh)}>{"Try again"}</button> },
+        ),
         Notice::Crashed => (
-            "The calculation stopped, perhaps for lack of memory. Your input is intact.".into(),
+            "The calculation stopped, perhaps for lack of memory or of a connection. Your input is intact.".into(),
             html! { <button onclick={acting(&store, |_| Action::Refresh)}>{"Try again"}</button> },
         ),
     });
@@ -64,7 +75,7 @@ pub(crate) fn Notices(Props { engine }: &Props) -> Html {
             if let Some(link) = store.link.as_ref().filter(|link| link.is_long()) {
                 <div class="notice" role="status">
                     <p>{long_link_warning(link)}</p>
-                    <button onclick={saving(engine)}>{"Save as a file"}</button>
+                    <button onclick={saving(&store)}>{"Save as a file"}</button>
                     if let Some((short, _)) = &link.short {
                         <CopyButton label="Copy short link" fragment={short.clone()} />
                     }
@@ -74,9 +85,8 @@ pub(crate) fn Notices(Props { engine }: &Props) -> Html {
     }
 }
 
-fn saving(engine: &Engine) -> Callback<MouseEvent> {
-    let engine = engine.clone();
-    Callback::from(move |_| engine.send(Request::Save))
+fn saving(store: &Store) -> Callback<MouseEvent> {
+    acting(store, |_| Action::Export(Export::Scenario))
 }
 
 fn long_link_warning(link: &Link) -> String {

@@ -2,6 +2,7 @@
 
 mod app;
 mod browser;
+mod compare;
 mod engine;
 mod form;
 mod header;
@@ -10,19 +11,21 @@ mod messages;
 mod results;
 mod state;
 mod widgets;
+mod wire;
 mod worker;
 
 use wasm_bindgen::prelude::*;
 
-/// Draws the page. `spawn_worker` returns a new worker that runs this same module.
+/// Draws the page. `spawn_worker` returns a new worker that runs this same module, and
+/// `fetch_later` a promise of the code that the first view does without.
 #[wasm_bindgen]
-pub fn start_page(spawn_worker: js_sys::Function) {
-    yew::Renderer::<app::App>::with_props(app::AppProps { spawn_worker }).render();
+pub fn start_page(spawn_worker: js_sys::Function, fetch_later: js_sys::Function) {
+    yew::Renderer::<app::App>::with_props(app::AppProps { spawn_worker, fetch_later }).render();
 }
 
 /// Takes one message in the worker.
 #[wasm_bindgen]
 pub fn handle_request(request: JsValue) -> Result<(), JsValue> {
-    worker::handle(serde_wasm_bindgen::from_value(request)?);
+    worker::handle(wire::decode(request).ok_or("a request could not be read")?);
     Ok(())
 }

@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
 use flopsheet_core::{
-    Error, Extremes, Flops, Formula, LengthsReport, ModelReport, OverlongReport, Settings,
-    StepFigures, Summary,
+    Comparison, Error, Extremes, Flops, Formula, LengthsReport, Measured, ModelReport, Offer,
+    OverlongReport, Part, Settings, StepFigures, Summary, TimeFit,
 };
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
 use crate::form::Form;
+use crate::wire::Sealed;
 
 /// A message, and the number of the request that it is or answers.
 #[derive(Serialize, Deserialize)]
@@ -20,9 +21,18 @@ pub(crate) struct Numbered<T>(pub(crate) u32, pub(crate) T);
 pub(crate) enum Request {
     Evaluate(Rc<Form>),
     /// A link or a scenario file.
-    Open(#[serde(with = "serde_wasm_bindgen::preserve")] Blob),
-    /// The last scenario that could be evaluated, as a file. This does not stop other work.
-    Save,
+    Open(#[serde(with = "crate::wire::blob")] Blob),
+    /// A file, from the last scenario that could be evaluated. This does not stop other work.
+    Save(Export),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Export {
+    Scenario,
+    /// Of the step on show.
+    Plan,
+    /// The same, by the contender with this id.
+    PlanOf(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,10 +45,17 @@ pub(crate) enum Response {
     Linked(Rc<Link>),
     /// So many steps of so many are planned.
     Progress(u64, u64),
+    Offered(Option<Rc<Offer>>),
+    Timeline(Option<Rc<Timeline>>),
+    /// A part, the share of it that is done, and its findings so far.
+    Compared(Part, Result<(f64, Rc<Sealed<Comparison>>), Error>),
+    /// The last of a comparison.
+    Finished,
     Summarised(Result<Rc<StepsView>, Error>),
     /// A form, and a note if its sender saw another figure.
     Opened(Result<(Rc<Form>, Option<String>), Error>),
-    Saved(String),
+    /// A file's name and contents.
+    Saved(String, String),
     /// Never sent: the page's own word for a worker that died.
     Crashed,
 }
@@ -48,6 +65,7 @@ pub(crate) enum Response {
 pub(crate) struct Evaluated {
     pub(crate) model: Option<Rc<ModelView>>,
     pub(crate) lengths: Option<Rc<LengthsView>>,
+    pub(crate) calibration: Option<Rc<CalibrationView>>,
     pub(crate) step: Option<Rc<StepView>>,
     pub(crate) errors: Vec<Error>,
 }
@@ -74,6 +92,8 @@ pub(crate) struct StepView {
     pub(crate) input_flops: Flops,
     pub(crate) input_formulas: Vec<Formula>,
     pub(crate) extremes: Option<Extremes>,
+    /// A warning, if the fitted time is stretched far beyond what was measured.
+    pub(crate) extrapolation: Option<String>,
     pub(crate) planned_steps: u64,
     pub(crate) figures: StepFigures,
     pub(crate) flops: Flops,
@@ -88,6 +108,25 @@ pub(crate) struct StepsView {
     pub(crate) summary: Summary,
     pub(crate) formulas: Vec<Formula>,
     pub(crate) chart: StepsChart,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct CalibrationView {
+    pub(crate) headline: String,
+    /// With both terms, tokens alone, and n² alone.
+    pub(crate) fits: [TimeFit; 3],
+    pub(crate) rows: u64,
+    /// Some of them, each with its place.
+    pub(crate) drawn: Vec<(u64, Measured)>,
+    pub(crate) read_as: String,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// The step on show, as one contender plans it.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timeline {
+    pub(crate) id: String,
+    pub(crate) step: Result<(Rc<RanksChart>, StepFigures), Error>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Error, Field, Formula};
+use flopsheet_core::{Comparison, Error, Field, Formula, Offer, Part, View};
 use yew::prelude::*;
 
 use crate::form::Form;
-use crate::messages::{LengthsView, Link, ModelView, Response, StepView, StepsView};
+use crate::messages::{
+    CalibrationView, Export, LengthsView, Link, ModelView, Response, StepView, StepsView, Timeline,
+};
+use crate::wire::Sealed;
 
 pub(crate) type Store = UseReducerHandle<State>;
 
@@ -27,9 +30,25 @@ pub(crate) struct State {
     pub(crate) lengths: Option<Rc<LengthsView>>,
     pub(crate) step: Option<Rc<StepView>>,
     pub(crate) steps: Option<Rc<StepsView>>,
+    pub(crate) offer: Option<Rc<Offer>>,
+    pub(crate) calibration: Option<Rc<CalibrationView>>,
+    pub(crate) parts: Vec<Shown>,
+    pub(crate) timeline: Option<Rc<Timeline>>,
+    /// The file that was last asked for, and a count that goes up each time.
+    pub(crate) export: Option<(Export, u32)>,
     pub(crate) link: Option<Rc<Link>>,
+    has_all_code: bool,
     pub(crate) notice: Option<Notice>,
     pub(crate) formula: Option<Formula>,
+}
+
+/// A part of the comparison.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Shown {
+    part: Part,
+    pub(crate) findings: Rc<Sealed<Comparison>>,
+    /// The share of it that is done. None while it is that of an earlier form.
+    progress: Option<f64>,
 }
 
 /// How far the worker has come with the form as it stands.
@@ -51,6 +70,7 @@ pub(crate) enum Notice {
     CannotOpen(Error),
     SenderSawOtherwise(String),
     Crashed,
+    NoCode,
 }
 
 pub(crate) enum Action {
@@ -61,6 +81,9 @@ pub(crate) enum Action {
     /// An input that never reached the form, such as a file that is too large.
     Refuse(Error),
     Explain(Option<Formula>),
+    Export(Export),
+    /// Whether the rest of the code came.
+    Fetched(bool),
     Dismiss,
 }
 
@@ -75,6 +98,12 @@ impl State {
             lengths: None,
             step: None,
             steps: None,
+            offer: None,
+            calibration: None,
+            has_all_code: false,
+            parts: Vec::new(),
+            timeline: None,
+            export: None,
             link: None,
             notice: None,
             formula: None,
@@ -90,6 +119,23 @@ impl State {
         self.phase == Phase::Broken && self.error(field).is_some()
     }
 
+    pub(crate) fn is_working(&self) -> bool {
+        !matches!(self.phase, Phase::Ready | Phase::Broken)
+    }
+
+    pub(crate) fn shown(&self, part: Part) -> Option<&Shown> {
+        self.parts.iter().find(|shown| shown.part == part)
+    }
+
+    pub(crate) fn progress(&self, part: Part) -> Option<f64> {
+        self.shown(part)?.progress
+    }
+
+    /// Whether the view needs code that has not been fetched yet.
+    pub(crate) fn awaits_code(&self) -> bool {
+        self.form.view != View::Overview && !self.has_all_code
+    }
+
     fn refresh(&mut self) {
         self.revision += 1;
         self.phase = Phase::Evaluating;
@@ -102,11 +148,25 @@ impl State {
                 self.errors = evaluated.errors;
                 self.model = evaluated.model.or(self.model.take());
                 self.lengths = evaluated.lengths.or(self.lengths.take());
-                self.step = evaluated.step.or(self.step.take());
+                if self.error(Field::Timings).is_none() || self.form.timings.trim().is_empty() {
+                    self.calibration = evaluated.calibration;
+                }
+                if evaluated.step.is_some() {
+                    (self.step, self.offer) = (evaluated.step, None);
+                    self.parts.iter_mut().for_each(|shown| shown.progress = None);
+                }
             }
             Response::Linked(link) => (self.link, self.phase) = (Some(link), Phase::Planning(0, 1)),
             Response::Reading(share) => self.phase = Phase::Reading(share),
             Response::Progress(done, all) => self.phase = Phase::Planning(done, all),
+            Response::Offered(offer) => self.offer = offer,
+            Response::Timeline(timeline) => self.timeline = timeline,
+            Response::Compared(part, Ok((progress, findings))) => {
+                self.parts.retain(|shown| shown.part != part);
+                self.parts.push(Shown { part, findings, progress: Some(progress) });
+            }
+            Response::Compared(_, Err(error)) => self.errors.push(error),
+            Response::Finished => self.phase = Phase::Ready,
             Response::Summarised(Ok(steps)) => {
                 (self.steps, self.phase) = (Some(steps), Phase::Ready)
             }
@@ -122,7 +182,7 @@ impl State {
                 self.refresh();
             }
             Response::Crashed => (self.notice, self.phase) = (Some(Notice::Crashed), Phase::Broken),
-            Response::Started | Response::Saved(_) => {}
+            Response::Started | Response::Saved(..) => {}
         }
     }
 }
@@ -149,6 +209,12 @@ impl Reducible for State {
             Action::Worker(response) => state.hear(response),
             Action::Refuse(error) => state.errors.insert(0, error),
             Action::Explain(formula) => state.formula = formula,
+            Action::Export(what) => {
+                state.export =
+                    Some((what, before.export.as_ref().map_or(0, |(_, count)| count + 1)))
+            }
+            Action::Fetched(true) => state.has_all_code = true,
+            Action::Fetched(false) => state.notice = Some(Notice::NoCode),
             Action::Dismiss => state.notice = None,
         }
         self

@@ -1,34 +1,28 @@
 // Compiles the WebAssembly once, for the page and for its worker. The worker is handed this very
 // module, so a cached file from an older release can never pair it with other code.
 
-/** @typedef {import("./app.js").App} App */
-
-/**
- * @param {string} address
- * @returns {Promise<WebAssembly.Module>}
- */
-async function compile(address) {
-  const response = await fetch(address);
-  // Streaming needs the right media type, which a plain file server may not send.
-  return response.headers.get("content-type") === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
-}
+import { compile, start } from "./code.js";
 
 const splash = /** @type {HTMLElement} */ (document.getElementById("splash"));
 const script = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]"));
-const glue = new URL(script.dataset.glue ?? "", location.href).href;
+const [glue, wasm] = [script.dataset.glue, script.dataset.wasm].map(
+  (name) => new URL(name ?? "", location.href).href,
+);
 
 try {
-  /** @type {[App, WebAssembly.Module]} */
-  const [app, module] = await Promise.all([import(glue), compile(script.dataset.wasm ?? "")]);
-  await app.default({ module_or_path: module });
+  const code = {
+    glue,
+    module: await compile(wasm),
+    later: wasm.replace(/_bg\.wasm$/, "_later.wasm"),
+  };
+  const { app, fetchLater } = await start(code);
   splash.remove();
-  app.start_page(() => {
+  const spawnWorker = () => {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    worker.postMessage({ glue, module });
+    worker.postMessage(code);
     return worker;
-  });
+  };
+  app.start_page(spawnWorker, fetchLater);
 } catch (error) {
   splash.textContent = "Flopsheet could not start. Check the connection, and reload the page.";
   reportError(error);

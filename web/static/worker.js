@@ -1,26 +1,15 @@
 // The first message brings the page's own code. Every later one is a request for it.
 
-/** @typedef {import("./app.js").App} App */
+import { start } from "./code.js";
 
-/**
- * @param {{ glue: string, module: WebAssembly.Module }} code
- * @returns {Promise<App>}
- */
-async function load({ glue, module }) {
-  /** @type {App} */
-  const app = await import(glue);
-  await app.default({ module_or_path: module });
-  return app;
-}
-
-/** @type {Promise<App> | undefined} */
-let loading;
+/** @type {ReturnType<typeof start> | undefined} */
+let starting;
 
 addEventListener("message", (/** @type {MessageEvent} */ { data }) => {
-  if (loading) {
+  if (starting) {
     // A rejection alone would not reach the page.
-    loading.then((app) => app.handle_request(data)).catch(reportError);
+    starting.then(({ app }) => app.handle_request(data)).catch(reportError);
   } else {
-    loading = load(data);
+    starting = start(data);
   }
 });

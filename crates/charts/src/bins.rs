@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::display::{compact, counted, flops, grouped, percent, ratio};
+use flopsheet_core::display::{compact, counted, grouped, percent, ratio};
 use flopsheet_core::order::sort;
-use flopsheet_core::{Count, LengthsReport, MicroBatch, Placed, Step};
+use flopsheet_core::{Count, LengthsReport, MicroBatch, Placed, ScoreBy, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::histogram::HistogramChart;
-use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot};
+use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Units};
 use crate::{Chart, Detail, Table};
 
 const ROWS: usize = 64;
@@ -28,6 +28,7 @@ pub struct Bins {
     multimodal: bool,
     fill: f64,
     cheapest: f64,
+    scored_by: ScoreBy,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,8 @@ struct Row {
     rank: usize,
     slot: usize,
     cost: f64,
+    /// Its tokens and their padding.
+    room: u64,
     segments: Vec<Segment>,
 }
 
@@ -44,8 +47,8 @@ struct Segment {
     index: u32,
     bucket: String,
     sequences: u32,
-    tokens: u32,
-    diffusion: u32,
+    tokens: u64,
+    diffusion: u64,
     cost: f64,
 }
 
@@ -64,13 +67,23 @@ pub(crate) fn by_cost(step: &Step) -> (Vec<(usize, usize)>, usize) {
     (bins, sharing)
 }
 
+pub(crate) fn room(bin: &MicroBatch) -> u64 {
+    bin.sequences.iter().map(|one| u64::from(one.tokens + one.padding)).sum()
+}
+
 impl Bins {
     /// Those of `step`, which was drawn from `lengths`.
     pub fn new(step: &Step, capacity: u32, lengths: &LengthsReport) -> Self {
         let (order, sharing) = by_cost(step);
         let row = |&(rank, slot): &(usize, usize)| {
             let bin = &step.ranks[rank][slot];
-            Row { rank, slot, cost: bin.cost.to_f64(), segments: segments(bin, capacity, lengths) }
+            Row {
+                rank,
+                slot,
+                cost: bin.cost.to_f64(),
+                room: room(bin),
+                segments: segments(bin, capacity, lengths),
+            }
         };
         Self {
             rows: order.iter().step_by(sharing).map(row).collect(),
@@ -79,6 +92,7 @@ impl Bins {
             longest: step.figures.longest,
             multimodal: lengths.multimodal,
             fill: step.figures.fill,
+            scored_by: step.figures.scored_by,
             cheapest: order
                 .last()
                 .map_or(0.0, |&(rank, slot)| step.ranks[rank][slot].cost.to_f64()),
@@ -98,6 +112,11 @@ impl Bins {
         self.rows.iter().any(|row| row.waste() > 0.0)
     }
 
+    /// What to call that.
+    pub fn waste_name(&self) -> &'static str {
+        if self.scored_by == ScoreBy::Time { "fixed time or waste" } else { "wasted" }
+    }
+
     /// Whether tones tell how much of a sample is diffusion tokens, and not how long it is.
     pub fn is_toned_by_diffusion(&self) -> bool {
         self.multimodal
@@ -105,14 +124,14 @@ impl Bins {
 
     fn tone(&self, segment: &Segment) -> Ink {
         if self.multimodal {
-            return match f64::from(segment.diffusion) / f64::from(segment.tokens) {
+            return match segment.diffusion as f64 / segment.tokens as f64 {
                 0.75.. => Ink::Accent,
                 0.4.. => Ink::AccentMid,
                 0.0 => Ink::NeutralSoft,
                 _ => Ink::AccentSoft,
             };
         }
-        match f64::from(segment.tokens / segment.sequences) / f64::from(self.longest) {
+        match (segment.tokens / u64::from(segment.sequences)) as f64 / f64::from(self.longest) {
             0.5.. => Ink::Accent,
             0.2.. => Ink::AccentMid,
             0.08.. => Ink::AccentSoft,
@@ -121,13 +140,13 @@ impl Bins {
     }
 
     fn describe(&self, row: &Row) -> Detail {
-        let tokens: u32 = row.segments.iter().map(|segment| segment.tokens).sum();
+        let tokens: u64 = row.segments.iter().map(|segment| segment.tokens).sum();
         let sequences: u32 = row.segments.iter().map(|segment| segment.sequences).sum();
         let facts = vec![
             ("Sequences", grouped(sequences)),
             ("Tokens", grouped(tokens)),
-            ("Full", percent(f64::from(tokens) / f64::from(self.capacity))),
-            ("Cost", flops(row.cost)),
+            ("Full", percent(tokens as f64 / f64::from(self.capacity))),
+            ("Cost", self.scored_by.show(row.cost)),
         ];
         Detail { heading: row.name(), facts }
     }
@@ -155,8 +174,8 @@ fn segments(bin: &MicroBatch, capacity: u32, lengths: &LengthsReport) -> Vec<Seg
         index: run[0].index,
         bucket: HistogramChart::name_for(&lengths.buckets, run[0].tokens),
         sequences: run.len() as u32,
-        tokens: run.iter().map(|one| one.tokens).sum(),
-        diffusion: run.iter().map(|one| one.diffusion).sum(),
+        tokens: run.iter().map(|one| u64::from(one.tokens)).sum(),
+        diffusion: run.iter().map(|one| u64::from(one.diffusion)).sum(),
         cost: run.iter().map(|one| one.cost).sum::<Count>().to_f64(),
     };
     wide.chunks(1).chain(Some(thin).filter(|thin| !thin.is_empty())).map(segment).collect()
@@ -185,7 +204,7 @@ impl Chart for BinsChart {
             (Measure::Tokens, count) => {
                 format!("{} are {} full", counted(count, "bin"), percent(bins.fill))
             }
-            (Measure::Cost, 1) => format!("It costs {}", flops(bins.cheapest)),
+            (Measure::Cost, 1) => format!("It costs {}", bins.scored_by.show(bins.cheapest)),
             (Measure::Cost, _) if spread == 1.0 => "They all cost the same".into(),
             (Measure::Cost, _) if spread < 1.005 => {
                 "Their costs are within 0.5% of each other".into()
@@ -207,7 +226,9 @@ impl Chart for BinsChart {
             right: 1.0,
         };
         let end = match measure {
-            Measure::Tokens => bins.capacity.into(),
+            Measure::Tokens => {
+                bins.rows.iter().map(|row| row.room).fold(bins.capacity.into(), u64::max) as f64
+            }
             Measure::Cost => bins.rows.first().map_or(1.0, |costliest| costliest.cost),
         };
         let plot = Plot::new(frame, 0.0..end, rows..0.0);
@@ -230,7 +251,7 @@ impl Chart for BinsChart {
             let mut start = 0.0;
             for (segment, number) in row.segments.iter().zip(first..) {
                 let extent =
-                    if *measure == Measure::Tokens { segment.tokens.into() } else { segment.cost };
+                    if *measure == Measure::Tokens { segment.tokens as f64 } else { segment.cost };
                 let is = format!("sequence{number}");
                 let mark = Mark {
                     number,
@@ -246,22 +267,30 @@ impl Chart for BinsChart {
                 );
                 start += extent;
             }
-            if *measure == Measure::Cost && row.waste() > 0.0 {
-                plot.rect(start..row.cost, band, Ink::Hatch);
+            match measure {
+                Measure::Cost if row.waste() > 0.0 => plot.rect(start..row.cost, band, Ink::Hatch),
+                Measure::Tokens if row.room > bins.capacity.into() => {
+                    plot.rect(bins.capacity.into()..row.room as f64, band, Ink::Fault)
+                }
+                Measure::Tokens if row.room as f64 > start => {
+                    plot.rect(start..row.room as f64, band, Ink::Hatch)
+                }
+                _ => {}
             }
         }
         match measure {
             Measure::Tokens => {
-                plot.marker(end, &format!("capacity {}", grouped(bins.capacity)));
-                plot.linear_axis(&["", "thousand ", "million "], |multiple| {
-                    format!("{multiple}tokens")
-                });
+                plot.marker(bins.capacity.into(), &format!("capacity {}", grouped(bins.capacity)));
+                plot.linear_axis(Units::Tokens, "");
             }
             Measure::Cost => {
                 if bins.cheapest < end {
-                    plot.marker(bins.cheapest, &format!("cheapest {}", flops(bins.cheapest)));
+                    plot.marker(
+                        bins.cheapest,
+                        &format!("cheapest {}", bins.scored_by.show(bins.cheapest)),
+                    );
                 }
-                plot.flops_axis("forward cost");
+                plot.linear_axis(bins.scored_by.into(), bins.scored_by.noun());
             }
         }
         plot.finish()
@@ -276,15 +305,15 @@ impl Chart for BinsChart {
         if segment.diffusion > 0 {
             facts.push(("Diffusion tokens", grouped(segment.diffusion)));
         }
-        facts.push(("Cost", flops(segment.cost)));
-        facts.push(("Cost a token", flops(segment.cost / f64::from(segment.tokens))));
+        facts.push(("Cost", self.0.scored_by.show(segment.cost)));
+        facts.push(("Cost a token", self.0.scored_by.show(segment.cost / segment.tokens as f64)));
         facts.push(("Bin", row.name()));
         let heading = match segment.sequences {
             1 => format!("Sequence {}", grouped(segment.index)),
             many => format!(
                 "{} sequences, {} tokens on average",
                 grouped(many),
-                compact((segment.tokens / many).into())
+                compact((segment.tokens / u64::from(many)) as f64)
             ),
         };
         Some(Detail { heading, facts })

@@ -7,12 +7,16 @@
 mod attention;
 mod backend;
 mod bins;
+mod fit;
 mod flops;
 mod histogram;
 mod layers;
 mod plot;
+mod proxy;
 mod ranks;
+mod scatter;
 mod steps;
+mod sweep;
 
 pub use attention::AttentionChart;
 pub use bins::{Bins, BinsChart, Measure};
@@ -20,7 +24,9 @@ pub use flops::FlopsChart;
 pub use histogram::HistogramChart;
 pub use layers::LayersChart;
 pub use ranks::RanksChart;
+pub use scatter::Scatter;
 pub use steps::StepsChart;
+pub use sweep::SweepChart;
 
 /// A drawing, and the same data in words.
 pub trait Chart {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use flopsheet_core::display;
+use flopsheet_core::{ScoreBy, display};
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 use plotters::element::{Drawable, PointCollection};
@@ -47,6 +47,50 @@ pub(crate) struct Mark {
     pub(crate) row: usize,
     pub(crate) is: String,
     pub(crate) lights: String,
+}
+
+/// What an axis counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Units {
+    Tokens,
+    Flops,
+    /// Femtoseconds.
+    Time,
+    Share,
+    /// A share with its sign.
+    Change,
+}
+
+impl From<ScoreBy> for Units {
+    fn from(scored_by: ScoreBy) -> Self {
+        if scored_by == ScoreBy::Time { Self::Time } else { Self::Flops }
+    }
+}
+
+impl Units {
+    /// About `room` round values of `range` with their labels, and `name` with the unit of those.
+    fn ticks(self, range: &Range<f64>, room: usize, name: &str) -> (Vec<(f64, String)>, String) {
+        let (prefixes, noun): (&[&str], _) = match self {
+            Self::Tokens => (&["", "thousand ", "million "], "tokens"),
+            Self::Flops => (&["", "k", "M", "G", "T", "P", "E", "Z", "Y"], "FLOP"),
+            Self::Time => (&["f", "p", "n", "µ", "m", ""], "s"),
+            Self::Share | Self::Change => (&[""], ""),
+        };
+        let thousands = ((libm::log10(range.end.max(1.0)) / 3.0) as usize).min(prefixes.len() - 1);
+        let (unit, sign) =
+            if noun.is_empty() { (0.01, "%") } else { (libm::pow(1000.0, thousands as f64), "") };
+        let ticks = RangedCoordf64::from(range.start / unit..range.end / unit).key_points(room);
+        let label = |tick: f64| {
+            let plus = if self == Self::Change && tick > 1e-9 { "+" } else { "" };
+            format!("{}{}{sign}", if tick < -1e-9 { "−" } else { plus }, tidy(tick.abs()))
+        };
+        let ticks = ticks.into_iter().filter(|tick| unit != 1.0 || tick.fract() == 0.0);
+        let parts = [name.to_owned(), format!("{}{noun}", prefixes[thousands])];
+        (
+            ticks.map(|tick| (tick * unit, label(tick))).collect(),
+            parts.join(", ").trim_matches([',', ' ']).into(),
+        )
+    }
 }
 
 pub(crate) struct Plot {
@@ -92,11 +136,20 @@ impl Plot {
     }
 
     pub(crate) fn mark(&self, x: Range<f64>, y: Range<f64>, ink: Ink, mark: Mark) {
-        let Mark { number, row, is, lights } = mark;
+        self.tag_next(mark);
+        self.rect(x, y, ink);
+    }
+
+    /// `radius` is in pixels.
+    pub(crate) fn dot_mark(&self, at: Point, radius: f64, ink: Ink, mark: Mark) {
+        self.tag_next(mark);
+        self.draw(&Circle::new(at, subpixels(radius), ink.colour().filled()));
+    }
+
+    fn tag_next(&self, Mark { number, row, is, lights }: Mark) {
         self.markup.borrow_mut().attributes = format!(
             r#" data-mark="{number}" data-row="{row}" data-is="{is}" data-lights="{lights}""#
         );
-        self.rect(x, y, ink);
     }
 
     /// `x` less a hairline at its end, where there is room for one, so that neighbours stay apart.
@@ -157,20 +210,27 @@ impl Plot {
         self.label(name, (self.x.end, base), (0.0, 29.0), HPos::Right, Ink::Muted);
     }
 
-    /// An axis from 0, in whichever multiple of `name`'s unit suits its end. `name` gets the prefix.
-    pub(crate) fn linear_axis(&self, prefixes: &[&str], name: impl Fn(&str) -> String) {
-        let thousands = ((libm::log10(self.x.end.max(1.0)) / 3.0) as usize).min(prefixes.len() - 1);
-        let unit = libm::pow(1000.0, thousands as f64);
+    /// An axis from 0, in whichever multiple of its units suits its end.
+    pub(crate) fn linear_axis(&self, units: Units, name: &str) {
         let room = (self.across(self.x.end) / 56.0).clamp(3.0, 12.0) as usize;
-        let ticks = RangedCoordf64::from(0.0..self.x.end / unit).key_points(room);
-        let ticks = ticks.into_iter().filter(|tick| thousands > 0 || tick.fract() == 0.0);
-        self.x_axis(ticks.map(|tick| (tick * unit, tidy(tick))), &name(prefixes[thousands]));
+        let (ticks, name) = units.ticks(&self.x, room, name);
+        self.x_axis(ticks, &name);
     }
 
-    pub(crate) fn flops_axis(&self, name: &str) {
-        self.linear_axis(&["", "k", "M", "G", "T", "P", "E", "Z", "Y"], |prefix| {
-            format!("{name}, {prefix}FLOP")
-        });
+    /// Lines across the plot, each named on its left, and the axis' name above them.
+    pub(crate) fn y_axis(&self, units: Units, name: &str) {
+        let (ticks, name) = units.ticks(&self.y, (self.frame.height / 22.0) as usize, name);
+        for (y, text) in ticks {
+            self.line([(self.x.start, y), (self.x.end, y)], Ink::Grid);
+            self.label(&text, (self.x.start, y), (-6.0, 0.0), HPos::Right, Ink::Muted);
+        }
+        self.label(
+            &name,
+            (self.x.start, self.y.end),
+            (-self.frame.left, -14.0),
+            HPos::Left,
+            Ink::Muted,
+        );
     }
 
     /// Lines across the plot at some shares, each named on its left.

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use flopsheet_core::display::{flops, grouped, percent};
-use flopsheet_core::{Count, MicroBatch, Step, SyncModel};
+use flopsheet_core::display::{grouped, percent};
+use flopsheet_core::{Count, MicroBatch, ScoreBy, Step, SyncModel};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
-use crate::bins::by_cost;
+use crate::bins::{by_cost, room};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
 use crate::{Chart, Detail, Table};
 
@@ -21,8 +21,10 @@ pub struct RanksChart {
     rows: Vec<Row>,
     ranks_a_row: usize,
     slots_a_block: usize,
+    scored_by: ScoreBy,
     step_cost: f64,
-    lower_bound: f64,
+    /// None for a plan that breaks the rules under which it holds.
+    lower_bound: Option<f64>,
     slowest: usize,
     title: String,
 }
@@ -46,13 +48,14 @@ struct Block {
     tokens: u64,
     /// Whether the other ranks wait for it.
     critical: bool,
+    overflows: bool,
     /// Its row in the chart of bins.
     bin: Option<usize>,
 }
 
 impl RanksChart {
-    /// Charts `step`.
-    pub fn new(step: &Step) -> Self {
+    /// Charts `step`, whose bins should hold `capacity` tokens.
+    pub fn new(step: &Step, capacity: u32) -> Self {
         let (figures, slots) = (&step.figures, step.figures.micro_batches as usize);
         let (ranks_a_row, slots_a_block) =
             (step.ranks.len().div_ceil(ROWS), slots.div_ceil(MARKS_IN_A_ROW - 1).max(1));
@@ -83,6 +86,7 @@ impl RanksChart {
                 }
                 _ => step.rank_costs[rank] == figures.step_cost,
             },
+            overflows: run.iter().any(|one| room(one) > capacity.into()),
             bin: bin_rows[rank * slots + first].filter(|_| run.len() == 1),
         };
         let trained = |rank: usize| -> Count {
@@ -112,7 +116,8 @@ impl RanksChart {
             ranks_a_row,
             slots_a_block,
             step_cost: figures.step_cost.to_f64(),
-            lower_bound: figures.lower_bound.to_f64(),
+            scored_by: figures.scored_by,
+            lower_bound: figures.faults.is_empty().then(|| figures.lower_bound.to_f64()),
             slowest,
             title: title(step),
         }
@@ -137,7 +142,7 @@ impl RanksChart {
         let facts = vec![
             ("Sequences", sum(|block| block.sequences)),
             ("Tokens", sum(|block| block.tokens)),
-            ("Cost", flops(row.work)),
+            ("Cost", self.scored_by.show(row.work)),
             ("Idle", percent(row.idle)),
         ];
         Detail { heading: format!("Rank {}", row.rank), facts }
@@ -155,6 +160,7 @@ impl RanksChart {
 fn title(step: &Step) -> String {
     let (figures, rank) = (&step.figures, step.figures.slowest_rank);
     match figures.sync {
+        _ if step.refused.is_some() => "There is no plan to draw".into(),
         _ if figures.bins == 0 => "No rank has any work".into(),
         _ if step.ranks.len() == 1 => "The one rank runs its micro-batches in turn".into(),
         _ if figures.idle_share == 0.0 => "All ranks finish together".into(),
@@ -171,6 +177,10 @@ impl Chart for RanksChart {
     }
 
     fn draw(&self, width: f64) -> String {
+        if self.rows.iter().all(|row| row.blocks.is_empty()) {
+            return Plot::new(Frame { width, height: 1.0, ..Frame::default() }, 0.0..1.0, 0.0..1.0)
+                .finish();
+        }
         let rows = self.rows.len() as f64;
         let row_height = (272.0 / rows).floor().clamp(5.0, 26.0);
         let widest = self.rows.last().map_or(0.0, |last| text_width(&last.rank.to_string()));
@@ -194,6 +204,7 @@ impl Chart for RanksChart {
             for (block, number) in row.blocks.iter().zip(first..) {
                 let ink = match block {
                     Block { sequences: 0, .. } => Ink::Filler,
+                    Block { overflows: true, .. } => Ink::Fault,
                     Block { critical: true, .. } => Ink::Accent,
                     _ => Ink::Neutral,
                 };
@@ -213,13 +224,18 @@ impl Chart for RanksChart {
                 plot.label(&percent(row.idle), (end, middle), (frame.right, 0.0), HPos::Right, ink);
             }
         }
-        let bound = format!("lower bound {}", flops(self.lower_bound));
-        // Its label keeps clear of the two column names, which share its line.
-        let half = plot.extent_of(text_width(&bound) / 2.0);
-        plot.marker_named_at(self.lower_bound, self.lower_bound.min(end - half).max(half), &bound);
+        if let Some(at) = self.lower_bound {
+            let bound = format!("lower bound {}", self.scored_by.show(at));
+            // Its label keeps clear of the two column names, which share its line.
+            let half = plot.extent_of(text_width(&bound) / 2.0);
+            plot.marker_named_at(at, at.min(end - half).max(half), &bound);
+        }
         plot.label("rank", (0.0, 0.0), (-8.0, -12.0), HPos::Right, Ink::Muted);
         plot.label("idle", (end, 0.0), (frame.right, -12.0), HPos::Right, Ink::Muted);
-        plot.flops_axis("time as forward cost");
+        plot.linear_axis(
+            self.scored_by.into(),
+            if self.scored_by == ScoreBy::Time { "fitted time" } else { "time as forward cost" },
+        );
         plot.finish()
     }
 
@@ -236,7 +252,7 @@ impl Chart for RanksChart {
             0 => vec![("Filler", "trains nothing".into())],
             sequences => vec![("Sequences", grouped(sequences)), ("Tokens", grouped(block.tokens))],
         };
-        facts.push(("Cost", flops(block.cost)));
+        facts.push(("Cost", self.scored_by.show(block.cost)));
         facts.push(("Of the step", percent(block.cost / self.step_cost)));
         Some(Detail { heading, facts })
     }

@@ -1,7 +1,7 @@
 //! The idle share of each step.
 
-use flopsheet_core::StepFigures;
-use flopsheet_core::display::{flops, grouped, percent};
+use flopsheet_core::display::{grouped, percent};
+use flopsheet_core::{ScoreBy, StepFigures};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
@@ -16,12 +16,16 @@ pub struct StepsChart {
     bars: Vec<Bar>,
     steps: u64,
     shown: u64,
+    scored_by: ScoreBy,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Bar {
     step: u64,
     short: bool,
+    refused: bool,
+    /// The rules that its plan breaks.
+    faults: String,
     idle: f64,
     cost: f64,
     lower_bound: f64,
@@ -37,11 +41,18 @@ impl StepsChart {
         let bar = |step: &StepFigures| Bar {
             step: step.index,
             short: step.short,
+            refused: step.faults.refusal.is_some(),
+            faults: step.faults.describe().join("; "),
             idle: step.idle_share,
             cost: step.step_cost.to_f64(),
             lower_bound: step.lower_bound.to_f64(),
         };
-        Self { bars: worst.map(bar).collect(), steps: steps.len() as u64, shown: 0 }
+        Self {
+            bars: worst.map(bar).collect(),
+            steps: steps.len() as u64,
+            shown: 0,
+            scored_by: steps.first().map(|step| step.scored_by).unwrap_or_default(),
+        }
     }
 
     /// With the bar of `step` picked out.
@@ -72,7 +83,11 @@ impl StepsChart {
 
 impl Chart for StepsChart {
     fn title(&self) -> String {
-        let least = self.bars.iter().map(|bar| bar.idle).fold(1.0, f64::min);
+        if self.bars.iter().all(|bar| bar.refused) {
+            return "Every step is refused".into();
+        }
+        let least =
+            self.bars.iter().filter(|bar| !bar.refused).map(|bar| bar.idle).fold(1.0, f64::min);
         match (percent(least), percent(self.worst())) {
             (least, most) if least == most => format!("Ranks idle {most} of every step"),
             (_, most) if self.steps_a_bar() > 1 => format!("Ranks idle up to {most} of a step"),
@@ -90,7 +105,13 @@ impl Chart for StepsChart {
         let inset = 0.12f64.max(0.5 - plot.extent_of(16.0));
         for (number, bar) in self.bars.iter().enumerate() {
             let (left, shown) = (number as f64, number as u64 == self.shown / self.steps_a_bar());
-            let ink = if shown { Ink::Accent } else { Ink::NeutralSoft };
+            let ink = if shown {
+                Ink::Accent
+            } else if bar.faults.is_empty() {
+                Ink::NeutralSoft
+            } else {
+                Ink::Fault
+            };
             plot.rect(left + inset..left + 1.0 - inset, 0.0..bar.idle.max(top / 70.0), ink);
             plot.mark(left..left + 1.0, 0.0..top, Ink::Clear, Mark { number, ..Mark::default() });
         }
@@ -103,11 +124,18 @@ impl Chart for StepsChart {
         let bar = self.bars.get(mark)?;
         let heading =
             format!("Step {}{}", grouped(bar.step + 1), if bar.short { " (short)" } else { "" });
-        let facts = vec![
-            ("Idle", percent(bar.idle)),
-            ("Critical path", flops(bar.cost)),
-            ("Lower bound", flops(bar.lower_bound)),
+        let planned = |figure: String| if bar.refused { "none".into() } else { figure };
+        let mut facts = vec![
+            ("Idle", planned(percent(bar.idle))),
+            ("Critical path", planned(self.scored_by.show(bar.cost))),
+            ("Lower bound", self.scored_by.show(bar.lower_bound)),
         ];
+        if self.bars.iter().any(|bar| !bar.faults.is_empty()) {
+            facts.push((
+                "Faults",
+                if bar.faults.is_empty() { "none".into() } else { bar.faults.clone() },
+            ));
+        }
         Some(Detail { heading, facts })
     }
 

@@ -27,7 +27,7 @@ fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
         Box::new(LayersChart::new(&report.model)),
         Box::new(BinsChart(bins.clone(), Measure::Tokens)),
         Box::new(BinsChart(bins, Measure::Cost)),
-        Box::new(RanksChart::new(step)),
+        Box::new(RanksChart::new(step, scenario.settings.capacity)),
         Box::new(StepsChart::new(&figures)),
     ]
 }

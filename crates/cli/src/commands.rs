@@ -141,7 +141,8 @@ fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
             + &readable::finding(&step.figures)
             + &scenario.offer(&step.figures).map_or(String::new(), |offer| offer.describe() + "\n"),
         readable::inputs(&model, &lengths, Some(&overlong))
-            + &readable::settings(&scenario.settings),
+            + &readable::settings(&scenario.settings)
+            + &scenario.extrapolation().map_or(String::new(), |warning| warning + "\n"),
         readable::step(&step, &scenario.settings, figures.len())
             + &scenario.extremes(shown).map_or(String::new(), |ends| ends.describe() + "\n"),
         readable::summary(&summary),

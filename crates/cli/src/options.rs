@@ -141,7 +141,7 @@ pub(crate) struct PackingOptions {
     /// What becomes of a sequence above that
     #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
     overlong: Overlong,
-    /// Pad each sequence to a multiple of this, but never past the capacity
+    /// Pad each sequence to a multiple of this, but never past the capacity; chunk pads none
     #[arg(long, value_name = "TOKENS", default_value = "1", value_parser = whole::<u32>)]
     pad_multiple: u32,
     /// How a whole input is packed [default: best]

@@ -46,7 +46,8 @@ fn lint(shell: &Shell) -> Result<()> {
         "cargo clippy --locked {in_wasm} --all-targets --target {WASM} -- -D warnings"
     ))?;
     shell.run("npx biome ci --error-on-warnings")?;
-    shell.run("npx tsc --project web")
+    shell.run("npx tsc --project web")?;
+    shell.run("npx tsc --project crates/bench")
 }
 
 fn in_browser(shell: &mut Shell, playwright: &[String]) -> Result<()> {

@@ -1,10 +1,12 @@
 //! The project's chores. Each installs whatever it needs and finds missing.
 
+mod bench;
 mod browser;
 mod build;
 mod checks;
 mod server;
 mod shell;
+mod split;
 mod tools;
 
 use std::process::ExitCode;
@@ -12,6 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+use crate::bench::Bench;
 use crate::checks::Stage;
 use crate::shell::Shell;
 
@@ -28,8 +31,8 @@ enum Task {
     Build,
     /// Build the JavaScript API into pkg/
     Package,
-    /// Measure how reading scales with the size of the input
-    Bench,
+    /// Run both benchmarks, or one
+    Bench { only: Option<Bench> },
     /// Run every check, or those of one stage
     Test {
         stage: Option<Stage>,
@@ -60,7 +63,7 @@ fn run(task: Task) -> Result<()> {
             Ok(())
         }
         Task::Build => build::site(&mut shell),
-        Task::Bench => shell.run("cargo bench --locked --package flopsheet-core --bench reading"),
+        Task::Bench { only } => bench::run(&mut shell, only),
         Task::Package => build::package(&mut shell),
         Task::Test { stage, playwright } => checks::run(&mut shell, stage, &playwright),
     }

@@ -65,17 +65,7 @@ pub(crate) fn wasm_bindgen(shell: &mut Shell) -> Result<()> {
         .or_else(|_| cargo_install(shell, &usual, &prefix))
 }
 
-/// Whether Trunk can do without downloading its own.
-pub(crate) fn has_wasm_opt(shell: &mut Shell) -> bool {
-    shell.prefer(&shell.cache.join("binaryen"));
-    shell.find("wasm-opt").is_some()
-}
-
-pub(crate) fn wasm_opt(shell: &Shell) -> Result<()> {
-    from_conda(shell, &shell.cache.join("binaryen"), "binaryen", "npm install --global binaryen")
-}
-
-/// The font, the linter, the type checker and the browser driver.
+/// The font, wasm-opt, the linter, the type checker and the browser driver.
 pub(crate) fn node_packages(shell: &Shell) -> Result<()> {
     let lock = fs::read(shell.root.join("package-lock.json"))?;
     let installed = shell.root.join("node_modules/.installed-lock.json");

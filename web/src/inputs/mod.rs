@@ -1,6 +1,7 @@
 //! The column of inputs.
 
 mod architecture;
+mod costs;
 mod dimensions;
 mod hardware;
 mod lengths;
@@ -10,6 +11,8 @@ mod paste_box;
 mod step;
 mod training;
 
+pub(crate) use self::costs::{cost_menu, custom_cost_field};
+pub(crate) use self::paste_box::PasteBox;
 pub(crate) use self::training::describe as describe_training;
 use flopsheet_core::Field;
 use yew::prelude::*;
@@ -23,6 +26,7 @@ pub(crate) fn Inputs() -> Html {
             <model::ModelInput />
             <lengths::LengthsSection />
             <step::StepFields />
+            <step::LimitFields />
             <training::TrainingFields />
             <step::SamplingFields />
             <hardware::HardwareFields />

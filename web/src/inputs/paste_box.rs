@@ -11,23 +11,23 @@ use crate::state::{editing, use_store};
 use crate::widgets::{FileButton, Icon, Message, icon, text_of};
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
-    pub(super) field: Field,
-    pub(super) label: AttrValue,
-    pub(super) placeholder: AttrValue,
-    pub(super) text: AttrValue,
+pub(crate) struct Props {
+    pub(crate) field: Field,
+    pub(crate) label: AttrValue,
+    pub(crate) placeholder: AttrValue,
+    pub(crate) text: AttrValue,
     /// The presets, beside the label.
-    pub(super) picker: Html,
-    pub(super) file_button: AttrValue,
-    pub(super) ontext: Callback<String>,
-    pub(super) onfile: Callback<File>,
+    pub(crate) picker: Html,
+    pub(crate) file_button: AttrValue,
+    pub(crate) ontext: Callback<String>,
+    pub(crate) onfile: Callback<File>,
     /// Gets a paste that is too large for the box, in its place.
     #[prop_or_default]
-    pub(super) onflood: Option<Callback<String>>,
+    pub(crate) onflood: Option<Callback<String>>,
 }
 
 #[component]
-pub(super) fn PasteBox(props: &Props) -> Html {
+pub(crate) fn PasteBox(props: &Props) -> Html {
     let (store, field, hovered) = (use_store(), props.field, use_state_eq(|| false));
     let (id, area) = (format!("{field:?}"), use_node_ref());
     use_bulk_insertion(area.clone(), props.ontext.clone(), props.onflood.clone());

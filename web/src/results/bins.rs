@@ -3,8 +3,8 @@
 use flopsheet_charts::{BinsChart, Measure};
 use yew::prelude::*;
 
-use super::{StepProps, key, panel};
-use crate::widgets::{DataTable, use_chart};
+use super::StepProps;
+use crate::widgets::{DataTable, key, panel, use_chart};
 
 #[component]
 pub(super) fn BinsCard(StepProps { view }: &StepProps) -> Html {
@@ -13,7 +13,7 @@ pub(super) fn BinsCard(StepProps { view }: &StepProps) -> Html {
     let meaning =
         if view.bins.is_toned_by_diffusion() { "text to diffusion" } else { "short to long" };
     let tones = key(&[("ink-neutral-soft ink-accent-soft ink-accent-mid ink-accent", meaning)]);
-    let waste = view.bins.has_waste().then(|| key(&[("ink-hatch", "wasted")]));
+    let waste = view.bins.has_waste().then(|| key(&[("ink-hatch", view.bins.waste_name())]));
     html! {
         <section class="card" data-chart="bins" aria-label="Packed bins">
             <div class="pair">

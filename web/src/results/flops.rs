@@ -5,10 +5,10 @@ use flopsheet_core::display::{compact, flops, percent};
 use flopsheet_core::{Choice, Count};
 use yew::prelude::*;
 
-use super::{StepProps, key, panel};
+use super::StepProps;
 use crate::messages::StepView;
 use crate::state::{Action, Store, acting, use_store};
-use crate::widgets::{AnyChart, DataTable, figure, use_chart};
+use crate::widgets::{AnyChart, DataTable, figure, key, panel, use_chart};
 
 #[component]
 pub(super) fn FlopsCard(StepProps { view }: &StepProps) -> Html {

@@ -1,9 +1,11 @@
 //! The finding in a sentence, and the figures that it rests on.
 
-use flopsheet_core::display::{counted, duration, flops, grouped, percent};
-use flopsheet_core::{Count, Extremes, LengthsPreset, Mode, ModelPreset, SyncModel, Training};
+use flopsheet_core::display::{binary, counted, duration, flops, grouped, percent};
+use flopsheet_core::{Count, Extremes, LengthsPreset, Mode, ModelPreset, ScoreBy, Training, View};
 use yew::prelude::*;
 
+use super::offer::offer;
+use crate::compare;
 use crate::inputs::describe_training;
 use crate::messages::StepView;
 use crate::state::{Phase, Store, use_store};
@@ -22,26 +24,36 @@ pub(crate) fn Headline() -> Html {
     };
     let finding = view.figures.finding();
     let alarm = view.overlong.alarm(view.lengths.report.tokens).map(|alarm| alarm + " ");
+    let is_overview = store.form.view == View::Overview;
     let lost = view.overlong.tokens_lost > Count::ZERO;
     html! {
         <section class="headline" aria-label="Finding">
             <p class="context">
-                <span class="facts">{for context(view).into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
-                {for caveats(view).into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
+                <span class="facts">{for context(view, is_overview).into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
+                {for caveats(view, is_overview).into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
                 if store.phase == Phase::Broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }
                 <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
             </p>
-            <div class="result">
-                <h2 aria-live="polite">{alarm}{finding.headline}</h2>
-                <p class="detail">{detail(&store, view, &finding.detail)}</p>
-                {tiles(&store, view)}
-                <p class={classes!("losses", lost.then_some("lost"))} data-lost-tokens={view.overlong.tokens_lost.to_string()}>
+            if is_overview {
+                <div class="result">
+                    <h2 aria-live="polite">{alarm}{finding.headline}</h2>
+                    <p class="detail">{detail(&store, view, &finding.detail)}</p>
+                    if view.figures.faults.refusal.is_none() {
+                        {tiles(&store, view)}
+                    }
+                    {offer(&store, view)}
+                </div>
+            } else if !store.awaits_code() {
+                {compare::lead(&store)}
+            }
+            if lost || is_overview {
+                <p class={classes!("result", "losses", lost.then_some("lost"))} data-lost-tokens={view.overlong.tokens_lost.to_string()}>
                     {view.overlong.describe(view.lengths.report.tokens)}
-                    {view.extremes.as_ref().map(|_| " Each range spans the cheapest and the costliest lengths that fit your input.")}
+                    {view.extremes.as_ref().filter(|_| is_overview).map(|_| " Each range spans the cheapest and the costliest lengths that fit your input.")}
                 </p>
-            </div>
+            }
         </section>
     }
 }
@@ -49,8 +61,7 @@ pub(crate) fn Headline() -> Html {
 /// The finding's detail, in which two of the shares open to their formulas.
 fn detail(store: &Store, view: &StepView, text: &str) -> Html {
     let step = &view.figures;
-    let other =
-        if step.sync == SyncModel::Step { &step.by_sync.microbatch } else { &step.by_sync.step };
+    let other = step.by_sync.get(step.sync.other());
     let (mut parts, mut rest) = (Vec::new(), text);
     for (lead, key, share) in [
         ("at most ", "most_saving", step.most_saving),
@@ -64,7 +75,7 @@ fn detail(store: &Store, view: &StepView, text: &str) -> Html {
     html! { <>{for parts}{rest}</> }
 }
 
-fn context(view: &StepView) -> Vec<String> {
+fn context(view: &StepView, is_overview: bool) -> Vec<String> {
     let (model, lengths, settings) = (&view.model.report, &view.lengths.report, &view.settings);
     let preset = ModelPreset::all().iter().find(|one| Some(&one.id) == model.preset.as_ref());
     let data = lengths.preset.as_deref().and_then(LengthsPreset::find);
@@ -78,16 +89,21 @@ fn context(view: &StepView) -> Vec<String> {
     if settings.training != Training::default() {
         facts.extend(describe_training(&settings.training, Some(model), lengths.multimodal));
     }
-    facts.push(format!(
-        "step {} of {}",
-        grouped(view.figures.index + 1),
-        grouped(view.planned_steps)
-    ));
+    if is_overview {
+        facts.push(settings.planner());
+        facts.push(format!(
+            "step {} of {}",
+            grouped(view.figures.index + 1),
+            grouped(view.planned_steps)
+        ));
+    } else {
+        facts.push(format!("bins of {}", binary(settings.capacity.into())));
+    }
     facts
 }
 
 /// What every figure here should be read with.
-fn caveats(view: &StepView) -> Vec<(&'static str, &'static str)> {
+fn caveats(view: &StepView, is_overview: bool) -> Vec<(&'static str, &'static str)> {
     let all = [
         (
             !view.model.report.exact,
@@ -104,7 +120,16 @@ fn caveats(view: &StepView) -> Vec<(&'static str, &'static str)> {
             "Approximate lengths",
             "They are described, summarised or binned, not measured, and every figure here rests on them.",
         ),
-        (view.figures.short, "Short step", "The data ran out before this step had a whole batch."),
+        (
+            view.settings.score_by == ScoreBy::Time && view.extrapolation.is_some(),
+            "Time extrapolated",
+            "These sequences are far longer than any that was measured.",
+        ),
+        (
+            view.figures.short && is_overview,
+            "Short step",
+            "The data ran out before this step had a whole batch.",
+        ),
     ];
     all.into_iter().filter(|&(holds, ..)| holds).map(|(_, name, why)| (name, why)).collect()
 }
@@ -113,6 +138,10 @@ fn tiles(store: &Store, view: &StepView) -> Html {
     let (step, hardware) = (&view.figures, &view.settings.hardware);
     let count =
         |key, count: Count| figure(store, key, count, flops(count.to_f64()), &view.formulas);
+    let cost = |key, cost: Count| {
+        figure(store, key, cost, step.scored_by.show(cost.to_f64()), &view.formulas)
+    };
+    let is_timed = step.scored_by == ScoreBy::Time;
     let share = |key, share: f64| figure(store, key, share, percent(share), &view.formulas);
     let passes = match view.settings.training.mode {
         Mode::Forward => html! { "forward only" },
@@ -128,9 +157,9 @@ fn tiles(store: &Store, view: &StepView) -> Html {
         ),
         ("Ranks idle", share("idle_share", step.idle_share), waits.into()),
         (
-            "Critical path, forward",
-            count("step_cost", step.step_cost),
-            html! { <>{"bound "}{count("lower_bound", step.lower_bound)}</> },
+            if is_timed { "Critical path" } else { "Critical path, forward" },
+            cost("step_cost", step.step_cost),
+            html! { <>{"bound "}{cost("lower_bound", step.lower_bound)}</> },
         ),
         (
             "Step time",
@@ -141,7 +170,11 @@ fn tiles(store: &Store, view: &StepView) -> Html {
                 duration(step.step_seconds),
                 &view.formulas,
             ),
-            format!("at {}% of peak", hardware.percent_of_peak).into(),
+            if is_timed {
+                "by the fitted time".into()
+            } else {
+                format!("at {}% of peak", hardware.percent_of_peak).into()
+            },
         ),
     ];
     let ranges = view.extremes.as_ref().map(ranges);
@@ -166,7 +199,7 @@ fn ranges(ends: &Extremes) -> [String; 5] {
         counts(ends.train_flops),
         ends.fill.map(percent),
         ends.idle_share.map(percent),
-        counts(ends.step_cost),
+        ends.step_cost.map(|end| ends.scored_by.show(end.to_f64())),
         ends.step_seconds.map(duration),
     ];
     all.map(|[one, other]| {

@@ -1,51 +1,79 @@
 //! The ranks over one step, and the buttons that move to another.
 
+use std::rc::Rc;
+
+use flopsheet_charts::RanksChart;
+use flopsheet_core::StepFigures;
 use flopsheet_core::display::grouped;
 use yew::prelude::*;
 
-use super::{StepProps, key, panel};
-use crate::state::{Phase, editing, use_store};
-use crate::widgets::{AnyChart, DataTable, Icon, icon};
+use crate::messages::{Export, StepView};
+use crate::state::{Action, Phase, Store, acting, editing, use_store};
+use crate::widgets::{AnyChart, DataTable, Icon, icon, key, panel};
 
-#[component]
-pub(super) fn RanksCard(StepProps { view }: &StepProps) -> Html {
-    let chart = AnyChart(view.ranks.clone());
-    let mut inks =
-        vec![("ink-accent", "waited for"), ("ink-neutral", "other bins"), ("ink-hatch", "idle")];
-    inks.extend((view.figures.fillers > 0).then_some(("ink-filler", "filler")));
-    let stepper = (view.planned_steps > 1).then(|| html! { <Stepper view={view.clone()} /> });
+pub(super) fn card(store: &Store, view: &StepView) -> Html {
+    let summary =
+        store.steps.as_ref().filter(|_| store.phase == Phase::Ready).map(|steps| &steps.summary);
+    let stepper = html! {
+        <Stepper shown={view.figures.index} steps={view.planned_steps} worst={Some(summary.map(|summary| summary.worst_step))} />
+    };
     html! {
         <section class="card" data-chart="ranks" aria-label="Ranks over one step">
-            {panel("Ranks over one step", &chart, None, stepper.unwrap_or_default())}
-            <div class="card-foot">
-                {key(&inks)}
-                {view.ranks.aggregation().map(|note| html! { <p>{note}</p> })}
-                <DataTable charts={vec![chart]} />
-            </div>
+            {panel("Ranks over one step", &AnyChart(view.ranks.clone()), None, stepper)}
+            {timeline_foot(store, &view.ranks, &view.figures, Export::Plan)}
         </section>
     }
 }
 
+pub(crate) fn timeline_foot(
+    store: &Store,
+    chart: &Rc<RanksChart>,
+    figures: &StepFigures,
+    plan: Export,
+) -> Html {
+    let mut inks =
+        vec![("ink-accent", "waited for"), ("ink-neutral", "other bins"), ("ink-hatch", "idle")];
+    inks.extend((figures.fillers > 0).then_some(("ink-filler", "filler")));
+    inks.extend((figures.faults.overflowing_bins > 0).then_some(("ink-fault", "above capacity")));
+    let export = acting(store, move |_| Action::Export(plan.clone()));
+    html! {
+        <div class="card-foot">
+            {key(&inks)}
+            {chart.aggregation().map(|note| html! { <p>{note}</p> })}
+            <button class="link export" title="Rank → micro-batch → indices" onclick={export}>{"Export the plan as JSON"}</button>
+            <DataTable charts={vec![AnyChart(chart.clone())]} />
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct StepperProps {
+    pub(crate) shown: u64,
+    pub(crate) steps: u64,
+    /// Whether to offer the worst step, and which that is once it is known.
+    #[prop_or_default]
+    pub(crate) worst: Option<Option<u64>>,
+}
+
 #[component]
-fn Stepper(StepProps { view }: &StepProps) -> Html {
-    let (store, last) = (use_store(), view.planned_steps - 1);
+pub(crate) fn Stepper(&StepperProps { shown, steps, worst }: &StepperProps) -> Html {
+    let (store, last) = (use_store(), steps.saturating_sub(1));
+    if last == 0 {
+        return Html::default();
+    }
     // Counted from the form, so that quick clicks add up before any of them is answered.
     let back = editing(&store, move |form, _| form.step = form.step.min(last).saturating_sub(1));
     let on = editing(&store, move |form, _| form.step = form.step.saturating_add(1).min(last));
-    let worst = store
-        .steps
-        .as_ref()
-        .filter(|_| store.phase == Phase::Ready)
-        .map(|steps| steps.summary.worst_step);
-    let to_worst = editing(&store, move |form, _| form.step = worst.unwrap_or(form.step));
-    let shown = view.figures.index;
+    let to_worst = editing(&store, move |form, _| form.step = worst.flatten().unwrap_or(form.step));
     // Not `disabled`, which would drop the keyboard's focus at either end.
     html! {
         <div class="stepper" role="group" aria-label="Step shown">
             <button class="square" aria-label="Previous step" aria-disabled={(shown == 0).to_string()} onclick={back}>{icon(Icon::Previous)}</button>
             <output>{format!("step {} of {}", grouped(shown + 1), grouped(last + 1))}</output>
             <button class="square" aria-label="Next step" aria-disabled={(shown == last).to_string()} onclick={on}>{icon(Icon::Next)}</button>
-            <button aria-disabled={worst.is_none_or(|worst| worst == shown).to_string()} onclick={to_worst}>{"Worst step"}</button>
+            if let Some(worst) = worst {
+                <button aria-disabled={worst.is_none_or(|worst| worst == shown).to_string()} onclick={to_worst}>{"Worst step"}</button>
+            }
         </div>
     }
 }

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::display::{flops, grouped, percent};
-use flopsheet_core::{Choice, Count, Spread, SyncModel};
+use flopsheet_core::display::{grouped, percent};
+use flopsheet_core::{Choice, Count, ScoreBy, Spread, SyncModel};
 use yew::prelude::*;
 
-use super::{StepProps, panel};
+use super::StepProps;
 use crate::messages::StepsView;
 use crate::state::{Phase, Store, editing, use_store};
-use crate::widgets::{DataTable, figure, use_chart};
+use crate::widgets::{DataTable, figure, panel, use_chart};
 
 const STATISTICS: [&str; 3] = ["mean", "p95", "worst"];
 
@@ -64,6 +64,9 @@ fn Compared(ComparedProps { steps, shown, sync }: &ComparedProps) -> Html {
             </div>
             <div class="card-foot">
                 <p>{scope}{" Click a bar to see its step. "}{steps.chart.aggregation()}</p>
+                if !summary.faults.is_empty() {
+                    <p class="fault">{format!("Over these steps the strategy {}.", summary.faults.describe().join(" and "))}</p>
+                }
                 <DataTable charts={vec![chart]} />
             </div>
         </>
@@ -80,13 +83,21 @@ fn spreads(store: &Store, steps: &StepsView, sync: SyncModel) -> Html {
     };
     let cost = |name, key: &str, spread: &Spread<Count>| {
         let cells = [spread.mean, spread.p95, spread.worst]
-            .map(|one| (one.to_string(), flops(one.to_f64())));
+            .map(|one| (one.to_string(), summary.scored_by.show(one.to_f64())));
         (name, key.to_owned(), cells, false)
     };
     let rows = [
         idle("Idle, micro-batch sync", SyncModel::Microbatch),
         idle("Idle, once-a-step sync", SyncModel::Step),
-        cost("Critical path, forward", "step_cost", &summary.step_cost),
+        cost(
+            if summary.scored_by == ScoreBy::Time {
+                "Critical path"
+            } else {
+                "Critical path, forward"
+            },
+            "step_cost",
+            &summary.step_cost,
+        ),
         cost("Lower bound", "lower_bound", &summary.lower_bound),
     ];
     let row = |(name, key, cells, chosen): (&'static str, String, [(String, String); 3], bool)| {

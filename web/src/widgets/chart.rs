@@ -15,6 +15,12 @@ use crate::browser::document;
 #[derive(Clone)]
 pub(crate) struct AnyChart(pub(crate) Rc<dyn Chart>);
 
+impl AnyChart {
+    pub(crate) fn new(chart: impl Chart + 'static) -> Self {
+        Self(Rc::new(chart))
+    }
+}
+
 impl PartialEq for AnyChart {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)

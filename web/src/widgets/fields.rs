@@ -114,7 +114,17 @@ pub(crate) fn choice_field<C: Choice>(
     value: C,
     set: fn(&mut Form, C),
 ) -> Html {
-    let options = C::ALL.iter().map(|one| (one.id().into(), one.label().into())).collect();
+    some_choices_field(store, label, C::ALL, value, set)
+}
+
+pub(crate) fn some_choices_field<C: Choice>(
+    store: &Store,
+    label: &'static str,
+    offered: &[C],
+    value: C,
+    set: fn(&mut Form, C),
+) -> Html {
+    let options = offered.iter().map(|one| (one.id().into(), one.label().into())).collect();
     let onchange =
         editing(store, move |form, id: String| set(form, C::from_id(&id).unwrap_or(value)));
     menu_field(label, value.meaning(), options, value.id(), onchange)

@@ -46,6 +46,11 @@ impl ScoreBy {
         if self == Self::Time { duration(cost / Self::IN_A_SECOND) } else { flops(cost) }
     }
 
+    /// Its name within a sentence.
+    pub fn name(self) -> &'static str {
+        if self == Self::Time { "the fitted time" } else { "exact FLOPs" }
+    }
+
     /// What a cost is called: `forward cost` or `fitted time`.
     pub fn noun(self) -> &'static str {
         if self == Self::Time { "fitted time" } else { "forward cost" }

@@ -128,6 +128,11 @@ pub struct Placed {
 }
 
 impl Step {
+    /// Rank → micro-batch → input indices. A filler is `[]`.
+    pub fn plan_to_json(&self) -> String {
+        serde_json::to_string(&self.ranks).expect("lists of numbers can be written")
+    }
+
     /// The working behind its figures and its FLOPs.
     pub fn formulas(&self) -> Vec<Formula> {
         self.working.formulas()

@@ -106,7 +106,7 @@ pub struct Packing {
     /// A limit on a sequence's length that is below the capacity.
     #[serde(default)]
     pub max_length: Option<u32>,
-    /// Each sequence is padded to a multiple of this, but never past the capacity.
+    /// Each sequence is padded to a multiple of this, but never past the capacity. Chunking pads none.
     #[serde(default = "one")]
     pub pad_multiple: u32,
     /// How many sequences the packer sees at a time. None shows it all of them.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Timing, Timings};
-use crate::display::{compact, percent};
+use crate::display::percent;
 
 pub(super) const FEWEST_ROWS: usize = 4;
 
@@ -36,8 +36,6 @@ pub struct Calibration {
     pub squares_alone: TimeFit,
     /// What was fitted.
     pub measured: Vec<Measured>,
-    /// The longest sequence that was measured. The fit says little about longer ones.
-    pub longest: u32,
     /// What the text was taken to be.
     pub read_as: String,
     /// Reasons not to trust it.
@@ -82,14 +80,6 @@ impl Calibration {
             "The fit explains {both} of the variance; tokens alone explain {tokens}, and n² alone {squares}"
         )
     }
-
-    /// A warning, if sequences of `tokens` lie far beyond those that were measured.
-    pub fn extrapolation(&self, tokens: u32) -> Option<String> {
-        let [measured, planned] = [self.longest, tokens].map(|one| compact(one.into()));
-        (tokens / 2 > self.longest).then(|| {
-            format!("The longest measured sequence has {measured} tokens, so the time for {planned} is an extrapolation.")
-        })
-    }
 }
 
 impl Timings {
@@ -111,7 +101,6 @@ impl Timings {
             fit: self.fit.clone(),
             tokens_alone: best_of(&measured, FIXED | TOKENS),
             squares_alone: best_of(&measured, FIXED | SQUARES),
-            longest: self.rows.iter().flat_map(|row| &row.lengths).copied().max().unwrap_or(0),
             read_as: self.read_as.clone(),
             warnings: doubts
                 .into_iter()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use self::fit::{Calibration, Measured, TimeFit};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::limits;
+use crate::{Scenario, limits};
 
 /// Micro-batches whose time was measured. Clones share the data.
 ///
@@ -84,6 +84,17 @@ impl Timings {
             ));
         }
         Ok(Self { fit: fit::both_terms(&rows), rows: Arc::new(rows), read_as })
+    }
+}
+
+impl Scenario {
+    /// A warning, if it plans sequences far longer than any that its timings have.
+    pub fn extrapolation(&self) -> Option<String> {
+        let measured = *self.timings.as_ref()?.rows.iter().flat_map(|row| &row.lengths).max()?;
+        let planned =
+            self.settings.packing().fit().limit.min(*self.lengths.table.length.iter().max()?);
+        let [longest, stretched] = [measured, planned].map(grouped);
+        (planned / 2 > measured).then(|| format!("The longest measured sequence has {longest} tokens, so the time for {stretched} is an extrapolation."))
     }
 }
 

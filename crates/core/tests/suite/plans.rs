@@ -1,5 +1,6 @@
 use flopsheet_core::{
-    BalanceBy, Count, Model, Overlong, Packing, Scenario, Settings, Step, SyncModel, pack,
+    BalanceBy, Choice, Count, Model, Overlong, Packing, Scenario, Settings, Step, Strategy,
+    SyncModel, pack,
 };
 use serde::Deserialize;
 
@@ -46,6 +47,82 @@ fn prime_rl_makes_the_plans_of_its_recipe() {
             .map(|sync| step.figures.by_sync.get(sync).step_cost);
         assert_eq!(costs, [case.step, case.microbatch]);
     }
+}
+
+/// The plans come from `trainers/recipes.py`.
+#[test]
+fn every_trainer_makes_the_plans_of_its_recipe() {
+    #[derive(Deserialize)]
+    struct Case {
+        strategy: Strategy,
+        balance_by: BalanceBy,
+        lengths: Vec<u32>,
+        capacity: u32,
+        ranks: u32,
+        cost: (u64, u64),
+        plan: Option<Vec<Vec<Vec<u32>>>>,
+    }
+    let cases: Vec<Case> = json(fixture("trainers/trainers.json"));
+    assert_eq!(cases.len(), 55);
+    for case in cases {
+        let mut settings = Settings::new(case.capacity, case.ranks);
+        (settings.strategy, settings.balance_by) = (case.strategy, case.balance_by);
+        let model = Model::from_cost(case.cost.0, case.cost.1).unwrap();
+        let mut step = Scenario::new(model, listed(&case.lengths), settings).step(0).unwrap();
+        step.lengths.iter_mut().flatten().for_each(|bin| bin.sort_by(|one, other| other.cmp(one)));
+        assert_eq!(
+            step.refused.is_none().then_some(step.lengths),
+            case.plan,
+            "{:?} on {:?}",
+            case.strategy,
+            case.lengths
+        );
+    }
+}
+
+#[test]
+fn a_trainers_faults_are_reported_and_not_mended() {
+    let planned = |lengths: &[u32], ranks, id| {
+        by_tokens(lengths, 100, ranks, |settings| {
+            settings.strategy = Strategy::from_id(id).unwrap()
+        })
+        .step(0)
+        .unwrap()
+    };
+    let overflowing = planned(&[60; 6], 2, "verl").figures;
+    assert_eq!(
+        (
+            overflowing.faults.overflowing_bins,
+            overflowing.faults.fullest_bin,
+            overflowing.above_bound()
+        ),
+        (2, 120, None)
+    );
+    assert!(overflowing.finding().detail.contains("overflows 2 bins, to 120 tokens"));
+    assert_eq!(planned(&[60; 6], 2, "verl-strict").figures.micro_batches, 3);
+    let dropping = planned(&[70, 80, 90], 2, "multipack");
+    assert_eq!(
+        (
+            dropping.dropped,
+            dropping.figures.faults.dropped_tokens,
+            dropping.figures.step_cost.get()
+        ),
+        (vec![2], 90, 80)
+    );
+    assert!(planned(&[70, 80, 90], 2, "slime").refused.unwrap().contains("It needs 4 bins"));
+}
+
+/// TRL packs 1,000 rows at a time, so the 40 at the end does not meet the 60 at the start.
+#[test]
+fn trl_packs_in_batches() {
+    let lengths = [vec![60], vec![100; 999], vec![40]].concat();
+    let figures = by_tokens(&lengths, 100, 1, |settings| {
+        settings.strategy = Strategy::from_id("trl").unwrap()
+    })
+    .step(0)
+    .unwrap()
+    .figures;
+    assert_eq!(figures.bins, 1001);
 }
 
 #[test]

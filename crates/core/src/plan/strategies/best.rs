@@ -10,7 +10,7 @@ use crate::plan::{Bin, Layout, Problem, Refusal, Slot, SyncModel, bounds, layout
 
 pub(super) const BEST: Strategy = Strategy {
     id: "best",
-    label: "best",
+    label: "best (Flopsheet)",
     meaning: "Flopsheet's own: the fewest micro-batches, then a search for the shortest step under the chosen waiting.",
     version: "Flopsheet's own",
     own_estimate: Some(Estimate::Scored),

@@ -51,6 +51,18 @@ impl Default for Questions {
     }
 }
 
+impl Questions {
+    /// With the default for all that makes no difference to `part`.
+    #[must_use]
+    pub fn concerning(&self, part: Part) -> Self {
+        match part {
+            Part::Verdict | Part::Sweeps => Self { proxy: self.proxy, ..Self::default() },
+            Part::Strategies => Self::default(),
+            Part::FineTuning => Self { proxy: Self::default().proxy, ..self.clone() },
+        }
+    }
+}
+
 /// The parts of a comparison that were asked for, as far as they have come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::display::{counted, near_the_bound, percent};
+use crate::display::{near_the_bound, percent};
 use crate::{Choice, Scenario, StepFigures, Strategy};
 
 /// Less than this is no reason to change.
@@ -58,20 +58,19 @@ impl Offer {
             percent(self.figures.idle_share),
             near_the_bound(self.figures.above_bound().unwrap_or(0.0)),
         );
-        let plan = format!(
-            "Flopsheet's best plan, of {} a rank,",
-            counted(self.figures.micro_batches, "micro-batch")
-        );
+        let plan = if self.strategy == Strategy::BEST {
+            "Flopsheet's best plan"
+        } else {
+            "With one more micro-batch, Flopsheet's best plan"
+        };
         match self.saving {
             None => format!(
-                "{plan} keeps every sequence within capacity. It idles {idle}, and is {bound}."
+                "{plan} keeps every sequence within capacity, idles {idle}, and is {bound}."
             ),
-            Some(saving) if self.is_worth_taking() => {
-                format!(
-                    "{plan} shortens this step by {}. It idles {idle}, and is {bound}.",
-                    percent(saving)
-                )
-            }
+            Some(saving) if self.is_worth_taking() => format!(
+                "{plan} shortens this step by {}, idles {idle}, and is {bound}.",
+                percent(saving)
+            ),
             Some(_) => format!("{plan} is no faster for this step."),
         }
     }

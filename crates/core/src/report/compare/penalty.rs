@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::run::{Outcome, Run};
-use crate::Count;
 use crate::choice::choice;
-use crate::display::{percent, signed_percent};
+use crate::display::{counted, percent, signed_percent};
+use crate::{Choice, Count, Formula, FormulaLine};
 
 choice! {
     /// Whether a proxy will do.
@@ -62,6 +62,41 @@ impl Penalty {
         Self { mean, interval, steps: differences.len() as u64, judgement }
     }
 
+    pub(super) fn formula(&self, figure: &str, title: &str, other_speeds: &[Self; 2]) -> Formula {
+        let exact = |share: f64| format!("{:+.6}%", share * 100.0);
+        let line =
+            |label: &str, expression, value| FormulaLine { label: label.into(), expression, value };
+        let mut lines = vec![line(
+            "Mean",
+            format!(
+                "{} in all ÷ {}",
+                exact(self.mean * self.steps as f64),
+                counted(self.steps, "step")
+            ),
+            exact(self.mean),
+        )];
+        if let Some([low, high]) = self.interval {
+            let t = student(self.steps as usize - 1);
+            let error = (high - self.mean) / t * 100.0;
+            lines.push(line(
+                "95% interval",
+                format!("the mean ± {t:.3} (Student's t) × {error:.6}% (its standard error)"),
+                [low, high].map(signed_percent).join(" to "),
+            ));
+        }
+        for (other, speed) in
+            other_speeds.iter().zip(["Attention at half speed", "Attention at double speed"])
+        {
+            lines.push(line(
+                speed,
+                format!("the same plans, scored again: {}", other.judgement.label()),
+                exact(other.mean),
+            ));
+        }
+        let rule = "For each step, its critical path when balanced by the proxy ÷ that when balanced by exact FLOPs − 1.";
+        Formula::new(figure, title, rule, lines, "Verdict", self.judgement.label().into())
+    }
+
     /// `4.10% longer`.
     pub fn change(&self) -> String {
         match self.mean {
@@ -72,9 +107,14 @@ impl Penalty {
         }
     }
 
-    /// `+3.02% to +5.18%`, if it has an interval.
+    /// `+3.02% to +5.18%`, if it has an interval that is more than a point.
     pub fn range(&self) -> Option<String> {
-        Some(self.interval?.map(signed_percent).join(" to "))
+        Some(
+            self.interval
+                .filter(|[low, high]| high - low > 1e-12)?
+                .map(signed_percent)
+                .join(" to "),
+        )
     }
 }
 

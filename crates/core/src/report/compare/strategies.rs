@@ -163,15 +163,18 @@ impl Standings {
     /// Its finding, in a sentence.
     pub fn headline(&self) -> String {
         let Some([best, trainer]) = self.leaders() else {
-            return "No trainer can be ranked against best here".into();
+            return "No trainer can be ranked here".into();
         };
         let (name, above) = (&trainer.name, trainer.above_best.unwrap_or(0.0));
         let bound = near_the_bound(best.above_bound.unwrap_or(0.0));
         let gap = match above {
-            0.0 => "is level with best".into(),
-            ..0.0 => format!("uses more micro-batches to end {} ahead of best", percent(-above)),
-            _ => format!("takes {} longer than best", percent(above)),
+            0.0 => "is level with Flopsheet's best plan".into(),
+            ..0.0 => format!(
+                "uses more micro-batches to end {} ahead of Flopsheet's best plan",
+                percent(-above)
+            ),
+            _ => format!("takes {} longer than Flopsheet's best plan", percent(above)),
         };
-        format!("The best trainer, {name}, {gap}, which is {bound}")
+        format!("The fastest trainer, {name}, {gap}, which is {bound}")
     }
 }

@@ -6,7 +6,7 @@ use super::run::{Notes, Run};
 use super::{Judgement, Penalty, verdict};
 use crate::choice::choice;
 use crate::display::binary;
-use crate::error::Result;
+use crate::error::{Field, Result};
 use crate::{BalanceBy, BySync, Choice, Count, Scenario, Settings, SyncModel, limits};
 
 choice! {
@@ -51,6 +51,15 @@ pub struct SweepPoint {
 }
 
 impl Axis {
+    /// The input that holds it.
+    pub fn field(self) -> Field {
+        match self {
+            Self::Capacity => Field::Capacity,
+            Self::Ranks => Field::Ranks,
+            Self::Batch => Field::Batch,
+        }
+    }
+
     fn current(self, scenario: &Scenario) -> u64 {
         let (settings, all) = (&scenario.settings, scenario.lengths.table.population());
         match self {

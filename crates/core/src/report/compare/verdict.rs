@@ -7,7 +7,9 @@ use super::{Evidence, Judgement, Penalty};
 use crate::display::counted;
 use crate::error::Result;
 use crate::report::planning::Planner;
-use crate::{BalanceBy, BySync, Choice, Finding, Scenario, ScoreBy, Settings, Strategy, SyncModel};
+use crate::{
+    BalanceBy, BySync, Choice, Finding, Formula, Scenario, ScoreBy, Settings, Strategy, SyncModel,
+};
 
 /// Each cost that a pipeline could balance by, against exact FLOPs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,6 +177,46 @@ impl Verdict {
         Finding { headline, detail: sentences.join(" ").trim_end().into() }
     }
 
+    /// Which of all the proxies are good enough, in a sentence.
+    pub fn summary(&self) -> String {
+        let others = || self.proxies.iter().filter(|proxy| proxy.balance_by != BalanceBy::Flops);
+        let holds = |proxy: &&Proxy| {
+            SyncModel::ALL
+                .iter()
+                .all(|&sync| proxy.penalty.get(sync).judgement == Judgement::GoodEnough)
+        };
+        match &others().filter(holds).collect::<Vec<_>>()[..] {
+            [] => "No proxy is good enough under both models of waiting".into(),
+            [only] => format!(
+                "One proxy is good enough under both models of waiting: {}",
+                self.name(only.balance_by)
+            ),
+            several => format!(
+                "{} of {} proxies are good enough under both models of waiting",
+                several.len(),
+                others().count()
+            ),
+        }
+    }
+
+    /// The working behind each penalty, which is named as in `penalty.n2.microbatch`.
+    pub fn formulas(&self) -> Vec<Formula> {
+        let under = |proxy: &Proxy, sync: SyncModel| {
+            let figure = format!("penalty.{}.{}", proxy.balance_by.id(), sync.id());
+            let title =
+                format!("{}, with ranks waiting {}", self.name(proxy.balance_by), sync.when());
+            proxy.penalty.get(sync).formula(
+                &figure,
+                &title,
+                proxy.at_other_attention_speeds.get(sync),
+            )
+        };
+        self.proxies
+            .iter()
+            .flat_map(|proxy| SyncModel::ALL.iter().map(move |&sync| under(proxy, sync)))
+            .collect()
+    }
+
     fn scope(&self, penalty: &Penalty) -> String {
         let steps = match self.steps - penalty.steps {
             0 => counted(self.steps, "step"),
@@ -184,9 +226,11 @@ impl Verdict {
                 counted(self.steps, "step")
             ),
         };
-        let interval = penalty
-            .range()
-            .map_or("too few for an interval".into(), |range| format!("95% interval {range}"));
+        let interval = match penalty.range() {
+            Some(range) => format!("95% interval {range}"),
+            None if penalty.steps > 1 => "the same in each".into(),
+            None => "too few for an interval".into(),
+        };
         let (pipeline, when) = (self.pipeline.label(), self.sync.when());
         format!(
             "That is against exact FLOPs in {pipeline}'s pipeline, with ranks waiting {when}, over {steps} ({interval})."

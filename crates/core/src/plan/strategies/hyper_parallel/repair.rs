@@ -30,15 +30,14 @@ pub(super) fn repair(bins: &mut [Bin], problem: &Problem) {
         let gains: Vec<u128> = pairs.iter().map(gain).collect();
         for (candidate, _) in descending(&gains).into_iter().zip(&mut attempts) {
             let pair = pairs[candidate as usize].map(|place| order[place] as usize);
-            let Some(dealt) = deal_again(pair.map(|bin| &bins[bin][..]).concat(), problem) else {
-                continue;
-            };
-            let new = dealt.each_ref().map(|bin| problem.estimate(bin));
-            if objective_with(pair.map(|bin| costs[bin]), new) < present {
-                for ((number, bin), cost) in pair.into_iter().zip(dealt).zip(new) {
-                    (bins[number], costs[number]) = (bin, cost);
+            for dealt in deal_again(pair.map(|bin| &bins[bin][..]).concat(), problem) {
+                let new = dealt.each_ref().map(|bin| problem.estimate(bin));
+                if objective_with(pair.map(|bin| costs[bin]), new) < present {
+                    for ((number, bin), cost) in pair.into_iter().zip(dealt).zip(new) {
+                        (bins[number], costs[number]) = (bin, cost);
+                    }
+                    continue 'improved;
                 }
-                continue 'improved;
             }
         }
         return;
@@ -60,14 +59,32 @@ fn candidates(bins: usize, ranks: usize) -> Vec<[usize; 2]> {
     pairs
 }
 
-/// Costliest first into the cheaper bin, unless the rest would then not fit.
-fn deal_again(samples: Bin, problem: &Problem) -> Option<[Bin; 2]> {
+/// Two greedy deals, costliest first, since which one hyper-parallel makes is not known here: into
+/// the first bin until that has half the cost, and into the cheaper bin.
+fn deal_again(samples: Bin, problem: &Problem) -> Vec<[Bin; 2]> {
     let weights: Vec<u128> =
         samples.iter().map(|&sample| problem.weights[sample as usize]).collect();
     let samples: Bin =
         descending(&weights).into_iter().map(|place| samples[place as usize]).collect();
-    let sums = subset_sums(&samples, problem);
-    let mut left = problem.tokens_in(&samples) as u32;
+    let (sums, half) = (subset_sums(&samples, problem), weights.iter().sum::<u128>() / 2);
+    let up_to_half =
+        |bins: &[Filling; 2], weight: u128| bins[0].tokens > 0 && bins[0].weight + weight > half;
+    let cheaper = |bins: &[Filling; 2], _| bins[1].weight < bins[0].weight;
+    let rules: [Prefers; 2] = [&up_to_half, &cheaper];
+    rules.into_iter().filter_map(|rule| deal(&samples, &sums, rule, problem)).collect()
+}
+
+/// Whether a sample of this weight should enter the second of two bins.
+type Prefers<'a> = &'a dyn Fn(&[Filling; 2], u128) -> bool;
+
+/// Each sample enters the bin that is preferred, unless the rest would then not fit.
+fn deal(
+    samples: &[u32],
+    sums: &[Vec<u64>],
+    prefers: Prefers,
+    problem: &Problem,
+) -> Option<[Bin; 2]> {
+    let mut left = problem.tokens_in(samples) as u32;
     let mut bins = [Filling::empty(problem), Filling::empty(problem)];
     for (place, &sample) in samples.iter().enumerate() {
         let tokens = problem.tokens[sample as usize];
@@ -79,8 +96,8 @@ fn deal_again(samples: Bin, problem: &Problem) -> Option<[Bin; 2]> {
             let least = left.saturating_sub(problem.capacity - bins[1 - side].tokens);
             sums.get(place + 1).is_none_or(|sums| any_between(sums, least, room))
         };
-        let cheaper = usize::from(bins[1].weight < bins[0].weight);
-        let side = [cheaper, 1 - cheaper].into_iter().find(leaves_room)?;
+        let preferred = usize::from(prefers(&bins, problem.weights[sample as usize]));
+        let side = [preferred, 1 - preferred].into_iter().find(leaves_room)?;
         bins[side].add(sample, problem);
     }
     Some(bins.map(|filled| filled.bin)).filter(|bins| bins.iter().all(|bin| !bin.is_empty()))

@@ -1,10 +1,14 @@
 //! The inputs exactly as the user left them, right or wrong.
 
+mod numbers;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use flopsheet_core::display::grouped;
-use flopsheet_core::{Error, Field, LengthsPreset, ModelPreset, Saved, Settings, read_number};
+use flopsheet_core::{
+    BalanceBy, Field, LengthsPreset, ModelPreset, Packer, Questions, Saved, Settings, Strategy,
+    Timings, View,
+};
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
@@ -24,7 +28,13 @@ pub(crate) struct Form {
     pub(crate) typed: BTreeMap<Field, String>,
     /// The menus and switches. Its numbers give way to `typed`.
     pub(crate) chosen: Settings,
+    pub(crate) timings: Rc<str>,
     pub(crate) step: u64,
+    pub(crate) view: View,
+    /// What the Compare view asks. Its lists of numbers give way to `typed`.
+    pub(crate) asked: Questions,
+    /// The id of the contender whose timeline is open.
+    pub(crate) timeline: Option<String>,
     /// Whether the capacity and the batch are still a preset's suggestion, and so may follow another.
     suggested: bool,
     /// The user's own input, from before a preset or a fetch took its place.
@@ -45,7 +55,7 @@ pub(crate) struct Held {
     pub(crate) name: String,
     /// Tells blobs apart in the worker, where each arrives as a new object.
     pub(crate) id: f64,
-    #[serde(with = "serde_wasm_bindgen::preserve")]
+    #[serde(with = "crate::wire::blob")]
     pub(crate) blob: Blob,
 }
 
@@ -83,12 +93,25 @@ impl Form {
 
     pub(crate) fn of(saved: &Saved) -> Self {
         let scenario = &saved.scenario;
-        let form = Self::new(
+        let mut form = Self::new(
             &scenario.model.to_text(),
             &scenario.lengths.to_text(),
             scenario.settings.clone(),
         );
-        Self { step: saved.step, ..form }
+        for (field, list) in [
+            (Field::MaxLengths, &saved.questions.max_lengths),
+            (Field::Capacities, &saved.questions.capacities),
+        ] {
+            form.typed.insert(field, list.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
+        }
+        Self {
+            timings: scenario.timings.as_ref().map(Timings::to_text).unwrap_or_default().into(),
+            step: saved.step,
+            view: saved.view,
+            asked: saved.questions.clone(),
+            timeline: saved.timeline.clone(),
+            ..form
+        }
     }
 
     fn new(model: &str, lengths: &str, settings: Settings) -> Self {
@@ -101,6 +124,17 @@ impl Form {
             (Field::Batch, or_all(settings.batch)),
             (Field::Seed, settings.seed.to_string()),
             (Field::Steps, or_all(settings.steps)),
+            (Field::MaxLength, or_all(settings.max_length.map(u64::from))),
+            (Field::PadMultiple, settings.pad_multiple.to_string()),
+            (Field::MicroBatches, or_all(settings.micro_batches.map(u64::from))),
+            (Field::Buffer, or_all(settings.buffer.map(u64::from))),
+            (
+                Field::CustomCost,
+                settings
+                    .custom_cost
+                    .map(|cost| format!("{}, {}", cost.linear, cost.quadratic))
+                    .unwrap_or_default(),
+            ),
             (Field::LoraRank, settings.training.lora_rank.to_string()),
             (Field::PeakTflops, settings.hardware.peak_tflops.to_string()),
             (Field::PercentOfPeak, settings.hardware.percent_of_peak.to_string()),
@@ -113,7 +147,11 @@ impl Form {
             read_as: String::new(),
             typed: typed.into(),
             chosen: settings,
+            timings: Rc::default(),
             step: 0,
+            view: View::default(),
+            asked: Questions::default(),
+            timeline: None,
             suggested: false,
             own_model: None,
             own_lengths: None,
@@ -178,51 +216,33 @@ impl Form {
         }
     }
 
-    /// The settings, and a refusal for each field that cannot be read. Such a field keeps its old value.
-    pub(crate) fn settings(&self) -> (Settings, Vec<Error>) {
-        let mut settings = self.chosen.clone();
-        let lora = settings.training.mode == flopsheet_core::Mode::Lora;
-        let outcomes = [
-            self.whole(Field::Capacity).map(|value| settings.capacity = value),
-            self.whole(Field::Ranks).map(|value| settings.ranks = value),
-            self.whole(Field::GpusPerRank).map(|value| settings.gpus_per_rank = value),
-            self.whole_or_all(Field::Batch).map(|value| settings.batch = value),
-            self.whole(Field::Seed).map(|value| settings.seed = value),
-            self.whole_or_all(Field::Steps).map(|value| settings.steps = value),
-            self.whole(Field::LoraRank).map(|value| settings.training.lora_rank = value),
-            self.real(Field::PeakTflops).map(|value| settings.hardware.peak_tflops = value),
-            self.real(Field::PercentOfPeak).map(|value| settings.hardware.percent_of_peak = value),
-        ];
-        // The LoRA rank is hidden in other modes, where a message beside it could not be seen.
-        let refusals = outcomes.into_iter().filter_map(Result::err);
-        (settings, refusals.filter(|refusal| lora || refusal.field != Field::LoraRank).collect())
-    }
-
-    /// `= 131,072`, when a whole number was typed in some other way than by its digits.
-    pub(crate) fn understood(&self, field: Field) -> Option<String> {
-        let number: u64 = self.whole(field).ok()?;
-        self.text(field).contains(char::is_alphabetic).then(|| format!("= {}", grouped(number)))
-    }
-
-    fn whole<T: TryFrom<u64>>(&self, field: Field) -> Result<T, Error> {
-        read_number(self.text(field), field)
-    }
-
-    fn whole_or_all(&self, field: Field) -> Result<Option<u64>, Error> {
-        let text = self.text(field).trim();
-        if text.is_empty() || text.eq_ignore_ascii_case("all") {
-            Ok(None)
-        } else {
-            self.whole(field).map(Some)
+    /// Plans with `strategy` and its own estimate, or packs first if there is none.
+    pub(crate) fn adopt(&mut self, strategy: Option<Strategy>) {
+        // A count for packing first says how large a step is, and would bind a strategy wrongly.
+        if self.chosen.pack_first != strategy.is_none() || !self.chosen.takes_micro_batches() {
+            self.typed.remove(&Field::MicroBatches);
         }
+        let chosen = &mut self.chosen;
+        (chosen.pack_first, chosen.balance_by) = (strategy.is_none(), BalanceBy::Own);
+        chosen.strategy = strategy.unwrap_or(chosen.strategy);
     }
 
-    fn real(&self, field: Field) -> Result<f64, Error> {
-        let number = self.text(field).trim().trim_end_matches('%').parse().ok();
-        let number = number.filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| {
-            Error::new(field, "This is not a number.", "Type one such as 40 or 37.5.")
-        })
+    /// Takes a row of the fine-tuning table to the Overview.
+    pub(crate) fn adopt_setup(
+        &mut self,
+        max_length: u32,
+        capacity: u32,
+        packer: Packer,
+        micro_batches: u32,
+    ) {
+        self.adopt(None);
+        (self.chosen.packer, self.view, self.step) = (packer, View::Overview, 0);
+        self.type_in(
+            Field::MaxLength,
+            if max_length < capacity { max_length.to_string() } else { String::new() },
+        );
+        self.type_in(Field::Capacity, capacity.to_string());
+        self.type_in(Field::MicroBatches, micro_batches.to_string());
     }
 }
 

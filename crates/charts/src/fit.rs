@@ -1,0 +1,79 @@
+//! Measured times against a fit, and what the fit misses.
+
+use flopsheet_core::display::{compact, duration, grouped};
+use flopsheet_core::{Measured, TimeFit};
+
+use crate::Detail;
+use crate::backend::Ink;
+use crate::plot::Units;
+use crate::scatter::{Dot, Scatter};
+
+/// The axes of time count femtoseconds.
+const IN_A_MILLISECOND: f64 = 1e12;
+
+impl Scatter {
+    /// For each of `fits`, its times and its residuals, on scales that they all share. The first
+    /// fit is the one in use. Each of `rows` has its place in the input, from 0.
+    pub fn of_fits(fits: &[TimeFit], rows: &[(u64, Measured)]) -> Vec<[Self; 2]> {
+        let all =
+            || fits.iter().flat_map(|fit| rows.iter().map(|&(_, row)| (fit.predict(row), row.ms)));
+        let most = all().map(|(fitted, measured)| fitted.max(measured)).fold(0.0, f64::max)
+            * 1.04
+            * IN_A_MILLISECOND;
+        let reach = (all().map(|(fitted, measured)| (measured - fitted).abs()).fold(0.0, f64::max)
+            * 1.1
+            * IN_A_MILLISECOND)
+            .max(most / 1e3);
+        let chart = |place: usize, residuals: bool| {
+            let fit = &fits[place];
+            let dot = |&(number, row): &(u64, Measured)| {
+                let (fitted, miss) = (fit.predict(row), row.ms - fit.predict(row));
+                let facts = vec![
+                    ("Σn", compact(row.tokens)),
+                    ("Σn²", compact(row.squares)),
+                    ("Measured", duration(row.ms / 1e3)),
+                    ("Fitted", duration(fitted / 1e3)),
+                    (
+                        "Residual",
+                        format!(
+                            "{}{}",
+                            if miss < 0.0 { '−' } else { '+' },
+                            duration(miss.abs() / 1e3)
+                        ),
+                    ),
+                ];
+                Dot {
+                    at: (
+                        fitted * IN_A_MILLISECOND,
+                        if residuals { miss } else { row.ms } * IN_A_MILLISECOND,
+                    ),
+                    ink: if place == 0 { Ink::AccentMid } else { Ink::Faint },
+                    label: None,
+                    name: format!("timing{number}"),
+                    detail: Detail {
+                        heading: format!("Micro-batch {}", grouped(number + 1)),
+                        facts,
+                    },
+                }
+            };
+            let (title, y_name, y_range) = match residuals {
+                true => (
+                    format!("Off by {} (RMS)", duration(fit.rms_error_ms / 1e3)),
+                    "residual",
+                    (-reach, reach),
+                ),
+                false => (format!("R² {:.3}", fit.r_squared), "measured", (0.0, most)),
+            };
+            Self {
+                title,
+                dots: rows.iter().map(dot).collect(),
+                axes: [("fitted".into(), Units::Time), (y_name.into(), Units::Time)],
+                corners: [(0.0, y_range.0), (most, y_range.1)],
+                ideal: if residuals { 0.0 } else { 1.0 },
+                height: if residuals { 72.0 } else { 140.0 },
+                noun: "Micro-batch",
+            }
+        };
+        (0..fits.len()).map(|place| [chart(place, false), chart(place, true)]).collect()
+    }
+}

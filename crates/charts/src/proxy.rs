@@ -1,0 +1,68 @@
+//! A proxy's value for each bin, against what the bin is scored at.
+
+use flopsheet_core::display::{amount, grouped, ratio};
+use flopsheet_core::{BinCosts, Verdict};
+
+use crate::Detail;
+use crate::backend::Ink;
+use crate::plot::Units;
+use crate::scatter::{Dot, Scatter};
+
+impl Scatter {
+    /// The bins of the proxy that `verdict` is about. Its wrongly ranked pair is marked A and B.
+    pub fn of_proxy(verdict: &Verdict) -> Self {
+        let (evidence, scored_by) = (&verdict.evidence, verdict.scored_by);
+        let pair =
+            evidence.misranked.iter().flat_map(|pair| pair.bins.iter().zip([Some("A"), Some("B")]));
+        let bins: Vec<_> = evidence.bins.iter().map(|bin| (bin, None)).chain(pair).collect();
+        // Proxies come in units of every size, so the axis gives shares of the largest value.
+        let most = |of: fn(&BinCosts) -> f64| {
+            bins.iter().map(|(bin, _)| of(bin)).fold(f64::MIN_POSITIVE, f64::max)
+        };
+        let (most_proxy, most_cost) =
+            (most(|bin| bin.proxy), most(|bin| bin.cost.to_f64()).max(1.0));
+        let dot = |&(bin, label): &(&BinCosts, Option<&'static str>)| Dot {
+            at: (bin.proxy / most_proxy, bin.cost.to_f64()),
+            ink: if label.is_some() { Ink::Accent } else { Ink::Faint },
+            label,
+            name: String::new(),
+            detail: Detail {
+                heading: format!(
+                    "{} of step {}",
+                    label.map_or("A bin".into(), |label| format!("Bin {label}")),
+                    grouped(bin.step + 1)
+                ),
+                facts: vec![
+                    ("Sequences", grouped(bin.sequences)),
+                    ("Tokens", grouped(bin.tokens)),
+                    ("By the proxy", amount(bin.proxy)),
+                    ("Cost", scored_by.show(bin.cost.to_f64())),
+                ],
+            },
+        };
+        let dots: Vec<Dot> = bins.iter().map(dot).collect();
+        let (across, up) = dots.iter().fold((0.0, 0.0), |(x, y), dot| (x + dot.at.0, y + dot.at.1));
+        let title = match &evidence.misranked {
+            Some(pair) => format!(
+                "It ranks A above B, though B costs {} as much",
+                ratio(pair.bins[1].cost.share_of(pair.bins[0].cost))
+            ),
+            None => "It ranks no two bins of a step wrongly".into(),
+        };
+        Self {
+            title,
+            dots,
+            axes: [
+                (
+                    format!("{}, share of the largest", verdict.name(verdict.asked.balance_by)),
+                    Units::Share,
+                ),
+                (scored_by.noun().into(), scored_by.into()),
+            ],
+            corners: [(0.0, 0.0), (1.02, most_cost * 1.05)],
+            ideal: if across > 0.0 { up / across } else { 0.0 },
+            height: 176.0,
+            noun: "Bin",
+        }
+    }
+}

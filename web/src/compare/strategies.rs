@@ -1,0 +1,149 @@
+//! Every strategy on the same steps. A row opens its timeline.
+
+use flopsheet_core::display::{compact, counted, percent, signed_percent};
+use flopsheet_core::{BalanceBy, Choice, Contender, Part, Standings};
+use yew::prelude::*;
+
+use super::{Card, findings};
+use crate::messages::Export;
+use crate::results::{Stepper, timeline_foot};
+use crate::state::{Store, editing};
+use crate::widgets::{AnyChart, bar, cell, panel, table};
+
+const HEAD: [(&str, &str); 11] = [
+    ("Strategy", ""),
+    ("mean", ""),
+    ("p95", ""),
+    ("worst", ""),
+    ("mean", ""),
+    ("p95", ""),
+    ("worst", ""),
+    (
+        "vs best",
+        "How much longer all its steps take than best's. A plan that breaks a rule is not ranked.",
+    ),
+    ("a rank", "The mean number of micro-batches on each rank."),
+    ("fill", "The share of the bins' room that tokens take."),
+    ("faults and notes", "Over all the steps."),
+];
+
+pub(super) fn card(store: &Store) -> Html {
+    let standings =
+        findings(store, Part::Strategies).and_then(|compared| compared.strategies.as_ref());
+    let body = standings.map(|standings| {
+        let unit = standings.scored_by.show(standings.contenders.iter().map(|one| one.step_cost.mean).max().unwrap_or_default().to_f64());
+        let unit = unit.split_once(' ').map_or("", |(_, unit)| unit);
+        let groups = [("Ranks idle".into(), 3), (format!("Critical path, {unit}"), 4), ("Bins".into(), 2), (String::new(), 1)];
+        let rows = standings.contenders.iter().flat_map(|one| [row(store, standings, one, unit), opened(store, one)]).collect();
+        html! {
+            <>
+                {table::table("Strategies", "standings", &groups, &HEAD, rows)}
+                <p class="note">
+                    {format!(
+                        "The same {} for each, planned with its own estimate and scored by {}, with ranks waiting {}. \
+                         Packing first makes other steps, so only its idle share compares. Click a row for its timeline.",
+                        counted(standings.steps, "step"), standings.scored_by.name(), standings.sync.when()
+                    )}
+                </p>
+            </>
+        }
+    });
+    let finding = standings.map(Standings::headline);
+    Card {
+        id: "strategies",
+        topic: "Strategies",
+        finding,
+        controls: Html::default(),
+        body: body.unwrap_or_default(),
+    }
+    .show(store, Some(Part::Strategies))
+}
+
+fn is_in_use(store: &Store, one: &Contender) -> bool {
+    let chosen = &store.form.chosen;
+    one.strategy == Some(chosen.strategy).filter(|_| !chosen.pack_first)
+}
+
+fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Html {
+    let (idle, cost, id) = (one.idle_share.get(standings.sync), &one.step_cost, one.id.clone());
+    let is_open = store.form.timeline.as_ref() == Some(&id);
+    let most = standings
+        .contenders
+        .iter()
+        .map(|one| one.idle_share.get(standings.sync).mean)
+        .fold(0.01, f64::max);
+    let toggle = editing(store, move |form, _| form.timeline = (!is_open).then(|| id.clone()));
+    let name =
+        html! { <button class="opener" aria-expanded={is_open.to_string()}>{&one.name}</button> };
+    let is_ours = one.strategy.is_some_and(|strategy| strategy.is_ours());
+    let mut cells = vec![cell(
+        "barred",
+        html! { <>{bar(idle.mean / most, is_ours)}<span>{percent(idle.mean)}</span></> },
+    )];
+    cells.extend([idle.p95, idle.worst].map(|share| cell("quiet", percent(share))));
+    for (class, cost) in [("", cost.mean), ("quiet", cost.p95), ("quiet", cost.worst)] {
+        let shown = standings.scored_by.show(cost.to_f64());
+        cells.push(table::exact(
+            class,
+            cost,
+            shown.strip_suffix(unit).filter(|number| number.ends_with(' ')).unwrap_or(&shown),
+        ));
+    }
+    cells.push(one.above_best.map_or(cell("quiet", "–"), |above| cell("", signed_percent(above))));
+    cells.extend([cell("", compact(one.micro_batches)), cell("", percent(one.fill))]);
+    if one.steps == 0 {
+        cells.fill(cell("quiet", "–"));
+    }
+    cells.push(cell(
+        if one.faults.is_empty() { "words quiet" } else { "words fault" },
+        one.notes().join("; "),
+    ));
+    table::row(&one.id, is_in_use(store, one), name, cells, Some(toggle))
+}
+
+fn opened(store: &Store, one: &Contender) -> Html {
+    if store.form.timeline.as_ref() != Some(&one.id) {
+        return Html::default();
+    }
+    let strategy = one.strategy;
+    let about = strategy.map_or(
+        "The dataset is packed once, and its bins are shuffled and dealt, as in fine-tuning."
+            .into(),
+        |one| {
+            if one.is_ours() {
+                one.meaning().into()
+            } else {
+                format!("{} It follows {}.", one.meaning(), one.version())
+            }
+        },
+    );
+    let adopt = editing(store, move |form, _| form.adopt(strategy));
+    let timeline = store.timeline.as_ref().filter(|timeline| timeline.id == one.id).map(|timeline| match &timeline.step {
+        Ok((chart, figures)) => {
+            let (any, finding) = (AnyChart(chart.clone()), figures.finding());
+            let stepper = html! { <Stepper shown={figures.index} steps={one.steps + one.faults.refused_steps} /> };
+            html! {
+                <>
+                    if figures.bins > 0 {
+                        {panel(finding.headline, &any, None, stepper)}
+                        {timeline_foot(store, chart, figures, Export::PlanOf(one.id.clone()))}
+                    } else {
+                        <div class="panel-head"><div><h3>{finding.headline}</h3><p>{finding.detail}</p></div>{stepper}</div>
+                    }
+                </>
+            }
+        }
+        Err(error) => html! { <p class="fault">{error.to_string()}</p> },
+    });
+    let is_adopted = is_in_use(store, one) && store.form.chosen.balance_by == BalanceBy::Own;
+    html! {
+        <tr class="opened">
+            <td colspan="11">
+                <div>
+                    <div class="about"><p>{about}</p><button aria-disabled={is_adopted.to_string()} onclick={adopt}>{"Use this strategy"}</button></div>
+                    {timeline.unwrap_or(html! { <p class="note">{"Working…"}</p> })}
+                </div>
+            </td>
+        </tr>
+    }
+}

@@ -1,0 +1,62 @@
+//! Where the verdict flips.
+
+use flopsheet_core::{Choice, Part};
+use yew::prelude::*;
+
+use super::{Card, findings};
+use crate::state::{Store, editing};
+use crate::widgets::{AnyChart, DataTable, key, panel};
+
+pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
+    let sweeps = findings(store, Part::Sweeps).map_or(&[][..], |compared| &compared.sweeps);
+    let one = |(sweep, chart): (&flopsheet_core::Sweep, &AnyChart)| {
+        let (field, values) = (sweep.axis.field(), sweep.values.clone());
+        let onpick = editing(store, move |form, mark: usize| {
+            values.get(mark).into_iter().for_each(|value| form.type_in(field, value.to_string()))
+        });
+        html! { <div data-sweep={sweep.axis.id()}>{panel(format!("By {}", sweep.axis.label()), chart, Some(onpick), Html::default())}</div> }
+    };
+    let body = sweeps.first().map(|first| {
+        let waiting = [first.sync, first.sync.other()].map(|sync| format!("waiting {}", sync.when()));
+        html! {
+            <>
+                <div class="three">{for sweeps.iter().zip(charts).map(one)}</div>
+                <div class="card-foot">
+                    {key(&[("ink-accent", &waiting[0]), ("ink-neutral", &waiting[1]), ("ink-wash", "good enough")])}
+                    <p>{"Whiskers are 95% intervals. Click a point to use its value."}</p>
+                    <DataTable charts={charts.to_vec()} />
+                </div>
+            </>
+        }
+    });
+    let finding = sweeps.first().map(|first| {
+        let flipping: Vec<_> = sweeps
+            .iter()
+            .filter(|sweep| !sweep.flips(sweep.sync).is_empty())
+            .map(|sweep| sweep.axis.label())
+            .collect();
+        match &flipping[..] {
+            _ if store.progress(Part::Sweeps).is_some_and(|progress| progress < 1.0) => {
+                "Working…".into()
+            }
+            [] => format!(
+                "{}: no one setting flips the verdict, from an eighth to eight times its value",
+                first.proxy.label()
+            ),
+            [others @ .., last] if !others.is_empty() => format!(
+                "{}: the verdict flips with {} and with {last}",
+                first.proxy.label(),
+                others.join(", with ")
+            ),
+            [.., only] => format!("{}: the verdict flips with {only}", first.proxy.label()),
+        }
+    });
+    Card {
+        id: "sweeps",
+        topic: "Sweeps",
+        finding,
+        controls: Html::default(),
+        body: body.unwrap_or_default(),
+    }
+    .show(store, Some(Part::Sweeps))
+}
