@@ -19,6 +19,17 @@ function misplacedLabels() {
   });
 }
 
+async function expectAccessible(page, width) {
+  for (const summary of await page.locator("summary").all()) {
+    await summary.click();
+  }
+  const { violations } = await new AxeBuilder({ page })
+    .withTags(["wcag2a", "wcag2aa", "wcag21aa"])
+    .analyze();
+  expect(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+}
+
 for (const width of [1440, 390]) {
   for (const colorScheme of ["light", "dark"]) {
     test.describe(`${width} wide, ${colorScheme}`, () => {
@@ -28,14 +39,16 @@ for (const width of [1440, 390]) {
         await sheet.pickModel("gemma 3");
         await sheet.shows({ params_total: 27009346304 });
         await sheet.settled();
-        for (const summary of await page.locator("summary").all()) {
-          await summary.click();
-        }
-        const { violations } = await new AxeBuilder({ page })
-          .withTags(["wcag2a", "wcag2aa", "wcag21aa"])
-          .analyze();
-        expect(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([]);
-        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+        await expectAccessible(page, width);
+      });
+
+      test("so is the Compare view", async ({ sheet, page }) => {
+        await sheet.fill({ "Sequence lengths": "lognormal 9000 1 sequences=1500" });
+        await sheet.click("Compare");
+        await sheet.fill({ "Measured times": "13,100\n25,100 100\n44,200\n55,200 100\n95,300" });
+        await sheet.click("verl");
+        await expect.poll(() => page.evaluate(misplacedLabels)).toEqual([]);
+        await expectAccessible(page, width);
       });
     });
   }

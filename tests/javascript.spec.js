@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, path, report, test, text } from "./support.js";
+import { command, expect, path, report, test, text } from "./support.js";
 
 const api = await import(new URL("../pkg/flopsheet.js", import.meta.url).href);
 api.initSync({ module: readFileSync(path("../pkg/flopsheet_bg.wasm")) });
@@ -12,7 +12,7 @@ const comparable = (value) =>
     JSON.stringify(value, (_, one) => {
       const isCount = typeof one === "bigint" || (typeof one === "string" && /^\d+$/.test(one));
       const isFloat =
-        typeof one === "number" || (typeof one === "string" && /^\d[\d.e+-]*$/.test(one));
+        typeof one === "number" || (typeof one === "string" && /^-?\d[\d.e+-]*$/.test(one));
       return isCount ? String(one) : isFloat ? String(Number(one)) : one;
     }),
   );
@@ -42,6 +42,59 @@ test("each function returns what the command prints", () => {
   ]) {
     expect(comparable(returned)).toEqual(comparable(printed));
   }
+});
+
+/** The values that the command's help lists for a flag. */
+function choices(subcommand, flag) {
+  const help = command([subcommand, "--help"])
+    .split(`${flag} <`)[1]
+    .split(/\n +--/)[0];
+  return [...help.matchAll(/^ +- ([\w-]+):/gm)].map(([, id]) => id);
+}
+
+test("every strategy and every packer gives the same plan in WebAssembly", () => {
+  const [strategies, packers] = [choices("plan", "--strategy"), choices("pack", "--packer")];
+  expect([strategies.length, packers.length]).toEqual([14, 8]);
+  const variants = [
+    ...strategies.map((strategy) => [{ strategy }, ["--strategy", strategy]]),
+    ...packers.map((packer) => [
+      { packer, pack_first: true },
+      ["--pack-first", "--packer", packer],
+    ]),
+    [{ strategy: "best", sync: "step" }, ["--strategy", "best", "--sync", "step"]],
+    [
+      { strategy: "best", training: { attention: "row" } },
+      ["--strategy", "best", "--attention", "row"],
+    ],
+  ];
+  const plan =
+    "plan --model qwen3-8b --lengths long-chat --capacity 64k --ranks 8 --batch 160 --steps 3";
+  for (const [more, flags] of variants) {
+    const settings = { capacity: 65536, ranks: 8, batch: 160, steps: 3, ...more };
+    const { steps } = api.plan({ model: "qwen3-8b", lengths: "long-chat", settings });
+    expect(comparable(steps), flags.join(" ")).toEqual(
+      comparable(report([...plan.split(" "), ...flags]).steps),
+    );
+  }
+});
+
+test("a comparison and a calibration are the command's too", () => {
+  const timings = [
+    [13, 100],
+    [25, 100, 100],
+    [44, 200],
+    [55, 200, 100],
+    [95.5, 300],
+  ].map(([ms, ...lengths]) => ({ ms, lengths }));
+  const printed = report(["calibrate", "-"], JSON.stringify(timings));
+  expect(comparable(api.calibrate({ timings }))).toEqual(comparable(printed));
+  const settings = { capacity: 16384, ranks: 4, batch: 64, steps: 4, score_by: "time" };
+  const scenario = { model: "qwen3-8b", lengths: "chat", settings, timings };
+  const compare =
+    "compare --model qwen3-8b --lengths chat --capacity 16k --ranks 4 --batch 64 --steps 4 --timings -";
+  expect(comparable(api.compare({ scenario }))).toEqual(
+    comparable(report(compare.split(" "), JSON.stringify(timings))),
+  );
 });
 
 test("counts are BigInts, past 2^64 too", () => {

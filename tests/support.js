@@ -78,6 +78,11 @@ export class Sheet {
     await this.settled();
   }
 
+  async click(name) {
+    await this.button(name).click();
+    await this.settled();
+  }
+
   async unfold(name) {
     await this.page.locator("summary", { hasText: name }).click();
   }

@@ -165,7 +165,10 @@ impl State {
                 self.parts.retain(|shown| shown.part != part);
                 self.parts.push(Shown { part, findings, progress: Some(progress) });
             }
-            Response::Compared(_, Err(error)) => self.errors.push(error),
+            Response::Compared(part, Err(error)) => {
+                self.parts.retain(|shown| shown.part != part);
+                self.errors.push(error);
+            }
             Response::Finished => self.phase = Phase::Ready,
             Response::Summarised(Ok(steps)) => {
                 (self.steps, self.phase) = (Some(steps), Phase::Ready)

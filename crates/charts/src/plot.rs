@@ -212,7 +212,7 @@ impl Plot {
 
     /// An axis from 0, in whichever multiple of its units suits its end.
     pub(crate) fn linear_axis(&self, units: Units, name: &str) {
-        let room = (self.across(self.x.end) / 56.0).clamp(3.0, 12.0) as usize;
+        let room = (self.across(self.x.end) / 44.0).clamp(3.0, 12.0) as usize;
         let (ticks, name) = units.ticks(&self.x, room, name);
         self.x_axis(ticks, &name);
     }

@@ -42,7 +42,7 @@ impl Chart for Scatter {
             top: 22.0,
             bottom: AXIS_HEIGHT,
             left: 38.0,
-            right: 6.0,
+            right: 16.0,
         };
         let ([(left, bottom), (right, top)], [(x_name, x_units), (y_name, y_units)]) =
             (self.corners, &self.axes);

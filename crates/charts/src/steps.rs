@@ -15,6 +15,7 @@ const BARS: usize = 96;
 pub struct StepsChart {
     bars: Vec<Bar>,
     steps: u64,
+    refused: u64,
     shown: u64,
     scored_by: ScoreBy,
 }
@@ -50,6 +51,7 @@ impl StepsChart {
         Self {
             bars: worst.map(bar).collect(),
             steps: steps.len() as u64,
+            refused: steps.iter().map(|step| step.faults.refused_steps).sum(),
             shown: 0,
             scored_by: steps.first().map(|step| step.scored_by).unwrap_or_default(),
         }
@@ -83,11 +85,14 @@ impl StepsChart {
 
 impl Chart for StepsChart {
     fn title(&self) -> String {
-        if self.bars.iter().all(|bar| bar.refused) {
-            return "Every step is refused".into();
+        if self.refused > 0 {
+            return format!(
+                "The strategy refuses {} of {} steps",
+                grouped(self.refused),
+                grouped(self.steps)
+            );
         }
-        let least =
-            self.bars.iter().filter(|bar| !bar.refused).map(|bar| bar.idle).fold(1.0, f64::min);
+        let least = self.bars.iter().map(|bar| bar.idle).fold(1.0, f64::min);
         match (percent(least), percent(self.worst())) {
             (least, most) if least == most => format!("Ranks idle {most} of every step"),
             (_, most) if self.steps_a_bar() > 1 => format!("Ranks idle up to {most} of a step"),

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use flopsheet_charts::{
     AttentionChart, Bins, BinsChart, Chart, FlopsChart, HistogramChart, LayersChart, Measure,
-    RanksChart, StepsChart,
+    RanksChart, Scatter, StepsChart, SweepChart,
 };
-use flopsheet_core::{Lengths, Model, Overlong, Scenario, Settings};
+use flopsheet_core::{Lengths, Model, Overlong, Part, Questions, Scenario, Settings, Timings};
 
 fn scenario(model: Model, lengths: &str, capacity: u32, ranks: u32, batch: u64) -> Scenario {
     let mut settings = Settings::new(capacity, ranks);
@@ -20,7 +20,21 @@ fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
     let step = &report.steps[0];
     let bins = Rc::new(Bins::new(step, scenario.settings.capacity, &report.lengths));
     let figures: Vec<_> = report.steps.iter().map(|step| step.figures.clone()).collect();
-    vec![
+    let mut few = scenario.clone();
+    (few.settings.steps, few.settings.batch) =
+        (Some(2), scenario.settings.batch.map(|batch| batch.min(200)));
+    few.settings.ranks = few.settings.ranks.min(16);
+    let comparison = few.compare(&Questions::default(), &[Part::Verdict, Part::Sweeps]).unwrap();
+    let timed =
+        Timings::read("13,100\n24,100 100\n44,200\n9000,200 100\n95,300").unwrap().calibration();
+    let rows: Vec<_> = (0..).zip(timed.measured).collect();
+    let fits = Scatter::of_fits(&[timed.fit, timed.tokens_alone], &rows).into_iter().flatten();
+    let scatters = fits
+        .chain(comparison.verdict.iter().map(Scatter::of_proxy))
+        .map(|one| Box::new(one) as Box<dyn Chart>);
+    let sweeps =
+        comparison.sweeps.iter().map(|sweep| Box::new(SweepChart(sweep.clone())) as Box<dyn Chart>);
+    let overview: Vec<Box<dyn Chart>> = vec![
         Box::new(FlopsChart::new(&step.flops)),
         Box::new(AttentionChart::new(scenario, &report.model, &report.lengths).unwrap()),
         Box::new(HistogramChart::new(&report.lengths)),
@@ -29,7 +43,8 @@ fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
         Box::new(BinsChart(bins, Measure::Cost)),
         Box::new(RanksChart::new(step, scenario.settings.capacity)),
         Box::new(StepsChart::new(&figures)),
-    ]
+    ];
+    overview.into_iter().chain(scatters).chain(sweeps).collect()
 }
 
 fn number(node: roxmltree::Node, name: &str) -> f64 {
@@ -64,7 +79,13 @@ fn every_mark_is_inside_its_drawing_and_has_detail() {
                 document.descendants().filter(|node| node.has_attribute("data-mark")).collect();
             assert!(marks.len() <= 64 * 65, "{title}");
             for mark in marks {
-                let (left, right) = (number(mark, "x"), number(mark, "x") + number(mark, "width"));
+                let (left, right) = match mark.has_attribute("cx") {
+                    true => (
+                        number(mark, "cx") - number(mark, "r"),
+                        number(mark, "cx") + number(mark, "r"),
+                    ),
+                    false => (number(mark, "x"), number(mark, "x") + number(mark, "width")),
+                };
                 assert!(0.0 <= left && left <= right && right <= width + 0.01, "{title}");
                 assert!(chart.detail(number(mark, "data-mark") as usize).is_some(), "{title}");
             }
@@ -75,7 +96,7 @@ fn every_mark_is_inside_its_drawing_and_has_detail() {
 #[test]
 fn a_block_is_as_wide_as_its_cost() {
     let step = scenario(Model::from_cost(1, 0).unwrap(), "[100, 25]", 100, 2, 2).step(0).unwrap();
-    let svg = RanksChart::new(&step).draw(500.0);
+    let svg = RanksChart::new(&step, 100).draw(500.0);
     let document = roxmltree::Document::parse(&svg).unwrap();
     let width = |class| {
         number(

@@ -4,8 +4,8 @@ use flopsheet_core::display::{
     amount, binary, compact, counted, duration, grouped, percent, signed_percent,
 };
 use flopsheet_core::{
-    BalanceBy, Calibration, Choice, Comparison, Contender, FineTuning, Judgement, Penalty, Proxy,
-    Setup, Standings, Sweep, SyncModel, TimeFit, Verdict,
+    Calibration, Choice, Comparison, Contender, FineTuning, Judgement, Penalty, Proxy, Setup,
+    Standings, Sweep, SyncModel, TimeFit, Verdict,
 };
 
 pub(crate) fn comparison(comparison: &Comparison) -> String {
@@ -20,7 +20,7 @@ fn verdict(verdict: &Verdict) -> String {
     let (finding, syncs) = (verdict.finding(), [SyncModel::Microbatch, SyncModel::Step]);
     let row = |proxy: &Proxy| {
         let cells = syncs.into_iter().flat_map(|sync| {
-            let longer = if proxy.balance_by == BalanceBy::Flops {
+            let longer = if proxy.balance_by == verdict.scored_by.baseline() {
                 String::new()
             } else {
                 penalty(proxy.penalty.get(sync))
@@ -63,7 +63,13 @@ fn sweep(sweep: &Sweep) -> String {
         vec![binary(point.value), penalty(&point.penalty.microbatch), penalty(&point.penalty.step)]
     });
     let head = [sweep.axis.label(), "waiting at each micro-batch", "waiting once a step"];
-    format!("Over {}: {}.\n{}", sweep.axis.label(), sweep.headline(sweep.sync), table(&head, rows))
+    format!(
+        "Over {}, with ranks waiting {}: {}.\n{}",
+        sweep.axis.label(),
+        sweep.sync.when(),
+        sweep.headline(sweep.sync),
+        table(&head, rows)
+    )
 }
 
 fn standings(standings: &Standings) -> String {
@@ -78,7 +84,7 @@ fn standings(standings: &Standings) -> String {
             compact(one.micro_batches),
             percent(one.fill),
         ]);
-        if one.steps == 0 {
+        if one.step_cost.worst.get() == 0 {
             cells.fill("-".into());
         }
         [vec![one.name.clone()], cells].concat()

@@ -3,7 +3,7 @@
 #![allow(unreachable_pub, reason = "the test suite includes this library as a module")]
 
 use base64::Engine;
-use flopsheet_core::{Lengths, Model, Saved, Scenario, Settings, Training};
+use flopsheet_core::{Lengths, Model, Saved, Scenario, ScoreBy, Settings, Timings, Training};
 
 /// A model that is read has counts or a refusal, and the same after its link.
 pub fn config(bytes: &[u8]) {
@@ -63,15 +63,35 @@ pub fn link(bytes: &[u8]) {
         let settings = &mut scenario.settings;
         (settings.batch, settings.ranks) =
             (Some(settings.batch.unwrap_or(16).min(16)), settings.ranks.min(8));
+        settings.micro_batches = settings.micro_batches.map(|slots| slots.min(8));
         settings.capacity = settings.capacity.max(scenario.lengths.report().max / 64);
         survives_its_link(scenario);
     }
 }
 
+/// Timings that are read have a finite fit, come back the same from their text, and can score a plan.
+pub fn timings(bytes: &[u8]) {
+    let Ok(timings) = Timings::read(bytes) else { return };
+    let calibration = timings.calibration();
+    for fit in [calibration.fit, calibration.tokens_alone, calibration.squares_alone] {
+        let figures = [fit.fixed_ms, fit.ms_per_token, fit.ms_per_token_squared, fit.r_squared];
+        assert!(figures.iter().all(|figure| figure.is_finite() && *figure >= 0.0));
+    }
+    assert_eq!(Timings::read(timings.to_text()).as_ref(), Ok(&timings));
+    let mut settings = Settings::new(1000, 2);
+    settings.score_by = ScoreBy::Time;
+    let lengths = Lengths::read("[900, 70, 30]".as_bytes()).expect("a plain list is read");
+    let mut scenario =
+        Scenario::new(Model::from_cost(1, 1).expect("it costs something"), lengths, settings);
+    scenario.timings = Some(timings);
+    survives_its_link(scenario);
+}
+
 fn survives_its_link(scenario: Scenario) {
     let Ok(step) = scenario.step(0) else { return };
     let figures = &step.figures;
-    assert!(figures.lower_bound <= figures.step_cost && figures.step_seconds.is_finite());
+    assert!(figures.lower_bound_at_this_count <= figures.step_cost || !figures.faults.is_empty());
+    assert!(figures.step_seconds.is_finite());
     assert!(!step.formulas().is_empty());
     let opened = Saved::open(Saved::new(scenario, figures).to_file()).expect("its own file opens");
     assert_eq!(opened.scenario.step(0).map(|step| step.figures).as_ref(), Ok(figures));

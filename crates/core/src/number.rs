@@ -12,7 +12,7 @@ use crate::error::{Error, Field, Result, quoted};
 pub fn read_number<T: TryFrom<u64>>(text: &str, field: Field) -> Result<T> {
     let text = text.trim();
     let refuse = |problem: String| {
-        Error::new(field, problem, "Type a whole number, such as 8, 131,072, 128k or 1e6.")
+        Error::new(field, problem, "Type a whole number, such as 8192, 128k or 1e6.")
     };
     match typed(text) {
         Ok(number) => T::try_from(number).map_err(|_| {

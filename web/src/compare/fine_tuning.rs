@@ -12,6 +12,7 @@ const HEAD: [(&str, &str); 11] = [
     ("Packer", ""),
     ("max length", ""),
     ("capacity", ""),
+    ("GPU-hours", "For one epoch."),
     (
         "cut",
         "The share of sequences that are truncated, split or dropped, or that the packer cuts in two.",
@@ -21,7 +22,6 @@ const HEAD: [(&str, &str); 11] = [
     ("idle", "The mean over the planned steps."),
     ("sequences a step", ""),
     ("steps", "In one epoch."),
-    ("GPU-hours", "For one epoch."),
     ("use", ""),
 ];
 
@@ -84,13 +84,13 @@ fn body(store: &Store, tuning: &FineTuning) -> Html {
             });
             let name =
                 format!("Use {}, max length {}, capacity {}", packer.name(), sizes[0], sizes[1]);
+            cells.push(cell("barred", html! { <>{bar(epoch.gpu_hours / most, is_choice)}<span>{amount(epoch.gpu_hours)}</span></> }));
             cells.extend([loss(epoch.sequences_cut_share), loss(epoch.tokens_lost_share)]);
             cells.extend(
                 [percent(epoch.fill), percent(epoch.idle_share), compact(epoch.sequences_a_step)]
                     .map(|text| cell("", text)),
             );
             cells.push(table::exact("", epoch.steps_in_epoch, &grouped(epoch.steps_in_epoch)));
-            cells.push(cell("barred", html! { <>{bar(epoch.gpu_hours / most, is_choice)}<span>{amount(epoch.gpu_hours)}</span></> }));
             cells.push(cell(
                 "",
                 html! { <button class="link" aria-label={name} onclick={adopt}>{"Use"}</button> },
@@ -127,7 +127,7 @@ fn body(store: &Store, tuning: &FineTuning) -> Html {
             {table::grouped_table("Max length, capacity and packer", "setups", &[], &HEAD, groups)}
             <p class="note">
                 {format!(
-                    "The dataset is packed first and shuffled, and each rank runs {} a step. Hours are at {speed}, waiting included, and \
+                    "The dataset is packed first and shuffled, and each rank runs {} a step, so fuller bins make larger steps. Hours are at {speed}, waiting included, and \
                      depend a little on the shuffle.", counted(slots, "micro-batch")
                 )}
                 {sampled}

@@ -44,7 +44,18 @@ pub(crate) fn lead(store: &Store) -> Html {
             choice.map(|(setup, epoch)| {
                 (
                     format!("{} GPU-hours", amount(epoch.gpu_hours)),
-                    format!("max {}, {}", binary(setup.max_length.into()), setup.packer.name()),
+                    match epoch.tokens_lost_share {
+                        0.0 => format!(
+                            "max {}, {}",
+                            binary(setup.max_length.into()),
+                            setup.packer.name()
+                        ),
+                        lost => format!(
+                            "max {}, losing {} of tokens",
+                            binary(setup.max_length.into()),
+                            percent(lost)
+                        ),
+                    },
                 )
             }),
         ),
@@ -59,10 +70,13 @@ pub(crate) fn lead(store: &Store) -> Html {
             )),
         ),
     ];
+    let is_pending = |card| {
+        let part = Part::from_id(card);
+        store.is_working() && part.and_then(|part| store.progress(part)) != Some(1.0)
+    };
     let tile = |(card, name, answer): (&'static str, &'static str, Option<(String, String)>)| {
-        let (value, note) = answer.unwrap_or_else(|| {
-            (if store.is_working() { "…" } else { "None" }.into(), String::new())
-        });
+        let (value, note) = answer
+            .unwrap_or_else(|| (if is_pending(card) { "…" } else { "None" }.into(), String::new()));
         // The fragment holds the scenario, so a plain link to an id would lose it.
         let onclick = move |_| {
             document().get_element_by_id(card).iter().for_each(|card| card.scroll_into_view())

@@ -15,7 +15,7 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
     let verdict = findings(store, Part::Verdict).and_then(|compared| compared.verdict.as_ref());
     let controls = html! {
         <div class="controls">
-            {cost_menu(store, "Proxy in question", store.form.asked.proxy, &[BalanceBy::Flops], |form, one| form.asked.proxy = one)}
+            {cost_menu(store, "Proxy in question", store.form.asked.proxy, &[store.form.chosen.score_by.baseline()], |form, one| form.asked.proxy = one)}
             {custom_cost_field()}
             <Message field={Field::CustomCost} />
             if store.form.chosen.balance_by != BalanceBy::Column {
@@ -33,13 +33,14 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
     let syncs = [verdict.sync, verdict.sync.other()];
     let formulas = verdict.formulas();
     let row = |proxy: &Proxy| {
-        let mut cells = Vec::new();
+        let (mut cells, is_baseline) =
+            (Vec::new(), proxy.balance_by == verdict.scored_by.baseline());
         for sync in syncs {
             let (idle, longer) = (*proxy.idle_share.get(sync), proxy.penalty.get(sync));
             cells.push(cell("", percent(idle)));
-            cells.push(match (proxy.balance_by, longer.judgement) {
-                (BalanceBy::Flops, _) => cell("quiet", "baseline"),
-                (_, Judgement::Unranked) => cell("quiet", Judgement::Unranked.label()),
+            cells.push(match longer.judgement {
+                _ if is_baseline => cell("quiet", "baseline"),
+                Judgement::Unranked => cell("quiet", Judgement::Unranked.label()),
                 _ => {
                     let key = format!("penalty.{}.{}", proxy.balance_by.id(), sync.id());
                     cell(
@@ -48,7 +49,7 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
                     )
                 }
             });
-            cells.push(judgement(proxy, sync));
+            cells.push(if is_baseline { cell("", "") } else { judgement(proxy, sync) });
         }
         let is_asked = proxy.balance_by == verdict.asked.balance_by;
         table::row(
@@ -62,7 +63,7 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
     let groups = syncs.map(|sync| (format!("Ranks wait {}", sync.when()), 3));
     let head = [
         ("idle", "The mean idle share."),
-        ("step", "How much longer steps are than with exact FLOPs, on average."),
+        ("step", "How much longer steps are than with the baseline, on average."),
         ("verdict", ""),
     ];
     let evidence = &verdict.evidence;
@@ -71,9 +72,10 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
             {table::table("Cost proxies", "proxies", &groups, &[&[("Balanced by", "")], &head[..], &head].concat(), verdict.proxies.iter().map(row).collect())}
             <p class="note">
                 {format!(
-                    "Good enough means that the whole 95% interval is at most {}. All plans come from {}'s pipeline, and are scored by {}. \
-                     An asterisk marks a verdict that changes if attention runs at half or double speed.",
-                    signed_percent(Penalty::TOLERANCE).replace(".00", ""), verdict.pipeline.label(), verdict.scored_by.name()
+                    "Good enough means at most {} over the whole 95% interval. An asterisk marks a verdict that changes if attention \
+                     runs at half or double speed. All plans come from {} pipeline and are scored by {}; since a pipeline \
+                     is a heuristic, a proxy can come out ahead.",
+                    signed_percent(Penalty::TOLERANCE).replace(".00", ""), verdict.whose(), verdict.scored_by.name()
                 )}
             </p>
             <div class="pair evidence">
@@ -93,7 +95,7 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
 
 fn judgement(proxy: &Proxy, sync: SyncModel) -> Html {
     let penalty = proxy.penalty.get(sync);
-    if proxy.balance_by == BalanceBy::Flops || penalty.judgement == Judgement::Unranked {
+    if penalty.judgement == Judgement::Unranked {
         return cell("", "");
     }
     let mark = if proxy.survives(sync) { "" } else { "*" };

@@ -12,18 +12,18 @@ use crate::widgets::{AnyChart, bar, cell, panel, table};
 
 const HEAD: [(&str, &str); 11] = [
     ("Strategy", ""),
-    ("mean", ""),
-    ("p95", ""),
-    ("worst", ""),
-    ("mean", ""),
-    ("p95", ""),
-    ("worst", ""),
     (
         "vs best",
-        "How much longer all its steps take than best's. A plan that breaks a rule is not ranked.",
+        "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked.",
     ),
+    ("mean", ""),
+    ("p95", ""),
+    ("worst", ""),
+    ("mean", ""),
+    ("p95", ""),
+    ("worst", ""),
     ("a rank", "The mean number of micro-batches on each rank."),
-    ("fill", "The share of the bins' room that tokens take."),
+    ("fill", "The share of all micro-batches' room that tokens take, fillers included."),
     ("faults and notes", "Over all the steps."),
 ];
 
@@ -33,14 +33,14 @@ pub(super) fn card(store: &Store) -> Html {
     let body = standings.map(|standings| {
         let unit = standings.scored_by.show(standings.contenders.iter().map(|one| one.step_cost.mean).max().unwrap_or_default().to_f64());
         let unit = unit.split_once(' ').map_or("", |(_, unit)| unit);
-        let groups = [("Ranks idle".into(), 3), (format!("Critical path, {unit}"), 4), ("Bins".into(), 2), (String::new(), 1)];
+        let groups = [(String::new(), 1), ("Ranks idle".into(), 3), (format!("Critical path, {unit}"), 3), ("Micro-batches".into(), 2), (String::new(), 1)];
         let rows = standings.contenders.iter().flat_map(|one| [row(store, standings, one, unit), opened(store, one)]).collect();
         html! {
             <>
                 {table::table("Strategies", "standings", &groups, &HEAD, rows)}
                 <p class="note">
                     {format!(
-                        "The same {} for each, planned with its own estimate and scored by {}, with ranks waiting {}. \
+                        "Each plans the same sequences, in {}, with its own estimate and as many micro-batches as it needs. All are scored by {}, with ranks waiting {}. \
                          Packing first makes other steps, so only its idle share compares. Click a row for its timeline.",
                         counted(standings.steps, "step"), standings.scored_by.name(), standings.sync.when()
                     )}
@@ -89,11 +89,13 @@ fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Htm
             shown.strip_suffix(unit).filter(|number| number.ends_with(' ')).unwrap_or(&shown),
         ));
     }
-    cells.push(one.above_best.map_or(cell("quiet", "–"), |above| cell("", signed_percent(above))));
     cells.extend([cell("", compact(one.micro_batches)), cell("", percent(one.fill))]);
-    if one.steps == 0 {
+    if cost.worst.get() == 0 {
         cells.fill(cell("quiet", "–"));
     }
+    let unranked =
+        if one.faults.is_empty() { cell("quiet", "–") } else { cell("fault", "faults") };
+    cells.insert(0, one.above_best.map_or(unranked, |above| cell("", signed_percent(above))));
     cells.push(cell(
         if one.faults.is_empty() { "words quiet" } else { "words fault" },
         one.notes().join("; "),

@@ -18,12 +18,13 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
     };
     let body = sweeps.first().map(|first| {
         let waiting = [first.sync, first.sync.other()].map(|sync| format!("waiting {}", sync.when()));
+        let few = store.form.chosen.strategy.is_ours().then_some(" Each has up to 4 steps.");
         html! {
             <>
                 <div class="three">{for sweeps.iter().zip(charts).map(one)}</div>
                 <div class="card-foot">
                     {key(&[("ink-accent", &waiting[0]), ("ink-neutral", &waiting[1]), ("ink-wash", "good enough")])}
-                    <p>{"Whiskers are 95% intervals. Click a point to use its value."}</p>
+                    <p>{"Whiskers are 95% intervals. Click a point to use it."}{few}</p>
                     <DataTable charts={charts.to_vec()} />
                 </div>
             </>
@@ -35,20 +36,15 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
             .filter(|sweep| !sweep.flips(sweep.sync).is_empty())
             .map(|sweep| sweep.axis.label())
             .collect();
+        let subject = format!("{}, with ranks waiting {}", first.proxy.label(), first.sync.when());
         match &flipping[..] {
             _ if store.progress(Part::Sweeps).is_some_and(|progress| progress < 1.0) => {
                 "Working…".into()
             }
             [] => format!(
-                "{}: no one setting flips the verdict, from an eighth to eight times its value",
-                first.proxy.label()
+                "{subject}: no setting flips the verdict, from an eighth to eight times its value"
             ),
-            [others @ .., last] if !others.is_empty() => format!(
-                "{}: the verdict flips with {} and with {last}",
-                first.proxy.label(),
-                others.join(", with ")
-            ),
-            [.., only] => format!("{}: the verdict flips with {only}", first.proxy.label()),
+            _ => format!("{subject}: the verdict flips with {}", flipping.join(" and with ")),
         }
     });
     Card {

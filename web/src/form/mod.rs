@@ -218,8 +218,8 @@ impl Form {
 
     /// Plans with `strategy` and its own estimate, or packs first if there is none.
     pub(crate) fn adopt(&mut self, strategy: Option<Strategy>) {
-        // A count for packing first says how large a step is, and would bind a strategy wrongly.
-        if self.chosen.pack_first != strategy.is_none() || !self.chosen.takes_micro_batches() {
+        // As in the comparison that it was picked from, where each strategy takes what it needs.
+        if strategy.is_some() || !self.chosen.pack_first {
             self.typed.remove(&Field::MicroBatches);
         }
         let chosen = &mut self.chosen;

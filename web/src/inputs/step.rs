@@ -39,7 +39,7 @@ pub(super) fn StepFields() -> Html {
                     if chosen.uses_cost_model() {
                         {cost_menu(&store, "Balance by", chosen.balance_by, &[], |form, one| form.chosen.balance_by = one)}
                     } else {
-                        <p class="note beside">{"It weighs no costs."}</p>
+                        <p class="note beside">{"It balances nothing."}</p>
                     }
                     if !chosen.strategy.is_ours() {
                         <p class="note version">{"As in "}{chosen.strategy.version()}</p>
@@ -57,6 +57,9 @@ pub(super) fn StepFields() -> Html {
                 if form.is_shown(Field::MicroBatches) {
                     <NumberField field={Field::MicroBatches} label="Micro-batches a rank" placeholder={if chosen.pack_first { "to hold a batch" } else { "the fewest" }} hint="Leave it empty for as many as the step's sequences need." />
                     <Message field={Field::MicroBatches} />
+                    if chosen.pack_first && !form.text(Field::MicroBatches).trim().is_empty() {
+                        <p class="note version">{"This number sets a step's size, so “Sequences a step” is not used."}</p>
+                    }
                 }
                 if store.calibration.is_some() || chosen.score_by == ScoreBy::Time {
                     {choice_field(&store, "Score by", chosen.score_by, |form, one| form.chosen.score_by = one)}
@@ -74,7 +77,7 @@ pub(super) fn StepFields() -> Html {
 fn packer_fields(store: &Store) -> Html {
     html! {
         <>
-            {choice_field(store, "Packer", store.form.chosen.packer, |form, one| form.chosen.packer = one)}
+            <div class="field wide">{choice_field(store, "Packer", store.form.chosen.packer, |form, one| form.chosen.packer = one)}</div>
             <NumberField field={Field::Buffer} label="Packer's buffer" placeholder="all" unit="sequences" hint="How many sequences the packer sees at a time, when packing first. TRL takes 1,000." />
             <Message field={Field::Packer} />
             <Message field={Field::Buffer} />

@@ -25,12 +25,23 @@ pub(crate) fn Headline() -> Html {
     let finding = view.figures.finding();
     let alarm = view.overlong.alarm(view.lengths.report.tokens).map(|alarm| alarm + " ");
     let is_overview = store.form.view == View::Overview;
+    let summary =
+        store.steps.as_ref().map(|steps| &steps.summary).filter(|_| store.phase == Phase::Ready);
+    let faults = summary.filter(|all| all.steps > 1 && !all.faults.is_empty()).map(|all| {
+        format!(
+            "Over {}, {} {}.",
+            counted(all.steps, "step"),
+            view.settings.planner(),
+            all.faults.describe().join(" and ")
+        )
+    });
+    let is_sound = faults.is_none() && view.figures.faults.is_empty();
     let lost = view.overlong.tokens_lost > Count::ZERO;
     html! {
         <section class="headline" aria-label="Finding">
             <p class="context">
                 <span class="facts">{for context(view, is_overview).into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
-                {for caveats(view, is_overview).into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
+                {for caveats(&store, view, is_overview).into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
                 if store.phase == Phase::Broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }
@@ -48,7 +59,10 @@ pub(crate) fn Headline() -> Html {
             } else if !store.awaits_code() {
                 {compare::lead(&store)}
             }
-            if lost || is_overview {
+            if let Some(faults) = faults.filter(|_| is_overview) {
+                <p class="result losses lost">{faults}</p>
+            }
+            if lost || (is_overview && is_sound) {
                 <p class={classes!("result", "losses", lost.then_some("lost"))} data-lost-tokens={view.overlong.tokens_lost.to_string()}>
                     {view.overlong.describe(view.lengths.report.tokens)}
                     {view.extremes.as_ref().filter(|_| is_overview).map(|_| " Each range spans the cheapest and the costliest lengths that fit your input.")}
@@ -103,7 +117,8 @@ fn context(view: &StepView, is_overview: bool) -> Vec<String> {
 }
 
 /// What every figure here should be read with.
-fn caveats(view: &StepView, is_overview: bool) -> Vec<(&'static str, &'static str)> {
+fn caveats(store: &Store, view: &StepView, is_overview: bool) -> Vec<(&'static str, &'static str)> {
+    let is_timed = view.settings.score_by == ScoreBy::Time;
     let all = [
         (
             !view.model.report.exact,
@@ -121,7 +136,12 @@ fn caveats(view: &StepView, is_overview: bool) -> Vec<(&'static str, &'static st
             "They are described, summarised or binned, not measured, and every figure here rests on them.",
         ),
         (
-            view.settings.score_by == ScoreBy::Time && view.extrapolation.is_some(),
+            is_timed && store.calibration.as_ref().is_some_and(|fit| !fit.warnings.is_empty()),
+            "Doubtful fit",
+            "See the warning under Calibration, in the Compare view.",
+        ),
+        (
+            is_timed && view.extrapolation.is_some(),
             "Time extrapolated",
             "These sequences are far longer than any that was measured.",
         ),
@@ -153,7 +173,16 @@ fn tiles(store: &Store, view: &StepView) -> Html {
         (
             "Bins full",
             share("fill", step.fill),
-            format!("{}, {} a rank", counted(step.bins, "bin"), grouped(step.micro_batches)).into(),
+            match step.fillers {
+                0 => {
+                    format!("{}, {} a rank", counted(step.bins, "bin"), grouped(step.micro_batches))
+                        .into()
+                }
+                fillers => {
+                    format!("{} and {}", counted(step.bins, "bin"), counted(fillers, "filler"))
+                        .into()
+                }
+            },
         ),
         ("Ranks idle", share("idle_share", step.idle_share), waits.into()),
         (

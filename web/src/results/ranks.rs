@@ -31,6 +31,9 @@ pub(crate) fn timeline_foot(
     figures: &StepFigures,
     plan: Export,
 ) -> Html {
+    if figures.bins == 0 {
+        return Html::default();
+    }
     let mut inks =
         vec![("ink-accent", "waited for"), ("ink-neutral", "other bins"), ("ink-hatch", "idle")];
     inks.extend((figures.fillers > 0).then_some(("ink-filler", "filler")));

@@ -64,9 +64,6 @@ fn Compared(ComparedProps { steps, shown, sync }: &ComparedProps) -> Html {
             </div>
             <div class="card-foot">
                 <p>{scope}{" Click a bar to see its step. "}{steps.chart.aggregation()}</p>
-                if !summary.faults.is_empty() {
-                    <p class="fault">{format!("Over these steps the strategy {}.", summary.faults.describe().join(" and "))}</p>
-                }
                 <DataTable charts={vec![chart]} />
             </div>
         </>

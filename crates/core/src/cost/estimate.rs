@@ -56,12 +56,13 @@ impl ScoreBy {
         if self == Self::Time { "fitted time" } else { "forward cost" }
     }
 
-    pub(crate) fn unit(self) -> &'static str {
-        if self == Self::Time { "fs" } else { "FLOPs" }
+    /// The same cost, to balance by.
+    pub fn baseline(self) -> BalanceBy {
+        if self == Self::Time { BalanceBy::Time } else { BalanceBy::Flops }
     }
 
-    fn estimate(self) -> Estimate {
-        if self == Self::Time { Estimate::Time } else { Estimate::Exact }
+    pub(crate) fn unit(self) -> &'static str {
+        if self == Self::Time { "fs" } else { "FLOPs" }
     }
 }
 
@@ -148,7 +149,9 @@ impl Estimate {
         };
         let missing = |field, problem: &str, advice: &str| Error::new(field, problem, advice);
         Ok(match (self, &scenario.model.0) {
-            (Self::Scored, _) => settings.score_by.estimate().meter(scenario, pricing)?,
+            (Self::Scored, _) => {
+                settings.score_by.baseline().estimate(None).meter(scenario, pricing)?
+            }
             (Self::Exact, _)
             | (Self::PrimeRl | Self::HyperParallel, Shape::Coefficients { .. }) => {
                 Meter::new(pricing.rates(Pass::Forward), rule)

@@ -65,7 +65,7 @@ impl Faults {
             (
                 self.overflowing_bins,
                 format!(
-                    "overflows {}, to {} tokens",
+                    "overflows {} (up to {} tokens)",
                     counted(self.overflowing_bins, "bin"),
                     grouped(self.fullest_bin)
                 ),

@@ -28,6 +28,14 @@ impl StepFigures {
                 "The strategy drops this whole step.".into(),
                 "It has too few sequences for these ranks.".into(),
             )
+        } else if !self.faults.is_empty() {
+            let (faults, idle) = (self.faults.describe().join(" and "), percent(self.idle_share));
+            (
+                format!("This plan {faults}."),
+                format!(
+                    "So it cannot be set against the bound or other plans. Ranks sit idle for {idle} of the step."
+                ),
+            )
         } else if self.bins == 0 {
             (
                 "This step is empty.".into(),
@@ -43,7 +51,6 @@ impl StepFigures {
                 self.headroom(),
             )
         };
-        let detail = self.faults_note().filter(|_| self.bins > 0).unwrap_or(detail);
         let sentences =
             [Some(detail), self.fillers_note(), self.other_sync_note(), self.waste_note()];
         Finding { headline, detail: sentences.into_iter().flatten().collect::<Vec<_>>().join(" ") }
@@ -54,13 +61,6 @@ impl StepFigures {
     pub fn above_bound(&self) -> Option<f64> {
         let bound = self.lower_bound_at_this_count;
         self.faults.is_empty().then(|| self.step_cost.excess_over(bound).share_of(bound))
-    }
-
-    fn faults_note(&self) -> Option<String> {
-        let faults = self.faults.describe().join(" and ");
-        (!faults.is_empty()).then(|| {
-            format!("Its plan {faults}, so it cannot be set against the bound or other plans.")
-        })
     }
 
     fn waste_note(&self) -> Option<String> {

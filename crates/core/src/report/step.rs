@@ -128,9 +128,17 @@ pub struct Placed {
 }
 
 impl Step {
-    /// Rank → micro-batch → input indices. A filler is `[]`.
+    /// Its `index`, `ranks`, `lengths` and `dropped`.
     pub fn plan_to_json(&self) -> String {
-        serde_json::to_string(&self.ranks).expect("lists of numbers can be written")
+        let indices = |bin: &MicroBatch| bin.sequences.iter().map(|placed| placed.index).collect();
+        let ranks: Vec<Vec<Vec<u32>>> =
+            self.ranks.iter().map(|rank| rank.iter().map(indices).collect()).collect();
+        // Rust writes lists of whole numbers just as JSON does.
+        let Self { lengths, dropped, .. } = self;
+        format!(
+            r#"{{"index": {}, "ranks": {ranks:?}, "lengths": {lengths:?}, "dropped": {dropped:?}}}"#,
+            self.figures.index
+        )
     }
 
     /// The working behind its figures and its FLOPs.

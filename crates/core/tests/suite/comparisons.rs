@@ -2,7 +2,7 @@
 
 use flopsheet_core::{
     Axis, BalanceBy, Choice, Comparison, CustomCost, Field, Judgement, LengthsPreset, Model,
-    Packer, Part, Questions, Scenario, Settings, Strategy, SyncModel,
+    Packer, Part, Questions, Scenario, ScoreBy, Settings, Strategy, SyncModel, Timings,
 };
 
 use crate::{lengths, listed};
@@ -115,7 +115,7 @@ fn a_verdict_says_when_attentions_speed_would_change_it() {
     );
     assert_eq!(
         linear.finding().headline,
-        "Sum of n² is not good enough here: steps are 20.0% longer."
+        "Sum of n² is not good enough in this one step: it is 20.0% longer."
     );
     assert!(linear.asked.survives(SyncModel::Step));
     // At 30 a token: 40 alone costs 2020, six 10s 2130, and 40 with a 10 costs 2375.
@@ -126,10 +126,44 @@ fn a_verdict_says_when_attentions_speed_would_change_it() {
     assert_eq!(close.asked.penalty.step.mean, 3930.0 / 3875.0 - 1.0);
     assert_eq!(close.asked.at_other_attention_speeds.step[0].mean, 4260.0 / 4750.0 - 1.0);
     assert!(
-        close
-            .finding()
-            .detail
-            .ends_with("It depends on attention's speed: good enough at half speed.")
+        close.finding().detail.contains("With attention at half speed it would be good enough.")
+    );
+}
+
+#[test]
+fn a_few_lucky_steps_make_no_verdict() {
+    // verl overflows in the first two steps, and not in the last.
+    let mut settings = Settings::new(100, 2);
+    (settings.strategy, settings.batch) = (Strategy::from_id("verl").unwrap(), Some(6));
+    let scenario = Scenario::new(
+        Model::from_cost(1, 1).unwrap(),
+        listed(&[[60; 6], [60; 6], [9; 6]].concat()),
+        settings,
+    );
+    let verdict = compare(&scenario, Part::Verdict, |_| {}).verdict.unwrap();
+    assert_eq!(
+        (verdict.asked.penalty.step.steps, verdict.asked.penalty.step.judgement),
+        (1, Judgement::Unranked)
+    );
+    assert!(verdict.finding().detail.starts_with("In 2 of 3 steps"));
+}
+
+#[test]
+fn under_a_fitted_time_exact_flops_are_one_more_proxy() {
+    let mut settings = Settings::new(1000, 2);
+    (settings.strategy, settings.score_by) = (Strategy::BEST, ScoreBy::Time);
+    let mut scenario = Scenario::new(
+        Model::from_cost(1, 0).unwrap(),
+        listed(&[300, 100, 100, 100, 100, 100]),
+        settings,
+    );
+    scenario.timings = Timings::read("13,100\n24,100 100\n44,200\n55,200 100\n95,300").ok();
+    let verdict = compare(&scenario, Part::Verdict, |questions| questions.proxy = BalanceBy::Flops)
+        .verdict
+        .unwrap();
+    assert_eq!(
+        (verdict.proxies[0].balance_by, verdict.asked.penalty.step.mean),
+        (BalanceBy::Time, 106.0 / 95.0 - 1.0)
     );
 }
 

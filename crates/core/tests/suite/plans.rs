@@ -98,7 +98,7 @@ fn a_trainers_faults_are_reported_and_not_mended() {
         ),
         (2, 120, None)
     );
-    assert!(overflowing.finding().detail.contains("overflows 2 bins, to 120 tokens"));
+    assert_eq!(overflowing.finding().headline, "This plan overflows 2 bins (up to 120 tokens).");
     assert_eq!(planned(&[60; 6], 2, "verl-strict").figures.micro_batches, 3);
     let dropping = planned(&[70, 80, 90], 2, "multipack");
     assert_eq!(

@@ -11,7 +11,8 @@ fn every_reader_survives_every_finding_and_every_other_fixture() {
         for entry in std::fs::read_dir(fixture(folder)).unwrap() {
             let path = entry.unwrap().path();
             let bytes = std::fs::read(&path).unwrap();
-            let readers = [invariants::config, invariants::lengths, invariants::link];
+            let readers =
+                [invariants::config, invariants::lengths, invariants::link, invariants::timings];
             let survived =
                 std::panic::catch_unwind(|| readers.iter().for_each(|read| read(&bytes)));
             assert!(survived.is_ok(), "{path:?}");

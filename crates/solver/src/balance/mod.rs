@@ -52,7 +52,7 @@ const HEAT: f64 = 0.03;
 pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     let mut search = Search::new(task);
     let samples = task.tokens.len() as u64;
-    let budget = (samples * 8000).clamp(3_000_000, 25_000_000).max(samples * 300);
+    let budget = (samples * 8000).clamp(3_000_000, 16_000_000).max(samples * 300);
     let mut packed: Vec<Load> = packed.iter().map(|bin| Load::of(bin, &search.items)).collect();
     packed.resize(task.ranks * task.slots, Load::default());
 
@@ -69,8 +69,14 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     }
 
     let mut current = best.loads.clone();
-    while search.market.work < budget && !search.is_done(best.cost) && current.len() > 1 {
-        let (mut work, mut heat) = (budget - search.market.work, HEAT);
+    // When ranks wait once the floor is nearly always within reach, so a gap is worth more effort.
+    let is_hard = |best: &Plan| {
+        task.waits == Waits::Once && task.shared.is_none() && best.cost > task.floor * 1.002
+    };
+    let allowed =
+        |best: &Plan| if is_hard(best) && samples >= FEW_SAMPLES { 4 * budget } else { budget };
+    while search.market.work < allowed(&best) && !search.is_done(best.cost) && current.len() > 1 {
+        let (mut work, mut heat) = (budget - search.market.work % budget, HEAT);
         if samples < FEW_SAMPLES {
             search.shake(&mut current);
             (work, heat) = (samples * 1500, HEAT * [0.1, 1.0, 10.0][search.market.below(3)]);

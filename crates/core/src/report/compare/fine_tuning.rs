@@ -225,7 +225,7 @@ impl FineTuning {
             binary(setup.capacity.into()),
         );
         format!(
-            "{aim}, an epoch takes {hours} GPU-hours at best: max length {length}, bins of {capacity}, {}",
+            "{aim}, an epoch takes as little as {hours} GPU-hours: max length {length}, bins of {capacity}, {}",
             setup.packer.name()
         )
     }

@@ -1,4 +1,5 @@
-//! What balancing by a proxy costs, measured step by step against balancing by exact FLOPs.
+//! What balancing by a proxy costs, measured step by step against balancing by the cost that
+//! plans are scored by.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +14,11 @@ choice! {
         GoodEnough = "good-enough", "good enough", "The whole interval is at or below +1%.";
         Worse = "worse", "not good enough", "The whole interval is above +1%.";
         Unclear = "unclear", "too close to call", "The interval has +1% inside it.";
-        Unranked = "unranked", "not ranked", "No step has two plans that keep every sequence within capacity.";
+        Unranked = "unranked", "not ranked", "In most steps one of the two plans breaks a rule.";
     }
 }
 
-/// How much longer a proxy makes a step: 0.02 is 2% longer than with exact FLOPs.
+/// How much longer a proxy makes a step: 0.02 is 2% longer than with the baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Penalty {
@@ -40,9 +41,12 @@ impl Penalty {
         let fair = pairs.filter(|(one, other)| {
             one.faults.is_empty() && other.faults.is_empty() && cost(other) > Count::ZERO
         });
-        Self::of(
+        let penalty = Self::of(
             &fair.map(|(one, other)| cost(one).share_of(cost(other)) - 1.0).collect::<Vec<_>>(),
-        )
+        );
+        // The few steps that a faulty pipeline gets right are no fair sample.
+        let is_fair = 2 * penalty.steps >= exact.outcomes.len() as u64;
+        Self { judgement: if is_fair { penalty.judgement } else { Judgement::Unranked }, ..penalty }
     }
 
     fn of(differences: &[f64]) -> Self {
@@ -93,14 +97,14 @@ impl Penalty {
                 exact(other.mean),
             ));
         }
-        let rule = "For each step, its critical path when balanced by the proxy ÷ that when balanced by exact FLOPs − 1.";
+        let rule = "For each step, its critical path when balanced by the proxy ÷ that when balanced by the baseline − 1.";
         Formula::new(figure, title, rule, lines, "Verdict", self.judgement.label().into())
     }
 
     /// `4.10% longer`.
     pub fn change(&self) -> String {
         match self.mean {
-            0.0 => "just as long".into(),
+            0.0 => "no longer".into(),
             mean => {
                 format!("{} {}", percent(mean.abs()), if mean > 0.0 { "longer" } else { "shorter" })
             }
@@ -110,10 +114,7 @@ impl Penalty {
     /// `+3.02% to +5.18%`, if it has an interval that is more than a point.
     pub fn range(&self) -> Option<String> {
         Some(
-            self.interval
-                .filter(|[low, high]| high - low > 1e-12)?
-                .map(signed_percent)
-                .join(" to "),
+            self.interval.filter(|[low, high]| high - low > 1e-4)?.map(signed_percent).join(" to "),
         )
     }
 }

@@ -46,7 +46,7 @@ pub struct Contender {
     pub step_cost: Spread<Count>,
     /// The mean number of micro-batches a rank.
     pub micro_batches: f64,
-    /// The share of its bins' room that tokens take.
+    /// The share of its micro-batches' room that tokens take, fillers included.
     pub fill: f64,
     /// Its fillers, in all.
     pub fillers: u64,
@@ -70,9 +70,8 @@ impl Scenario {
             pack_first,
             ..own.clone()
         };
-        // A number that was given for packing first says how large a step is, and binds no strategy.
-        let still_applies = settings.takes_micro_batches() && (pack_first || !own.pack_first);
-        settings.micro_batches = own.micro_batches.filter(|_| still_applies);
+        // Strategies compare fairly only if each takes the micro-batches that it needs.
+        settings.micro_batches = own.micro_batches.filter(|_| pack_first && own.pack_first);
         Some(self.with(settings))
     }
 }
@@ -125,7 +124,9 @@ fn contender(run: &Run, best: &Run) -> Contender {
             run.planned().map(|step| *step.cost.get(settings.sync)).collect(),
         ),
         micro_batches: slots.share_of(steps.into()),
-        fill: run.sum(&|step| step.tokens.into()).share_of(bins * settings.capacity),
+        fill: run
+            .sum(&|step| step.tokens.into())
+            .share_of(slots * settings.ranks * settings.capacity),
         fillers: (slots * settings.ranks).excess_over(bins).get() as u64,
         faults: faults(run),
         above_best: (is_ranked && faults(best).is_empty()).then(|| above(total(best))),
@@ -147,7 +148,7 @@ impl Contender {
         notes.extend(self.faults.refusal.clone().filter(|_| self.faults.refused_steps == 0));
         notes.extend((self.fillers > 0).then(|| counted(self.fillers, "filler")));
         notes.extend(self.above_bound.map(near_the_bound));
-        notes.extend(self.strategy.is_none().then(|| "other steps".into()));
+        notes.extend(self.strategy.is_none().then(|| "not the same steps".into()));
         notes
     }
 }

@@ -7,7 +7,7 @@ use super::{Judgement, Penalty, verdict};
 use crate::choice::choice;
 use crate::display::binary;
 use crate::error::{Field, Result};
-use crate::{BalanceBy, BySync, Choice, Count, Scenario, Settings, SyncModel, limits};
+use crate::{BalanceBy, BySync, Choice, Count, Scenario, ScoreBy, Settings, SyncModel, limits};
 
 choice! {
     /// A setting to sweep.
@@ -28,6 +28,8 @@ pub struct Sweep {
     pub proxy: BalanceBy,
     /// When ranks wait, for the finding.
     pub sync: SyncModel,
+    /// What plans are scored by, which is also the baseline.
+    pub scored_by: ScoreBy,
     /// The scenario's own value.
     pub current: u64,
     /// Every value to be tried, ascending.
@@ -108,6 +110,7 @@ impl Axis {
                 axis,
                 proxy,
                 sync: scenario.settings.sync,
+                scored_by: scenario.settings.score_by,
                 current: axis.current(scenario),
                 values,
                 points,
@@ -117,14 +120,23 @@ impl Axis {
     }
 }
 
+fn pipeline(scenario: &Scenario) -> Settings {
+    /// Flopsheet's own planner is slow, and its plans vary so little that a few steps will do.
+    const OUR_STEPS: u64 = 4;
+    let mut pipeline = verdict::pipeline(scenario);
+    if pipeline.strategy.is_ours() {
+        pipeline.steps = Some(pipeline.steps.unwrap_or(OUR_STEPS).min(OUR_STEPS));
+    }
+    pipeline
+}
+
 pub(super) fn runs(scenario: &Scenario, proxy: BalanceBy) -> Result<Vec<Run>> {
     verdict::require(scenario, proxy)?;
     let mut runs = Vec::new();
     for &axis in Axis::ALL {
         for value in axis.values(scenario) {
-            // With no batch given, a sweep of another setting keeps all the lengths in one step.
-            let pipeline = axis.set(verdict::pipeline(scenario), value);
-            for cost in [BalanceBy::Flops, proxy] {
+            let pipeline = axis.set(pipeline(scenario), value);
+            for cost in [pipeline.score_by.baseline(), proxy] {
                 runs.extend(
                     verdict::trials(&pipeline, cost)
                         .map(|settings| Run::new(settings, Notes::Costs)),
@@ -152,11 +164,11 @@ impl Sweep {
         match (&flips[..], &decided[..]) {
             (&[[from, to]], _) => format!("flips between {} and {}", binary(from), binary(to)),
             ([_, _, ..], _) => format!("flips {} times", flips.len()),
-            (_, []) => "never clear".into(),
+            (_, []) => "no clear verdict".into(),
             (_, [(_, judgement), ..]) if decided.len() == self.points.len() => {
                 format!("{} throughout", judgement.label())
             }
-            (_, [(_, judgement), ..]) => format!("{} wherever it is clear", judgement.label()),
+            (_, [(_, judgement), ..]) => format!("{}, or too close to call", judgement.label()),
         }
     }
 

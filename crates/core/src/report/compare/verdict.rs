@@ -11,12 +11,14 @@ use crate::{
     BalanceBy, BySync, Choice, Finding, Formula, Scenario, ScoreBy, Settings, Strategy, SyncModel,
 };
 
-/// Each cost that a pipeline could balance by, against exact FLOPs.
+/// Each cost that a pipeline could balance by, against the one that plans are scored by.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
     /// The scenario's own strategy, or prime-rl if that weighs no costs.
     pub pipeline: Strategy,
+    /// Whether it stands in that way.
+    pub stands_in: bool,
     /// When ranks wait, for the finding.
     pub sync: SyncModel,
     /// What all plans are scored by.
@@ -25,7 +27,7 @@ pub struct Verdict {
     pub steps: u64,
     /// The proxy that was asked about.
     pub asked: Proxy,
-    /// Every cost that the scenario has, exact FLOPs and that one included.
+    /// Every cost that the scenario has, that one included. The baseline comes first.
     pub proxies: Vec<Proxy>,
     /// How the proxy that was asked about ranks its own bins.
     pub evidence: Evidence,
@@ -79,20 +81,20 @@ pub(super) fn require(scenario: &Scenario, balance_by: BalanceBy) -> Result<()> 
     Planner::new(&scenario.with(Settings { balance_by, ..pipeline(scenario) })).map(drop)
 }
 
-/// Exact FLOPs and the proxy that was asked about come first, so that the finding does.
+/// The baseline and the proxy that was asked about come first, so that the finding does.
 pub(super) fn runs(scenario: &Scenario, asked: BalanceBy) -> Result<Vec<Run>> {
     require(scenario, asked)?;
     let pipeline = pipeline(scenario);
+    let baseline = pipeline.score_by.baseline();
     scenario.with(pipeline.clone()).steps()?;
     let is_another = |&cost: &BalanceBy| {
         let repeats = cost == asked
-            || cost == BalanceBy::Flops
+            || cost == baseline
             || (cost == BalanceBy::Own && pipeline.strategy.is_ours());
         !repeats && require(scenario, cost).is_ok()
     };
-    let costs = [BalanceBy::Flops, asked]
-        .into_iter()
-        .chain(BalanceBy::ALL.iter().copied().filter(is_another));
+    let costs =
+        [baseline, asked].into_iter().chain(BalanceBy::ALL.iter().copied().filter(is_another));
     let run = |settings: Settings| {
         let evidence = (settings.balance_by == asked).then(Evidence::default);
         Run::new(settings, Notes::Speeds(evidence))
@@ -122,14 +124,16 @@ pub(super) fn conclude(scenario: &Scenario, asked: BalanceBy, runs: &[Run]) -> O
     let of = |cost: BalanceBy| {
         costs.iter().find(|runs| runs[0].settings.balance_by == cost).map(|runs| proxy(runs))
     };
-    let others = BalanceBy::ALL.iter().copied().filter(|&cost| cost != BalanceBy::Flops);
+    let baseline = pipeline.score_by.baseline();
+    let others = BalanceBy::ALL.iter().copied().filter(|&cost| cost != baseline);
     Some(Verdict {
         pipeline: pipeline.strategy,
+        stands_in: !scenario.settings.uses_cost_model(),
         sync: pipeline.sync,
         scored_by: pipeline.score_by,
         steps: exact[0].outcomes.len() as u64,
         asked: of(asked)?,
-        proxies: [BalanceBy::Flops].into_iter().chain(others).filter_map(of).collect(),
+        proxies: [baseline].into_iter().chain(others).filter_map(of).collect(),
         evidence: evidence.clone()?,
     })
 }
@@ -148,44 +152,56 @@ impl Verdict {
     /// What to call a cost, as in `prime-rl's estimate`.
     pub fn name(&self, cost: BalanceBy) -> String {
         if cost == BalanceBy::Own {
-            format!("{}'s estimate", self.pipeline.label())
+            format!("{} estimate", self.whose())
         } else {
             cost.label().into()
         }
     }
 
+    /// `prime-rl's`.
+    pub fn whose(&self) -> String {
+        format!("{}'s", if self.pipeline.is_ours() { "Flopsheet" } else { self.pipeline.label() })
+    }
+
     /// The verdict on the proxy that was asked about.
     pub fn finding(&self) -> Finding {
         let (penalty, name) = (self.asked.penalty.get(self.sync), self.name(self.asked.balance_by));
-        let is = if matches!(self.asked.balance_by, BalanceBy::Tokens | BalanceBy::Custom) {
-            "are"
-        } else {
-            "is"
-        };
         if penalty.judgement == Judgement::Unranked {
+            let (faulty, steps) = (self.steps - penalty.steps, counted(self.steps, "step"));
             return Finding {
-                headline: format!("{name} cannot be judged in {}'s pipeline.", self.pipeline.label()),
-                detail: "In every step it refuses, overflows a bin or drops sequences. Try another strategy.".into(),
+                headline: format!("{name} cannot be judged in {} pipeline.", self.whose()),
+                detail: format!(
+                    "In {faulty} of {steps} it overflows a bin, drops sequences or has no plan, and such plans are not ranked. Try another strategy."
+                ),
             };
         }
-        let headline = format!(
-            "{name} {is} {} here: steps are {}.",
-            penalty.judgement.label(),
-            penalty.change()
+        let is_plural = matches!(
+            self.asked.balance_by,
+            BalanceBy::Tokens | BalanceBy::Custom | BalanceBy::Flops
         );
-        let sentences = [self.scope(penalty), self.other_sync_note(penalty), self.speeds_note()];
-        Finding { headline, detail: sentences.join(" ").trim_end().into() }
+        let (is, judgement) = (if is_plural { "are" } else { "is" }, penalty.judgement.label());
+        let scope = if penalty.steps == 1 { "in this one step: it is" } else { "here: steps are" };
+        let sentences = [self.scope(penalty), self.other_sync_note(penalty)];
+        Finding {
+            headline: format!("{name} {is} {judgement} {scope} {}.", penalty.change()),
+            detail: sentences.join(" "),
+        }
     }
 
     /// Which of all the proxies are good enough, in a sentence.
     pub fn summary(&self) -> String {
-        let others = || self.proxies.iter().filter(|proxy| proxy.balance_by != BalanceBy::Flops);
-        let holds = |proxy: &&Proxy| {
-            SyncModel::ALL
-                .iter()
-                .all(|&sync| proxy.penalty.get(sync).judgement == Judgement::GoodEnough)
+        let others = &self.proxies[1..];
+        let all_are = |proxy: &Proxy, judgement| {
+            SyncModel::ALL.iter().all(|&sync| proxy.penalty.get(sync).judgement == judgement)
         };
-        match &others().filter(holds).collect::<Vec<_>>()[..] {
+        match &others
+            .iter()
+            .filter(|proxy| all_are(proxy, Judgement::GoodEnough))
+            .collect::<Vec<_>>()[..]
+        {
+            [] if others.iter().all(|proxy| all_are(proxy, Judgement::Unranked)) => {
+                "No proxy can be judged".into()
+            }
             [] => "No proxy is good enough under both models of waiting".into(),
             [only] => format!(
                 "One proxy is good enough under both models of waiting: {}",
@@ -194,7 +210,7 @@ impl Verdict {
             several => format!(
                 "{} of {} proxies are good enough under both models of waiting",
                 several.len(),
-                others().count()
+                others.len()
             ),
         }
     }
@@ -228,12 +244,14 @@ impl Verdict {
         };
         let interval = match penalty.range() {
             Some(range) => format!("95% interval {range}"),
-            None if penalty.steps > 1 => "the same in each".into(),
+            None if penalty.steps > 1 => "all but equal in each".into(),
             None => "too few for an interval".into(),
         };
-        let (pipeline, when) = (self.pipeline.label(), self.sync.when());
+        let (baseline, whose, when) = (self.scored_by.name(), self.whose(), self.sync.when());
+        let why = if self.stands_in { " (yours weighs no costs)" } else { "" };
         format!(
-            "That is against exact FLOPs in {pipeline}'s pipeline, with ranks waiting {when}, over {steps} ({interval})."
+            "That is against {baseline} in {whose} pipeline{why}, with ranks waiting {when}, over {steps} ({interval}). {}",
+            self.speeds_note()
         )
     }
 
@@ -241,7 +259,7 @@ impl Verdict {
         let (other, when) = (self.asked.penalty.get(self.sync.other()), self.sync.other().when());
         let still = if other.judgement == chosen.judgement { "still " } else { "" };
         format!(
-            "If they waited {when}, steps would be {}: {still}{}.",
+            "If ranks waited {when}, steps would be {}: {still}{}.",
             other.change(),
             other.judgement.label()
         )
@@ -253,11 +271,13 @@ impl Verdict {
             self.asked.at_other_attention_speeds.get(self.sync).iter().zip(["half", "double"]);
         let changed = speeds.filter(|(penalty, _)| penalty.judgement != judged);
         let notes: Vec<_> = changed
-            .map(|(penalty, speed)| format!("{} at {speed} speed", penalty.judgement.label()))
+            .map(|(penalty, speed)| {
+                format!("at {speed} speed it would be {}", penalty.judgement.label())
+            })
             .collect();
         match notes.is_empty() {
-            true => "The verdict holds if attention runs at half or double speed.".into(),
-            false => format!("It depends on attention's speed: {}.", notes.join(", and ")),
+            true => "It holds with attention at half or double speed.".into(),
+            false => format!("With attention {}.", notes.join(", and ")),
         }
     }
 }

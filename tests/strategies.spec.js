@@ -1,0 +1,82 @@
+import { expect, report, Sheet, test } from "./support.js";
+
+const EXAMPLE =
+  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --steps 1";
+const example = (flags) => report(`${EXAMPLE} ${flags}`.trim().split(" "));
+
+test("the Overview says what best would save, and one click takes it", async ({ sheet, page }) => {
+  const [own, best] = [example(""), example("--strategy best")];
+  const saving = Number(await page.locator(".offer").getAttribute("data-saving"));
+  expect(saving).toBeCloseTo(
+    1 - Number(best.steps[0].step_cost) / Number(own.steps[0].step_cost),
+    12,
+  );
+  await sheet.click("Use it");
+  await sheet.showsReport(best);
+  await sheet.shows({ lower_bound_at_this_count: best.steps[0].lower_bound_at_this_count });
+  await expect(page.locator(".offer")).toContainText(
+    /within [\d.]+% of the bound for 4 micro-batches/,
+  );
+  await expect(sheet.button("Use it")).toHaveCount(0);
+});
+
+test("a refused step says why, and the page goes on", async ({ sheet, page }) => {
+  await sheet.choose("Strategy", "areal");
+  await sheet.fill({ Ranks: 7 });
+  await expect(page.locator(".headline")).toContainText(
+    "512 sequences cannot be divided among 7 ranks",
+  );
+  await expect(sheet.figure("step_cost")).toHaveCount(0);
+  await expect(sheet.button("Use it")).toBeVisible();
+  await sheet.fill({ Ranks: 16 });
+  await sheet.showsReport(example("--strategy areal"));
+});
+
+test("packing first, a max length and padding match the command", async ({ sheet }) => {
+  await sheet.field("Pack first (fine-tuning)").check();
+  await sheet.choose("Packer", "first-fit");
+  await sheet.unfold("Packing");
+  await sheet.fill({
+    "Micro-batches a rank": 2,
+    "Packer's buffer": 1000,
+    "Max length": "32k",
+    "Pad each to a multiple of": 64,
+  });
+  await sheet.showsReport(
+    example(
+      "--pack-first --packer first-fit --micro-batches 2 --buffer 1000 --max-length 32k --pad-multiple 64",
+    ),
+  );
+});
+
+test("the first view of the example and of a link does without the second module", async ({
+  sheet,
+  browser,
+}) => {
+  await sheet.pickModel("qwen3-30b");
+  await sheet.fill({ "Sequence lengths": "900\n3000\n120" });
+  for (const address of [await sheet.copy(), new URL("./", sheet.page.url()).href]) {
+    const [page, fetched] = [await browser.newPage(), []];
+    page.on("request", (request) => fetched.push(request.url()));
+    await page.goto(address);
+    await expect(page.locator("main")).toHaveAttribute("data-state", "ready");
+    expect(fetched.filter((one) => one.endsWith(".wasm"))).toEqual([
+      expect.stringMatching(/_bg\.wasm$/),
+    ]);
+    await page.close();
+  }
+});
+
+test("a view whose code cannot be fetched says so, and can be tried again", async ({
+  page,
+  context,
+}) => {
+  const sheet = await new Sheet(page).open();
+  await sheet.fill({ "Sequence lengths": "900\n3000\n120" });
+  await context.route("**/*_later.wasm", (route) => route.abort());
+  await sheet.button("Compare").click();
+  await expect(page.locator(".notice.warning")).toContainText("connection");
+  await context.unrouteAll();
+  await sheet.click("Try again");
+  await expect(sheet.chart("strategies")).toContainText("prime-rl");
+});
