@@ -22,6 +22,7 @@ pub(crate) fn site(shell: &mut Shell) -> Result<()> {
     tools::wasm_bindgen(shell)?;
     run(shell.command("trunk build --offline").env_remove("NO_COLOR"))?;
     split_and_shrink(shell)?;
+    shell.run("node crates/xtask/font.js")?;
     report_size(shell)
 }
 

@@ -47,7 +47,7 @@ fn lint(shell: &Shell) -> Result<()> {
     ))?;
     shell.run("npx biome ci --error-on-warnings")?;
     shell.run("npx tsc --project web")?;
-    shell.run("npx tsc --project crates/bench")
+    shell.run("npx tsc --project crates")
 }
 
 fn in_browser(shell: &mut Shell, playwright: &[String]) -> Result<()> {

@@ -18,7 +18,7 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
     };
     let body = sweeps.first().map(|first| {
         let waiting = [first.sync, first.sync.other()].map(|sync| format!("waiting {}", sync.when()));
-        let few = store.form.chosen.strategy.is_ours().then_some(" Each has up to 4 steps.");
+        let few = store.form.chosen.strategy.is_ours().then_some(" Each has up to 8 steps.");
         html! {
             <>
                 <div class="three">{for sweeps.iter().zip(charts).map(one)}</div>

@@ -125,8 +125,9 @@ fn time_of(cell: &str) -> Option<f64> {
 }
 
 fn table(text: &str) -> Vec<Row> {
+    // A comment needs its space, or a spreadsheet's #N/A would pass for one.
     let is_data =
-        |line: &str| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with('#');
+        |line: &str| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with("# ");
     let lines: Vec<_> = text::lines(text).filter(|(_, line)| is_data(line)).collect();
     let first = lines.first().map_or("", |(_, line)| line);
     let mark = ['\t', '|', ';', ','].into_iter().find(|&mark| first.contains(mark)).unwrap_or(' ');

@@ -65,6 +65,7 @@ fn a_bad_row_is_refused_with_its_place() {
         ("ms,lengths\n1,10\n2,20 x\n", "Line 3: the length “x”"),
         ("ms,lengths\n1,10\n2\n", "Line 3: a value is missing"),
         ("1,10\n1,20\n1,30\n1,40\n", "the same time"),
+        ("# a comment\nms,lengths\n#N/A,10\n", "Line 3: “#N/A”"),
         ("[1, 2]", "Item 1"),
     ] {
         let refusal = Timings::read(text).unwrap_err();

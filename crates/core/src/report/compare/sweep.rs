@@ -121,8 +121,8 @@ impl Axis {
 }
 
 fn pipeline(scenario: &Scenario) -> Settings {
-    /// Flopsheet's own planner is slow, and its plans vary so little that a few steps will do.
-    const OUR_STEPS: u64 = 4;
+    /// Flopsheet's own planner takes far longer than a trainer's, and a sweep makes 84 runs of it.
+    const OUR_STEPS: u64 = 8;
     let mut pipeline = verdict::pipeline(scenario);
     if pipeline.strategy.is_ours() {
         pipeline.steps = Some(pipeline.steps.unwrap_or(OUR_STEPS).min(OUR_STEPS));
