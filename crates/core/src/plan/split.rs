@@ -14,11 +14,16 @@ pub(super) fn split_until(bins: &mut Vec<Bin>, wanted: usize, problem: &Problem)
     {
         let (mut halves, mut costs) = ([Bin::new(), Bin::new()], [0u128; 2]);
         for sample in problem.longest_first(&bins[number]) {
-            // With samples that weigh nothing, the right half could stay empty for ever.
-            let cheaper =
-                usize::from(costs[1] < costs[0] || halves[1].len() < halves[0].len().min(1));
-            halves[cheaper].push(sample);
-            costs[cheaper] += problem.weights[sample as usize];
+            let weight = problem.weights[sample as usize];
+            // Samples that weigh nothing would all go one way, and the bin would never be halved.
+            let weightless = weight == 0 || costs == [0; 2];
+            let half = usize::from(if weightless {
+                halves[1].len() < halves[0].len()
+            } else {
+                costs[1] < costs[0]
+            });
+            halves[half].push(sample);
+            costs[half] += weight;
         }
         let [left, right] = halves;
         candidates.extend(candidate(number, &left));

@@ -139,6 +139,20 @@ fn it_weighs_attention_across_a_row_by_the_row() {
     assert_eq!(scenario.step(0).unwrap().figures.step_cost.get(), 50 * 80 + 80 * 81 / 2);
 }
 
+#[test]
+fn it_is_not_behind_areal_on_a_large_step_with_attention_across_rows() {
+    let lengths: Vec<u32> = (0..4096).map(|place| 2731 + place * 7919 % 5461).collect();
+    let [ours, theirs] = ["best", "areal"].map(|id| {
+        let scenario = best(&lengths, 8192, 512, |settings| {
+            settings.strategy = Strategy::from_id(id).unwrap();
+            settings.training.attention = AttentionSpan::Row;
+        });
+        scenario.step(0).unwrap().figures
+    });
+    assert_eq!(ours.micro_batches, theirs.micro_batches);
+    assert!(ours.step_cost <= theirs.step_cost);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 60, ..seeded() })]
 

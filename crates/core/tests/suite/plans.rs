@@ -100,6 +100,7 @@ fn a_trainers_faults_are_reported_and_not_mended() {
     );
     assert_eq!(overflowing.finding().headline, "This plan overflows 2 bins (up to 120 tokens).");
     assert_eq!(planned(&[60; 6], 2, "verl-strict").figures.micro_batches, 3);
+    assert_eq!(planned(&[60; 8192], 1, "verl-strict").figures.micro_batches, 8192);
     let dropping = planned(&[70, 80, 90], 2, "multipack");
     assert_eq!(
         (

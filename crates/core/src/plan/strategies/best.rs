@@ -2,7 +2,7 @@
 
 use flopsheet_solver::{Grid, Sorted, Task, Waits, balance, fewest_bins, tightest};
 
-use super::{STRATEGIES, Strategy, hyper_parallel};
+use super::{STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
 use crate::cost::Estimate;
 use crate::display::counted;
 use crate::formula::largest;
@@ -26,8 +26,8 @@ pub(super) const BEST_PLUS_ONE: Strategy = Strategy {
     ..BEST
 };
 
-/// Up to so many samples times bins, a trainer's plan is cheap to make and can be lucky. Past it,
-/// making them all would take longer than the search, which ends far ahead of them.
+/// A trainer's plan can be lucky. Past so many samples times bins, making them all would take longer
+/// than the search, so only the two that are both quick and strong are made.
 const RIVALLED: u64 = 1 << 21;
 /// The same for the one trainer that is much slower than the rest.
 const RIVALLED_BY_WINDOW: u64 = 1 << 18;
@@ -86,6 +86,7 @@ fn rivals(problem: &Problem, bins: usize) -> Vec<Grid> {
     let size = problem.tokens.len() as u64 * bins.max(problem.ranks) as u64;
     let is_affordable = |one: &&Strategy| match **one {
         one if one.is_ours() => false,
+        one if one == areal::AREAL || one == prime_rl::PRIME_RL => true,
         one if one == hyper_parallel::HYPER_PARALLEL_WINDOW => size <= RIVALLED_BY_WINDOW,
         _ => size <= RIVALLED,
     };

@@ -1,6 +1,8 @@
 //! verl's `_balance_batch` and `seqlen_balancing.py`, with `use_dynamic_bsz`. The whole batch is one
 //! mini-batch. It never checks a bin against the capacity, unless it is the strict version.
 
+use flopsheet_solver::{Sorted, fewest_bins};
+
 use super::{Strategy, beyond_reach};
 use crate::cost::Estimate;
 use crate::order;
@@ -36,6 +38,10 @@ fn plan(problem: &Problem, strict: bool) -> Result<Layout, Refusal> {
         shares.into_iter().map(|share| light_at_both_ends(share, problem)).collect();
     let fullest = shares.iter().map(|share| problem.tokens_in(share)).max().unwrap_or(0);
     let mut slots = fullest.div_ceil(problem.capacity.into()) as usize;
+    if strict {
+        // Every attempt with fewer would overflow, so skipping them gives the same plan.
+        slots = shares.iter().map(|share| fewest_for(share, problem)).fold(slots, usize::max);
+    }
     let (mut grid, mut dealt) = (Vec::new(), 0);
     while let Some(share) = shares.get(grid.len()) {
         let bins = micro_batches(share, slots, problem);
@@ -50,6 +56,11 @@ fn plan(problem: &Problem, strict: bool) -> Result<Layout, Refusal> {
         }
     }
     Ok(layout(grid))
+}
+
+fn fewest_for(share: &[u32], problem: &Problem) -> usize {
+    let tokens: Vec<u32> = share.iter().map(|&sample| problem.tokens[sample as usize]).collect();
+    fewest_bins(&Sorted::new(&tokens).groups, problem.capacity) as usize
 }
 
 fn light_at_both_ends(mut share: Vec<usize>, problem: &Problem) -> Bin {

@@ -170,10 +170,11 @@ impl Standings {
         let bound = near_the_bound(best.above_bound.unwrap_or(0.0));
         let gap = match above {
             0.0 => "is level with Flopsheet's best plan".into(),
-            ..0.0 => format!(
-                "uses more micro-batches to end {} ahead of Flopsheet's best plan",
-                percent(-above)
-            ),
+            ..0.0 => {
+                let more = trainer.micro_batches > best.micro_batches;
+                let how = if more { "uses more micro-batches to end" } else { "ends" };
+                format!("{how} {} ahead of Flopsheet's best plan", percent(-above))
+            }
             _ => format!("takes {} longer than Flopsheet's best plan", percent(above)),
         };
         format!("The fastest trainer, {name}, {gap}, which is {bound}")
