@@ -26,18 +26,25 @@ pub(super) const BEST_PLUS_ONE: Strategy = Strategy {
     ..BEST
 };
 
-/// A trainer's plan can be lucky. Past so many samples times bins, making them all would take longer
-/// than the search, so only the two that are both quick and strong are made.
+/// Up to so many samples times bins, every trainer's plan is made, since one can be lucky. Past it,
+/// that would take longer than the search.
 const RIVALLED: u64 = 1 << 21;
 /// The same for the one trainer that is much slower than the rest.
 const RIVALLED_BY_WINDOW: u64 = 1 << 18;
+
+/// The strongest trainers. They are tried at any size if the search ends well above the bound.
+const FALLBACKS: [Strategy; 2] = [prime_rl::PRIME_RL, areal::AREAL];
 
 fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
     let (ranks, sorted) = (problem.ranks, Sorted::new(problem.tokens));
     let fewest = (fewest_bins(&sorted.groups, problem.capacity) as usize).div_ceil(ranks);
     let enough = problem.micro_batches.map_or(fewest, |told| told + extra) * ranks;
     let mut packed = sorted.assign(&tightest(&sorted.groups, problem.capacity, enough as u64));
-    let rivals = rivals(problem, packed.len());
+    let size = problem.tokens.len() as u64 * packed.len().max(ranks) as u64;
+    let mut rivals = plans_of(problem, &|one| match one == hyper_parallel::HYPER_PARALLEL_WINDOW {
+        true => size <= RIVALLED_BY_WINDOW,
+        false => size <= RIVALLED && !one.is_ours(),
+    });
     if let Some(tighter) = rivals
         .iter()
         .min_by_key(|grid| grid[0].len())
@@ -54,15 +61,22 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
             "The sequences do not fit {told} a rank. The tightest packing found needs {needed}."
         ));
     }
+    let (searched, floor) = search(problem, slots, &packed);
+    // No trainer lines its micro-batches up, so none comes near a bound on waiting at each.
+    let near = if problem.sync == SyncModel::Step { 1.0001 } else { 1.0025 };
+    if size > RIVALLED && problem.step_cost(&searched, problem.sync).to_f64() > floor * near {
+        rivals = plans_of(problem, &|one| FALLBACKS.contains(&one));
+    }
     let padded = rivals.into_iter().filter(|grid| grid[0].len() <= slots).map(|mut grid| {
         grid.iter_mut().for_each(|rank| rank.resize(slots, Bin::new()));
         grid
     });
-    let plans = [search(problem, slots, &packed)].into_iter().chain(padded);
+    let plans = [searched].into_iter().chain(padded);
     Ok(layout(plans.min_by_key(|grid| problem.step_cost(grid, problem.sync)).unwrap_or_default()))
 }
 
-fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Grid {
+/// A plan, and the bound on its cost.
+fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> (Grid, f64) {
     let Problem { tokens, capacity, ranks, sync, weights, .. } = *problem;
     let floors = bounds::Samples::new(tokens, weights, capacity, ranks).floors_at(slots, sync);
     let costs: Vec<f64> =
@@ -78,20 +92,14 @@ fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Grid {
         waits: if sync == SyncModel::Step { Waits::Once } else { Waits::EachSlot },
         floor: largest(&floors).to_f64(),
     };
-    balance(&task, packed)
+    (balance(&task, packed), task.floor)
 }
 
 /// The trainers' plans that keep every sample within capacity, with their fillers emptied.
-fn rivals(problem: &Problem, bins: usize) -> Vec<Grid> {
-    let size = problem.tokens.len() as u64 * bins.max(problem.ranks) as u64;
-    let is_affordable = |one: &&Strategy| match **one {
-        one if one.is_ours() => false,
-        one if one == areal::AREAL || one == prime_rl::PRIME_RL => true,
-        one if one == hyper_parallel::HYPER_PARALLEL_WINDOW => size <= RIVALLED_BY_WINDOW,
-        _ => size <= RIVALLED,
-    };
+fn plans_of(problem: &Problem, is_wanted: &dyn Fn(Strategy) -> bool) -> Vec<Grid> {
     let trained = |slot: Slot| if slot.filler { Bin::new() } else { slot.bin };
-    let plans = STRATEGIES.iter().filter(is_affordable).filter_map(|&one| (problem.plan_of)(one));
+    let plans =
+        STRATEGIES.iter().filter(|&&one| is_wanted(one)).filter_map(|&one| (problem.plan_of)(one));
     let grids = plans
         .map(|plan| plan.into_iter().map(|rank| rank.into_iter().map(trained).collect()).collect());
     let keeps_the_rules = |grid: &Grid| {
