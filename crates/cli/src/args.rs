@@ -1,8 +1,9 @@
 //! The subcommands and their help.
 
 use clap::{Parser, Subcommand};
-use flopsheet_core::Overlong;
+use flopsheet_core::{Convention, Overlong};
 
+use crate::measured::RunOptions;
 use crate::options::{
     CompareOptions, ModelOrCost, PackingOptions, PlanOptions, ReadingOptions, TrainingOptions,
     choice, whole,
@@ -17,6 +18,8 @@ Examples:
   flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512
   flopsheet compare --model qwen3-8b --lengths rl-rollouts --capacity 32k --ranks 8 --batch 256
   flopsheet calibrate timings.csv
+  flopsheet count --convention palm --model llama-3.1-8b --input batch.json
+  flopsheet mfu --model llama-3.1-8b --device h100-sxm --gpus 8 --seq-len 8k --tokens-per-second 50419
   flopsheet run scenario.json
 
 A model or lengths argument is a file, - for standard input, or the name of a preset.";
@@ -120,6 +123,35 @@ pub(crate) enum Command {
     Calibrate {
         /// Rows of ms,lengths, as in 66.7,830 1260 219; or - for standard input
         file: String,
+    },
+
+    /// Count FLOPs as a paper or a tool does, mistakes included
+    #[command(after_help = example("count"))]
+    Count {
+        /// Whose way to count
+        #[arg(long, value_parser = choice::<Convention>())]
+        convention: Convention,
+        /// A config.json, - for standard input, or a preset. Some conventions need none
+        #[arg(long)]
+        model: Option<String>,
+        /// A JSON object such as {"seqlens": [4096, 512]}, in a file or - for standard input
+        #[arg(long, value_name = "FILE")]
+        input: String,
+    },
+
+    /// Find a run's MFU, and the mistakes that would give a reported one
+    #[command(after_help = format!("{}\n\n{}", example("mfu"), crate::measured::devices()))]
+    Mfu {
+        /// A config.json, - for standard input, or a preset
+        #[arg(long)]
+        model: String,
+        #[command(flatten)]
+        run: Box<RunOptions>,
+        #[command(flatten)]
+        training: TrainingOptions,
+        /// Show each figure's formula, with its numbers
+        #[arg(long, conflicts_with = "json", help_heading = "Output")]
+        explain: bool,
     },
 
     /// Report on a scenario that was saved as a link or a file

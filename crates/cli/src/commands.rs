@@ -8,7 +8,7 @@ use flopsheet_core::{
 use serde::Serialize;
 
 use crate::args::{Args, Command};
-use crate::{compared, input, readable};
+use crate::{compared, input, measured, readable};
 
 /// Where `cargo xtask serve` puts the page. A link's fragment opens on any copy of it.
 const PAGE: &str = "http://127.0.0.1:8080/";
@@ -71,6 +71,22 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
         Command::Calibrate { file } => {
             let calibration = input::timings(&file)?.calibration();
             Ok(answer(json, &calibration, || compared::calibration(&calibration)))
+        }
+        Command::Count { convention, model, input } => {
+            let config =
+                model.map(|model| input::config(&model, &reading.model_key)).transpose()?;
+            let figures = convention.count(config.as_deref(), &input::case(&input)?)?;
+            Ok(answer(json, &figures, || measured::figures(convention, &figures)))
+        }
+        Command::Mfu { model, run, training, explain } => {
+            let (model, lengths) =
+                (input::model(&model, &reading.model_key)?, run.lengths(&reading)?);
+            let run = run.measurement()?;
+            let figures = run.utilization(&model, &lengths, &training.training(&model)?)?;
+            let formulas = if explain { figures.formulas(&run) } else { Vec::new() };
+            Ok(answer(json, &figures, || {
+                measured::utilization(&figures, &run) + &readable::formulas(&formulas)
+            }))
         }
         Command::Run { saved, explain } => run_saved(&input::saved(&saved)?, json, explain),
     }

@@ -11,14 +11,27 @@ use flopsheet_core::{
 
 /// More of a config or of timings than the core takes, so that it can state its own limit.
 const ENOUGH: u64 = 16 << 20;
+const MODEL_ADVICE: &str = "Give a config.json, or a preset from `flopsheet model --help`.";
 
 /// `key` says which of several models to take, or is empty.
 pub(crate) fn model(argument: &str, key: &str) -> Result<Model> {
-    if !is_source(argument) && !argument.contains(['/', '\\']) && !argument.ends_with(".json") {
+    if is_model_preset(argument) {
         return Model::preset(argument);
     }
-    let advice = "Give a config.json, or a preset from `flopsheet model --help`.";
-    Model::read_as(contents(argument, ENOUGH, Field::Model, advice)?, key).map_err(named(argument))
+    Model::read_as(contents(argument, ENOUGH, Field::Model, MODEL_ADVICE)?, key)
+        .map_err(named(argument))
+}
+
+/// A model as it was written, where that can be had, for a convention to read in its own way.
+pub(crate) fn config(argument: &str, key: &str) -> Result<Vec<u8>> {
+    if is_model_preset(argument) || !key.is_empty() {
+        return Ok(model(argument, key)?.to_text().into());
+    }
+    contents(argument, ENOUGH, Field::Model, MODEL_ADVICE)
+}
+
+pub(crate) fn case(argument: &str) -> Result<Vec<u8>> {
+    contents(argument, 1 << 30, Field::Input, "Give a file that holds a JSON object.")
 }
 
 /// `way` says how to read them, or is empty.
@@ -51,6 +64,10 @@ pub(crate) fn model_presets() -> String {
 pub(crate) fn lengths_presets() -> String {
     let lines = LengthsPreset::all().iter().map(|one| format!("\n  {:<12} {}", one.id, one.name));
     format!("Presets:{}", lines.collect::<String>())
+}
+
+fn is_model_preset(argument: &str) -> bool {
+    !is_source(argument) && !argument.contains(['/', '\\']) && !argument.ends_with(".json")
 }
 
 fn is_source(argument: &str) -> bool {

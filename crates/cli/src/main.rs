@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod compared;
 mod input;
+mod measured;
 mod options;
 mod readable;
 
@@ -62,6 +63,17 @@ fn place(field: Field) -> &'static str {
         Field::Timings => "timings",
         Field::MaxLengths => "--max-lengths",
         Field::Capacities => "--capacities",
+        Field::Input => "--input",
+        Field::Device => "--device",
+        Field::Precision => "--precision",
+        Field::Gpus => "--gpus",
+        Field::Rate => "speed",
+        Field::RealPercent => "--real-percent",
+        Field::ModelParallel => "--model-parallel",
+        Field::MicroBatch => "--micro-batch",
+        Field::Accumulation => "--accumulation",
+        Field::Reported => "--reported",
+        Field::Tool => "--tool",
         _ => "scenario",
     }
 }

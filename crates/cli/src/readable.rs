@@ -252,6 +252,6 @@ fn row_if_any(name: &str, count: Count, rounded: fn(f64) -> String) -> String {
     if count == Count::ZERO { String::new() } else { row(name, &exact(count, rounded)) }
 }
 
-fn row(name: &str, value: &str) -> String {
+pub(crate) fn row(name: &str, value: &str) -> String {
     format!("{name:<14} {value}\n")
 }

@@ -228,3 +228,20 @@ fn summaries_are_readable() {
         lines.map(|line| format!("$ flopsheet {line}\n{}", printed(line, input))).join("\n")
     );
 }
+
+#[test]
+fn count_runs_a_convention_with_or_without_a_model() {
+    has(
+        &report("count --convention sum-of-squares --input -", r#"{"bins": [[3, 4]]}"#),
+        &json!({"bin_costs": [25]}),
+    );
+    let six_n = report("count --convention 6n --model llama-3.1-8b --input -", r#"{"tokens": 1}"#);
+    has(&six_n, &json!({"train_flops": 6 * 8_030_261_248u64}));
+}
+
+#[test]
+fn mfu_explains_a_reported_figure() {
+    let line = "mfu --model llama-3.1-8b --device h100-sxm --gpus 8 --seq-len 8k --tokens-per-second 50419 --reported 104";
+    has(&report(line, "")["explanations"][0], &json!({"causes": ["peak:a100-40-pcie"]}));
+    assert!(printed(line, "").starts_with("The MFU is 32.8%, not 104%."));
+}

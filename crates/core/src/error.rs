@@ -68,6 +68,19 @@ pub enum Field {
     /// The lists of the fine-tuning table.
     MaxLengths,
     Capacities,
+    /// What a convention is asked to count.
+    Input,
+    Device,
+    Precision,
+    Gpus,
+    /// A measured speed, in any unit.
+    Rate,
+    RealPercent,
+    ModelParallel,
+    MicroBatch,
+    Accumulation,
+    Reported,
+    Tool,
 }
 
 impl Error {

@@ -6,6 +6,7 @@
 //! This crate knows nothing of browsers, files or colours.
 
 mod choice;
+mod conventions;
 mod cost;
 mod count;
 pub mod display;
@@ -23,8 +24,11 @@ mod report;
 mod scenario;
 mod text;
 mod timings;
+#[doc(hidden)]
+pub mod utilization;
 
 pub use choice::Choice;
+pub use conventions::{Convention, Figures};
 pub use cost::{
     AttentionSpan, BalanceBy, Component, CustomCost, Flops, LoraTarget, Mode, Recompute, ScoreBy,
     Training,

@@ -19,6 +19,7 @@ pub(crate) use self::flops::Tally;
 pub(crate) use self::mask::Mask;
 pub(crate) use self::meter::Meter;
 pub(crate) use self::pricing::{Pass, Pricing, Rates};
+pub(crate) use self::prime_rl::prime_rl_estimate;
 pub use self::training::{AttentionSpan, LoraTarget, Mode, Recompute, Training};
 pub(crate) use self::work::{RowRule, Unit, Work};
 use crate::choice::choice;

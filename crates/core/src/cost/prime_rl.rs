@@ -8,7 +8,7 @@ use crate::Count;
 use crate::model::{Mixer, Reading};
 
 /// `[a, q]`, where n tokens are taken to cost a·n + q·n².
-pub(super) fn prime_rl_estimate(reading: &Reading) -> [Count; 2] {
+pub(crate) fn prime_rl_estimate(reading: &Reading) -> [Count; 2] {
     let model = &reading.architecture;
     let (hidden, layers) = (Count::from(model.hidden), model.depth());
     let attention = model.kinds.iter().find_map(|layer| match layer.mixer? {

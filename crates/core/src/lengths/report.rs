@@ -141,7 +141,7 @@ fn tokens(distinct: &[(u32, u64)]) -> Count {
 
 impl Table {
     /// Each length above 0 with its count, ascending.
-    pub(super) fn distinct_lengths(&self) -> Vec<(u32, u64)> {
+    pub(crate) fn distinct_lengths(&self) -> Vec<(u32, u64)> {
         if !self.has_counts() {
             let mut sorted = self.length.clone();
             sorted.sort_unstable();

@@ -15,7 +15,7 @@ pub(crate) struct Architecture {
     /// For each layer in turn, its place in `kinds`.
     pub(super) order: Vec<usize>,
     pub(super) embedding_width: u64,
-    tied: bool,
+    pub(crate) tied: bool,
     /// Parameters in one norm: twice the hidden size if it has a bias.
     pub(super) norm: u64,
     /// Norms outside the layers.

@@ -12,7 +12,7 @@ pub(crate) struct Attention {
     pub(crate) kv_heads: u64,
     pub(crate) head_dim: u64,
     pub(crate) value_dim: u64,
-    pub(super) mask: Mask,
+    pub(crate) mask: Mask,
     pub(super) qkv_bias: bool,
     pub(super) output_bias: bool,
     pub(super) qk_norm: QkNorm,

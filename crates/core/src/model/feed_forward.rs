@@ -59,7 +59,7 @@ pub(crate) struct Experts {
     pub(crate) expert: Mlp,
     pub(super) router_bias: bool,
     /// All shared experts, as one MLP.
-    pub(super) shared: Option<Mlp>,
+    pub(crate) shared: Option<Mlp>,
     /// A learned scalar weighs the shared expert.
     pub(super) shared_gate: bool,
     /// The routed experts work at this width, between two projections.

@@ -145,6 +145,11 @@ impl Model {
     }
 }
 
+/// A config's keys as they were written, for a convention that reads them in its own way.
+pub(crate) fn raw_keys(config: &[u8]) -> Result<Object> {
+    Ok(formats::read(config, "")?.config)
+}
+
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         self.to_object() == other.to_object()

@@ -6,6 +6,7 @@ mod settings;
 mod stored;
 
 pub use self::saved::{Saved, View};
+pub(crate) use self::settings::within;
 pub use self::settings::{Hardware, Packing, Settings};
 use crate::{Lengths, Model, Timings};
 

@@ -265,7 +265,7 @@ impl Settings {
     }
 }
 
-fn within(field: Field, name: &str, value: u64, least: u64, most: u64) -> Result<()> {
+pub(crate) fn within(field: Field, name: &str, value: u64, least: u64, most: u64) -> Result<()> {
     if (least..=most).contains(&value) {
         return Ok(());
     }

@@ -4,6 +4,7 @@
 mod best;
 mod comparisons;
 mod configs;
+mod conventions;
 mod lengths;
 mod links;
 mod models;
@@ -11,11 +12,13 @@ mod packers;
 mod pastes;
 mod plans;
 mod properties;
+mod published;
 mod reference;
 mod refusals;
 mod survival;
 mod timings;
 mod training;
+mod utilization;
 
 use std::path::{Path, PathBuf};
 

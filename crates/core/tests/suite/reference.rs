@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::{flops_of_one, json, listed};
 
-fn reference(test: &str) -> Option<PathBuf> {
+pub(crate) fn reference(test: &str) -> Option<PathBuf> {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
     if shared.join("reference").is_dir() {
         return Some(shared.join("reference"));

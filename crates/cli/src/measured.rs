@@ -1,0 +1,192 @@
+//! A measured run: its flags, and its figures for people.
+
+use clap::{ArgGroup, Args};
+use flopsheet_core::display::{amount, compact, duration, percent, ratio};
+use flopsheet_core::utilization::{
+    Device, Explanations, Measurement, Precision, Rate, Reported, Utilization,
+};
+use flopsheet_core::{Choice, Convention, Error, Field, Figures, Lengths, Result};
+
+use crate::input;
+use crate::options::{ReadingOptions, choice, whole};
+use crate::readable::row;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("rows").required(true), group = ArgGroup::new("speed").required(true))]
+pub(crate) struct RunOptions {
+    /// An id from the list below, or custom with --peak-tflops
+    #[arg(long, value_name = "ID")]
+    device: String,
+    /// That of the matrix products
+    #[arg(long, default_value = "bf16", value_parser = choice::<Precision>())]
+    precision: Precision,
+    /// One GPU's dense peak, in place of the device's
+    #[arg(long, value_name = "TFLOPS")]
+    peak_tflops: Option<f64>,
+    /// All the job's GPUs
+    #[arg(long, value_name = "N", value_parser = whole::<u32>)]
+    gpus: u32,
+    /// The length of every row, taken as one document
+    #[arg(long, group = "rows", value_name = "TOKENS", value_parser = whole::<u32>)]
+    seq_len: Option<u32>,
+    /// For packed rows: a file of the documents' lengths, - for standard input, or a preset
+    #[arg(long, group = "rows", value_name = "FILE")]
+    lengths: Option<String>,
+    /// The length of a packed row, for tools that know only that [default: the longest document]
+    #[arg(long, conflicts_with = "seq_len", value_name = "TOKENS", value_parser = whole::<u32>)]
+    capacity: Option<u32>,
+
+    /// For the whole job, each token once
+    #[arg(long, group = "speed", value_name = "X", help_heading = "Speed")]
+    tokens_per_second: Option<f64>,
+    /// The whole job's, over all its GPUs
+    #[arg(long, group = "speed", value_name = "X", help_heading = "Speed")]
+    tokens_per_second_per_gpu: Option<f64>,
+    /// One optimizer step, with all its micro-batches
+    #[arg(long, group = "speed", value_name = "SECONDS", help_heading = "Speed")]
+    step_seconds: Option<f64>,
+    /// Forward, backward and optimizer time, each over all of a step's micro-batches
+    #[arg(long, group = "speed", value_name = "FWD,BWD,STEP", value_parser = timers, help_heading = "Speed")]
+    timers_ms: Option<[f64; 3]>,
+    /// How many of the tokens that are run are not padding
+    #[arg(long, default_value = "100", value_name = "PERCENT", help_heading = "Speed")]
+    real_percent: f64,
+
+    /// The GPUs of one replica: tensor × pipeline × context parallel
+    #[arg(long, default_value = "1", value_name = "N", value_parser = whole::<u32>, help_heading = "Layout")]
+    model_parallel: u32,
+    /// Sequences in one pass of one replica
+    #[arg(long, default_value = "1", value_name = "N", value_parser = whole::<u32>, help_heading = "Layout")]
+    micro_batch: u32,
+    /// Passes in a step
+    #[arg(long, default_value = "1", value_name = "N", value_parser = whole::<u32>, help_heading = "Layout")]
+    accumulation: u32,
+
+    /// The MFU that a dashboard shows, to explain
+    #[arg(long, value_name = "PERCENT", help_heading = "Questions")]
+    reported: Option<String>,
+    /// The convention of what logged it, from `flopsheet count --help`
+    #[arg(long, requires = "reported", value_parser = choice::<Convention>(), hide_possible_values = true, help_heading = "Questions")]
+    tool: Option<Convention>,
+    /// The MFU of the forecast
+    #[arg(long, default_value = "40", value_name = "PERCENT", help_heading = "Questions")]
+    percent_of_peak: f64,
+}
+
+impl RunOptions {
+    pub(crate) fn lengths(&self, reading: &ReadingOptions) -> Result<Lengths> {
+        match self.seq_len {
+            Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes()),
+            None => input::lengths(self.lengths.as_deref().unwrap_or_default(), &reading.read_as),
+        }
+    }
+
+    pub(crate) fn measurement(self) -> Result<Measurement> {
+        let rates = [
+            self.tokens_per_second.map(Rate::TokensPerSecond),
+            self.tokens_per_second_per_gpu.map(Rate::TokensPerSecondPerGpu),
+            self.step_seconds.map(Rate::StepSeconds),
+            self.timers_ms.map(Rate::TimersMs),
+        ];
+        Ok(Measurement {
+            device: self.device,
+            precision: self.precision,
+            peak_tflops: self.peak_tflops,
+            gpus: self.gpus,
+            row: self.capacity,
+            rate: rates.into_iter().flatten().next().expect("clap requires a speed"),
+            real_percent: self.real_percent,
+            model_parallel: self.model_parallel,
+            micro_batch: self.micro_batch,
+            accumulation: self.accumulation,
+            reported: self.reported.as_deref().map(Reported::read).transpose()?,
+            tool: self.tool,
+            assumed_percent: self.percent_of_peak,
+        })
+    }
+}
+
+fn timers(text: &str) -> Result<[f64; 3]> {
+    let times = text.split(',').map(|time| time.trim().parse().ok()).collect::<Option<Vec<f64>>>();
+    let wrong = || {
+        Error::new(
+            Field::Rate,
+            "These are not three times.",
+            "Give forward, backward and optimizer, as in 400,800,80.",
+        )
+    };
+    times.and_then(|times| times.try_into().ok()).ok_or_else(wrong)
+}
+
+pub(crate) fn devices() -> String {
+    let line = |device: &Device| {
+        let peak = |&precision: &Precision| {
+            Some(format!("{} {}", precision.id(), device.peak(precision)?))
+        };
+        let peaks: Vec<String> = Precision::ALL.iter().filter_map(peak).collect();
+        format!("\n  {:<13} {} ({})", device.id, peaks.join(", "), device.sources)
+    };
+    format!(
+        "Devices, with dense TFLOP/s and sources:{}",
+        Device::all().iter().map(line).collect::<String>()
+    )
+}
+
+pub(crate) fn figures(convention: Convention, figures: &Figures) -> String {
+    let lines: String =
+        figures.lines().iter().map(|(key, value)| format!("\n{key:<28} {value}")).collect();
+    format!("{} ({})\n{}\n{lines}", convention.label(), convention.source(), convention.meaning())
+}
+
+pub(crate) fn utilization(figures: &Utilization, run: &Measurement) -> String {
+    let (finding, share) = (figures.finding(run), |value: f64| percent(value / 100.0));
+    let (samples, by_deepspeed) =
+        (amount(figures.samples_per_second), amount(figures.samples_per_second_by_deepspeed));
+    let deepspeed = if samples == by_deepspeed {
+        String::new()
+    } else {
+        format!(" (DeepSpeed's profiler prints {by_deepspeed})")
+    };
+    let latencies = figures.micro_batch_ms.map(|times| times.map(|ms| duration(ms / 1e3)));
+    let latencies = latencies.map(|[forward, backward, all]| {
+        row("Micro-batch", &format!("{forward} forward, {backward} backward, {all} in all"))
+    });
+    let rows = [
+        row("HFU", &share(figures.hfu_percent)),
+        row("TFLOP/s a GPU", &amount(figures.tflops_per_gpu)),
+        row(
+            "Tokens/s",
+            &format!(
+                "{}, of at most {}",
+                compact(figures.tokens_per_second),
+                compact(figures.most_tokens_per_second)
+            ),
+        ),
+        row("Samples/s", &(samples + &deepspeed)),
+        latencies.unwrap_or_default(),
+        row("Forecast", &figures.forecast.describe(run.assumed_percent)),
+        figures.assumptions.iter().map(|assumption| row("Assumes", assumption)).collect(),
+    ];
+    let conventions = figures
+        .conventions
+        .iter()
+        .map(|one| format!("  {:>7}  {}\n", share(one.mfu_percent), one.convention.label()));
+    let sections = [
+        Some(format!("{} {}\n", finding.headline, finding.detail)),
+        Some(rows.concat()),
+        figures.explained.as_ref().map(explanations),
+        Some(format!("The same run under each convention\n{}", conventions.collect::<String>())),
+    ];
+    sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+fn explanations(all: &Explanations) -> String {
+    let mut text = format!("{}\n", all.headline());
+    for one in &all.explanations {
+        let (figure, factor) = (percent(one.mfu_percent / 100.0), ratio(one.factor));
+        let fitted = if one.solved { " (sized to fit, so it fits almost anything)" } else { "" };
+        text += &format!("  {figure:>7} {factor:>7}  {}{fitted}\n", one.names.join(" + "));
+        text.extend(one.checks.iter().map(|check| format!("{:19}{check}\n", "")));
+    }
+    text
+}

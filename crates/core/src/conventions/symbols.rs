@@ -1,0 +1,143 @@
+//! A model as the conventions' formulas see it. The weights are the core's own counts.
+
+use crate::cost::{Component, Flops, Mask, Pass, Pricing, Rates, Tally};
+use crate::error::{Error, Field, Result};
+use crate::lengths::Sample;
+use crate::model::{Mixer, Shape};
+use crate::{Count, Model, Training};
+
+/// Where a model has several kinds of attention layer or expert, the sizes are those of the first.
+#[derive(Clone)]
+pub(crate) struct Symbols {
+    pub(super) model: Model,
+    pub(super) model_type: String,
+    pub(super) forward: Rates,
+    /// The forward FLOPs of one token on its own.
+    pub(super) token: Flops,
+    pub(super) hidden: u64,
+    pub(super) layers: u64,
+    pub(super) heads: u64,
+    pub(super) kv_heads: u64,
+    pub(super) head_dim: u64,
+    /// Of a dense MLP, or as the config states it where there is none.
+    pub(super) mlp_width: u64,
+    /// c: one pair costs 2c FLOPs in one layer.
+    pub(super) pair: Count,
+    /// The layers that have a sliding window, and its width.
+    pub(super) window: (u64, u64),
+    /// The query's rank and the key's, for latent attention.
+    pub(super) latent: Option<(Option<u64>, u64)>,
+    pub(super) sparse_layers: u64,
+    /// Whether the last layer has experts.
+    pub(super) ends_sparse: bool,
+    pub(super) shared_expert_weights: Count,
+    /// B: the weights of the layers that one token meets.
+    pub(super) block: Count,
+    /// U: the LM head, and also the size of the embedding.
+    pub(super) head: Count,
+    /// N, and N less the experts that a token is not routed to.
+    pub(crate) params: Count,
+    pub(crate) active_params: Count,
+    is_tied: bool,
+}
+
+impl Symbols {
+    pub(crate) fn of(model: &Model) -> Result<Self> {
+        let no_shape = || {
+            Error::new(
+                Field::Model,
+                "The conventions need a model with attention layers, not two coefficients.",
+                "Give its config.",
+            )
+        };
+        let Shape::Config(reading) = &model.0 else { return Err(no_shape()) };
+        let (shape, training) = (&reading.architecture, Training::default());
+        let (pricing, report) = (Pricing::new(model, &training)?, model.report(&training)?);
+        let token = Tally::of_samples(&pricing, &training, [(Sample::text(1), 1)].into_iter())
+            .flops(&pricing)?;
+        let layers = || report.layers.iter().map(|&kind| &shape.kinds[kind]);
+        let attention = layers().find_map(|layer| match layer.mixer? {
+            Mixer::Attention(one) => {
+                Some((one.heads, one.kv_heads, one.head_dim, one.head_dim + one.value_dim, None))
+            }
+            Mixer::Latent(one) => {
+                let ranks = Some((one.query_rank, one.kv_rank));
+                Some((
+                    one.heads,
+                    one.heads,
+                    shape.hidden / one.heads,
+                    one.query_dim() + one.value_dim,
+                    ranks,
+                ))
+            }
+            Mixer::DeltaNet(_) | Mixer::Mamba(_) => None,
+        });
+        let (heads, kv_heads, head_dim, pair_width, latent) = attention.ok_or_else(no_shape)?;
+        let windows = layers().filter_map(|layer| match layer.mixer? {
+            Mixer::Attention(one) => {
+                if let Mask::Sliding(width) = one.mask {
+                    Some(width)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        });
+        let experts = || layers().filter_map(|layer| layer.experts);
+        let head = Count::from(shape.hidden) * shape.vocabulary;
+        let weights = Count::from(report.linear_flops_per_token.get() / 2);
+        Ok(Self {
+            model: model.clone(),
+            forward: pricing.rates(Pass::Forward),
+            hidden: shape.hidden,
+            layers: shape.depth(),
+            heads,
+            kv_heads,
+            head_dim,
+            mlp_width: layers()
+                .find_map(|layer| Some(layer.mlp?.width))
+                .or(reading.stated("intermediate_size"))
+                .unwrap_or(0),
+            pair: Count::from(heads) * pair_width,
+            window: windows.fold((0, 0), |(layers, _), width| (layers + 1, width)),
+            latent,
+            sparse_layers: experts().count() as u64,
+            ends_sparse: layers().next_back().is_some_and(|layer| layer.experts.is_some()),
+            shared_expert_weights: experts()
+                .filter_map(|one| Some(Count::from(one.shared?.width) * shape.hidden * 3u8))
+                .sum(),
+            block: weights.excess_over(weights_of(&token, Component::LmHead)),
+            head,
+            params: report.params_total.unwrap_or_default(),
+            active_params: report.params_active.unwrap_or_default(),
+            is_tied: shape.tied,
+            model_type: report.model_type.clone(),
+            token,
+        })
+    }
+
+    /// Those that one token meets, in all layers.
+    pub(super) fn weights(&self, component: Component) -> Count {
+        weights_of(&self.token, component)
+    }
+
+    /// B + Z + U: the active parameters, with the embedding counted only as the head.
+    pub(super) fn params_without_embedding(&self) -> Count {
+        if self.is_tied { self.active_params } else { self.active_params.excess_over(self.head) }
+    }
+
+    /// L·c: what Σn² is multiplied by for a forward pass under a causal mask.
+    pub(super) fn pairs(&self) -> Count {
+        self.pair * self.layers
+    }
+
+    /// The keys that a query is charged for, added over the layers, if it could see `context`.
+    pub(super) fn keys_seen(&self, context: u64) -> Count {
+        let (windowed, width) = self.window;
+        Count::from(context) * (self.layers - windowed) + Count::from(context.min(width)) * windowed
+    }
+}
+
+fn weights_of(token: &Flops, component: Component) -> Count {
+    token.breakdown.get(&component).map_or(0, |flops| flops.get() / 2).into()
+}

@@ -1,0 +1,201 @@
+//! The mistakes that change an MFU, each by a factor that follows from the run.
+
+use super::run::Run;
+use super::{Device, Measurement, Precision};
+use crate::cost::{Pricing, Tally};
+use crate::display::{counted, grouped, percent};
+use crate::lengths::Sample;
+use crate::{Choice, Convention, Mode, Training, count_flops, limits};
+
+/// No explanation has two of one kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Peak,
+    Tokens,
+    Formula,
+    Recompute,
+}
+
+#[derive(Clone)]
+pub(super) struct Cause {
+    pub(super) id: String,
+    pub(super) kind: Kind,
+    pub(super) factor: f64,
+    /// The mistake in a few words, and how to tell if it was made.
+    pub(super) name: String,
+    pub(super) check: String,
+}
+
+fn cause(
+    id: impl Into<String>,
+    kind: Kind,
+    factor: f64,
+    name: impl Into<String>,
+    check: impl Into<String>,
+) -> Cause {
+    Cause { id: id.into(), kind, factor, name: name.into(), check: check.into() }
+}
+
+/// In the order that settles ties.
+pub(super) fn known(run: &Run) -> Vec<Cause> {
+    let (Measurement { precision, tool, .. }, training) = (run.measurement, run.training);
+    let divisor = |peak: f64| {
+        format!("Look for {peak} TFLOP/s in the tool's code or log. It should be {}.", run.peak)
+    };
+    let other_device = |device: &Device| {
+        let peak = device.peak(*precision)?;
+        let default =
+            if peak == 312.0 { " torchtitan, prime-rl and nanoGPT fall back on 312." } else { "" };
+        Some(cause(
+            format!("peak:{}", device.id),
+            Kind::Peak,
+            run.peak / peak,
+            format!("The peak of another device: {}", device.name),
+            divisor(peak) + default,
+        ))
+    };
+    let mut causes: Vec<Cause> = Device::all().iter().filter_map(other_device).collect();
+    causes.push(cause(
+        "sparse-peak",
+        Kind::Peak,
+        0.5,
+        "The datasheet's peak with sparsity",
+        divisor(run.peak * 2.0),
+    ));
+    causes.push(tokens_per_rank(run.measurement.model_parallel.into()));
+    if let Some(model) = &run.symbols {
+        let idle = model.params.excess_over(model.active_params) * run.batch.tokens() * 6u8;
+        let check = "See whether the count starts from all parameters, and not the active ones.";
+        causes.push(cause(
+            "all-experts",
+            Kind::Formula,
+            1.0 + run.factor(idle),
+            "Every expert counted for every token",
+            check,
+        ));
+    }
+    causes.push(cause(
+        "recompute",
+        Kind::Recompute,
+        4.0 / 3.0,
+        "Recomputation counted",
+        "Look for 8N in place of 6N, or four passes in place of three. That is HFU.",
+    ));
+    let counted_by = |&convention: &Convention| {
+        let name = format!("Counted as {} does", convention.label());
+        Some(cause(
+            format!("convention:{}", convention.id()),
+            Kind::Formula,
+            run.by_convention(convention)?,
+            name,
+            convention.meaning(),
+        ))
+    };
+    let suspects = Convention::ALL
+        .iter()
+        .filter(|one| one.counts_training() && tool.is_none_or(|tool| tool == **one));
+    causes.extend(suspects.filter_map(counted_by));
+
+    causes.push(cause(
+        "halved-peak",
+        Kind::Peak,
+        2.0,
+        "A dense peak, halved once more for sparsity",
+        divisor(run.peak / 2.0),
+    ));
+    let device = Device::find(&run.measurement.device).ok();
+    let other_precision = |&other: &Precision| {
+        let peak = device?.peak(other)?;
+        Some(cause(
+            format!("precision:{}", other.id()),
+            Kind::Peak,
+            run.peak / peak,
+            format!("The peak for {}", other.label()),
+            divisor(peak),
+        ))
+    };
+    causes.extend(Precision::ALL.iter().filter_map(other_precision));
+    if let (Mode::Lora, Ok(full)) =
+        (training.mode, count_flops(run.model, run.lengths, &Training::default(), None))
+    {
+        let check = "Frozen weights need no gradient of their own, so they cost 4N and not 6N.";
+        causes.push(cause(
+            "lora-in-full",
+            Kind::Formula,
+            run.factor(full.train_flops),
+            "LoRA charged as full training",
+            check,
+        ));
+    }
+    causes
+}
+
+fn tokens_per_rank(replica: u64) -> Cause {
+    let name = format!("Tokens counted on each of {}", counted(replica, "model-parallel rank"));
+    cause(
+        "tokens-per-rank",
+        Kind::Tokens,
+        replica as f64,
+        name,
+        "See whether tokens are summed over all GPUs, and not over replicas.",
+    )
+}
+
+/// Mistakes whose size is chosen to come as near to `ratio` as it can.
+pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
+    let (measurement, mut causes) = (run.measurement, Vec::new());
+    let (times, parts) = (ratio.round(), (1.0 / ratio).round());
+    if measurement.model_parallel == 1
+        && times > 1.0
+        && u64::from(measurement.gpus).is_multiple_of(times as u64)
+    {
+        causes.push(tokens_per_rank(times as u64));
+    }
+    if (1.0..20.0).contains(&ratio) {
+        let name =
+            format!("Padding counted, if that is {} of the tokens", percent(1.0 - 1.0 / ratio));
+        causes.push(cause(
+            "padding",
+            Kind::Tokens,
+            ratio,
+            name,
+            "See whether tokens are counted from the batch's shape, and not from its mask.",
+        ));
+    }
+    causes.extend(pack_as_one(run, ratio));
+    if (2.0..=4096.0).contains(&parts) {
+        let name =
+            format!("Accumulation ignored, if a step has {}", counted(parts as u64, "micro-batch"));
+        causes.push(cause(
+            "accumulation",
+            Kind::Tokens,
+            1.0 / parts,
+            name,
+            "See whether one micro-batch's tokens are divided by the whole step's time.",
+        ));
+    }
+    causes
+}
+
+/// The row length at which a token costs `ratio` times what it does.
+fn pack_as_one(run: &Run, ratio: f64) -> Option<Cause> {
+    let pricing = Pricing::new(run.model, run.training).ok()?;
+    let factor = |tokens: u32| {
+        let row =
+            Tally::of_samples(&pricing, run.training, [(Sample::text(tokens), 1)].into_iter());
+        let row = row.flops(&pricing).ok()?;
+        Some(row.train_flops.to_f64() / f64::from(tokens) / run.flops_per_token())
+    };
+    // No one packs rows of more than a few million tokens.
+    let (mut below, mut above) = (1, limits::TOKENS >> 5);
+    while ratio > 1.0 && above - below > 1 {
+        let middle = below.midpoint(above);
+        *(if factor(middle)? < ratio { &mut below } else { &mut above }) = middle;
+    }
+    let name = format!(
+        "A packed row counted as one sequence, if rows have about {} tokens",
+        grouped(above)
+    );
+    let check = "See whether the tool is given the row's length, and not each document's.";
+    (ratio > 1.0).then_some(cause("pack-as-one", Kind::Formula, factor(above)?, name, check))
+}

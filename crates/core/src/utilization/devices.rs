@@ -1,0 +1,126 @@
+//! Accelerators and their dense peaks. `docs/utilization.md` says what each source is.
+
+use crate::choice::{Choice, choice};
+use crate::error::{Error, Field, Result, nearest, quoted};
+
+choice! {
+    /// The number format of a run's matrix products.
+    #[derive(Default)]
+    pub enum Precision {
+        #[default]
+        Bf16 = "bf16", "BF16", "The usual format for training.";
+        Fp16 = "fp16", "FP16", "Half precision.";
+        Fp8 = "fp8", "FP8", "Eight bits, at about twice the peak.";
+        Tf32 = "tf32", "TF32", "32-bit values on tensor cores.";
+        Fp32 = "fp32", "FP32", "Full precision.";
+    }
+}
+
+/// One accelerator.
+#[derive(Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Device {
+    /// What the command knows it by.
+    pub id: &'static str,
+    /// Its name for people.
+    pub name: &'static str,
+    /// Where its figures are from.
+    pub sources: &'static str,
+    /// For each [`Precision`] in turn, or 0 where it is unsupported or unknown.
+    tflops: [f64; 5],
+}
+
+const fn device(
+    id: &'static str,
+    name: &'static str,
+    tflops: [f64; 5],
+    sources: &'static str,
+) -> Device {
+    Device { id, name, sources, tflops }
+}
+
+#[rustfmt::skip]
+const DEVICES: &[Device] = &[
+    device("v100-sxm", "V100 SXM2 32GB", [0.0, 125.0, 0.0, 0.0, 15.7], "lightning, gpu-catalog"),
+    device("a100-40-pcie", "A100 40GB PCIe", [312.0, 312.0, 0.0, 156.0, 19.5], "ml-engineering, lightning"),
+    device("a100-40-sxm", "A100 40GB SXM", [312.0, 312.0, 0.0, 156.0, 19.5], "ml-engineering, lightning"),
+    device("a100-80-pcie", "A100 80GB PCIe", [312.0, 312.0, 0.0, 156.0, 19.5], "ml-engineering, lightning"),
+    device("a100-80-sxm", "A100 80GB SXM", [312.0, 312.0, 0.0, 156.0, 19.5], "ml-engineering, torchtitan"),
+    device("h100-sxm", "H100 SXM", [989.0, 989.0, 1979.0, 494.5, 67.0], "ml-engineering, torchtitan"),
+    device("h100-pcie", "H100 PCIe", [756.0, 756.0, 1513.0, 378.0, 51.0], "ml-engineering, torchtitan"),
+    device("h100-nvl", "H100 NVL (one GPU)", [835.0, 835.0, 1670.5, 417.5, 60.0], "torchtitan, nanochat"),
+    device("h800-sxm", "H800 SXM", [989.0, 989.0, 0.0, 0.0, 0.0], "flashmla-75, verl"),
+    device("h800-pcie", "H800 PCIe", [756.0, 0.0, 1513.0, 0.0, 0.0], "nanochat, scaling-book-31"),
+    device("h20", "H20 96GB", [148.0, 148.0, 296.0, 74.0, 44.0], "torchtitan, verl"),
+    device("h200-sxm", "H200 SXM", [989.0, 989.0, 1979.0, 494.5, 67.0], "ml-engineering, torchtitan"),
+    device("gh200-96", "GH200 96GB (GPU part)", [989.0, 989.0, 1979.0, 494.5, 67.0], "ml-engineering"),
+    device("b200", "B200 (HGX/DGX)", [2250.0, 2250.0, 4500.0, 1125.0, 80.0], "ml-engineering, torchtitan"),
+    device("gb200", "GB200 (one GPU)", [2500.0, 2500.0, 5000.0, 1250.0, 80.0], "ml-engineering, torchtitan"),
+    device("b300", "B300 (HGX/DGX)", [2250.0, 2250.0, 4500.0, 1125.0, 80.0], "ml-engineering, torchtitan"),
+    device("gb300", "GB300 (one GPU)", [2500.0, 2500.0, 5000.0, 1250.0, 80.0], "ml-engineering, torchtitan"),
+    device("l40s", "L40S", [362.0, 362.0, 733.0, 183.0, 91.6], "ml-engineering, torchtitan"),
+    device("rtx-4090", "RTX 4090", [165.2, 165.2, 330.3, 82.6, 82.6], "nanochat, waredb"),
+    device("rtx-5090", "RTX 5090", [209.5, 0.0, 0.0, 0.0, 105.0], "nanochat, spheron"),
+    device("mi250x", "MI250X (whole card)", [383.0, 383.0, 0.0, 0.0, 47.9], "ml-engineering, nanochat"),
+    device("mi300x", "MI300X", [1307.4, 1307.4, 2610.0, 653.7, 163.4], "ml-engineering, prime-rl"),
+    device("mi325x", "MI325X", [1307.4, 1307.4, 2610.0, 653.7, 163.4], "ml-engineering, prime-rl"),
+    device("mi355x", "MI355X", [2500.0, 2500.0, 5000.0, 0.0, 157.3], "ml-engineering, torchtitan"),
+    device("tpu-v4", "TPU v4 (chip)", [275.0, 0.0, 0.0, 0.0, 0.0], "ml-engineering, scaling-book"),
+    device("tpu-v5e", "TPU v5e (chip)", [197.0, 0.0, 0.0, 0.0, 0.0], "ml-engineering, scaling-book"),
+    device("tpu-v5p", "TPU v5p (chip)", [459.0, 0.0, 0.0, 0.0, 0.0], "ml-engineering, scaling-book"),
+    device("tpu-v6e", "TPU v6e (chip)", [918.0, 0.0, 918.0, 0.0, 0.0], "google-v6e, ml-engineering"),
+    device("ascend-910b", "Huawei Ascend 910B", [354.0, 0.0, 0.0, 0.0, 0.0], "verl, nvidia-tables-copy"),
+    device("gaudi2", "Intel Gaudi 2", [432.0, 0.0, 865.0, 0.0, 0.0], "ml-engineering"),
+    device("gaudi3", "Intel Gaudi 3", [1677.0, 459.0, 1677.0, 459.0, 229.0], "ml-engineering"),
+    device("trainium2", "AWS Trainium2 (chip)", [667.0, 667.0, 1299.0, 667.0, 181.0], "aws-neuron, ml-engineering"),
+];
+
+impl Device {
+    /// Every device.
+    pub fn all() -> &'static [Self] {
+        DEVICES
+    }
+
+    /// The device with this id.
+    ///
+    /// # Errors
+    /// When there is none.
+    pub fn find(id: &str) -> Result<&'static Self> {
+        DEVICES.iter().find(|device| device.id == id).ok_or_else(|| {
+            let (ids, start) = (|| DEVICES.iter().map(|device| device.id), id.to_lowercase());
+            let kin: Vec<_> =
+                ids().filter(|known| !start.is_empty() && known.starts_with(&start)).collect();
+            let guess = if kin.is_empty() {
+                nearest(id, ids()).map(String::from)
+            } else {
+                Some(kin.join(" or "))
+            };
+            let advice = guess
+                .map_or("Pick a listed one, or give a custom device's peak.".into(), |guess| {
+                    format!("Did you mean {guess}?")
+                });
+            Error::new(Field::Device, format!("The device {} is not known.", quoted(id)), advice)
+        })
+    }
+
+    /// Its dense peak in TFLOP/s, if it has a known one.
+    pub fn peak(&self, precision: Precision) -> Option<f64> {
+        Some(self.tflops[precision as usize]).filter(|&peak| peak > 0.0)
+    }
+
+    pub(super) fn required_peak(&self, precision: Precision) -> Result<f64> {
+        self.peak(precision).ok_or_else(|| {
+            let known: Vec<_> = Precision::ALL
+                .iter()
+                .filter(|&&one| self.peak(one).is_some())
+                .map(|one| one.label())
+                .collect();
+            let problem = format!("{} has no known peak for {}.", self.name, precision.label());
+            Error::new(
+                Field::Precision,
+                problem,
+                format!("Use {}, or give the peak yourself.", known.join(" or ")),
+            )
+        })
+    }
+}

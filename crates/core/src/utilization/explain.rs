@@ -1,0 +1,133 @@
+//! The mistakes that are consistent with a reported figure. With so many candidates most figures
+//! match something by chance, so none of this is stated as fact.
+
+use serde::Serialize;
+
+use super::Reported;
+use super::causes::{self, Cause};
+use super::run::Run;
+use crate::display::counted;
+
+/// An explanation fits within this share, or within the reported figure's rounding if that is more.
+const FITS: f64 = 0.005;
+/// Causes of one sort that agree this closely are one explanation.
+const AGREE: f64 = 0.001;
+const MOST_FIXED: usize = 12;
+
+/// What could make a run's MFU into the reported one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanations {
+    /// Whether the reported figure is right as it is.
+    pub agrees: bool,
+    /// Single causes, then pairs, each closest first; then those whose size was solved for.
+    pub explanations: Vec<Explanation>,
+    /// How many single causes and pairs fit. At most 12 are listed.
+    pub matches: u64,
+}
+
+/// One mistake, or two.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanation {
+    /// Their ids, such as `peak:a100-40-pcie`.
+    pub causes: Vec<String>,
+    /// The ids of other causes that have the same effect as one of those.
+    pub also: Vec<String>,
+    /// The figure that they would give.
+    pub mfu_percent: f64,
+    /// That over the true one.
+    pub factor: f64,
+    /// Whether the mistake's size was chosen to fit, in which case it fits almost anything.
+    pub solved: bool,
+    /// Each cause in a few words.
+    pub names: Vec<String>,
+    /// For each, how to tell if it was made.
+    pub checks: Vec<String>,
+}
+
+pub(super) fn explain(run: &Run, mfu: f64, reported: Reported) -> Explanations {
+    let rounding = 0.5 * libm::pow(10.0, -f64::from(reported.decimals));
+    let tolerance = (FITS * reported.percent).max(rounding);
+    let miss = |factor: f64| (mfu * factor - reported.percent).abs();
+    if miss(1.0) <= tolerance {
+        return Explanations { agrees: true, explanations: Vec::new(), matches: 0 };
+    }
+    let groups = alike(causes::known(run));
+    let mut fitting: Vec<(Vec<&[Cause]>, f64)> = Vec::new();
+    for (place, one) in groups.iter().enumerate() {
+        let partners = groups[place + 1..].iter().filter(|other| other[0].kind != one[0].kind);
+        for set in [vec![&one[..]]].into_iter().chain(partners.map(|other| vec![&one[..], other])) {
+            let nearest = factors(&set).into_iter().map(miss).fold(f64::INFINITY, f64::min);
+            fitting.extend(
+                (miss(set.iter().map(|group| group[0].factor).product()) <= tolerance)
+                    .then_some((set, nearest)),
+            );
+        }
+    }
+    crate::order::sort(&mut fitting, |one, other| {
+        one.0.len().cmp(&other.0.len()).then(one.1.total_cmp(&other.1))
+    });
+    let solved = causes::solved(run, reported.percent / mfu)
+        .into_iter()
+        .filter(|cause| miss(cause.factor) <= tolerance);
+    let listed = fitting.iter().take(MOST_FIXED).map(|(set, _)| explanation(set, mfu, false));
+    let explanations =
+        listed.chain(solved.map(|cause| explanation(&[&[cause]], mfu, true))).collect();
+    Explanations { agrees: false, explanations, matches: fitting.len() as u64 }
+}
+
+/// Groups the causes that cannot be told apart, and leaves out those that change nothing.
+fn alike(causes: Vec<Cause>) -> Vec<Vec<Cause>> {
+    let sort = |cause: &Cause| cause.id.split(':').next().map(String::from);
+    let mut groups: Vec<Vec<Cause>> = Vec::new();
+    for cause in
+        causes.into_iter().filter(|cause| (cause.factor - 1.0).abs() > AGREE && cause.factor > 0.0)
+    {
+        match groups.iter_mut().find(|group| {
+            sort(&group[0]) == sort(&cause) && (cause.factor / group[0].factor - 1.0).abs() <= AGREE
+        }) {
+            Some(group) => group.push(cause),
+            None => groups.push(vec![cause]),
+        }
+    }
+    groups
+}
+
+/// Of every way to take one cause from each group.
+fn factors(set: &[&[Cause]]) -> Vec<f64> {
+    set.iter().fold(vec![1.0], |so_far, group| {
+        so_far
+            .iter()
+            .flat_map(|factor| group.iter().map(move |cause| factor * cause.factor))
+            .collect()
+    })
+}
+
+fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
+    let each =
+        |text: fn(&Cause) -> &String| set.iter().map(|group| text(&group[0]).clone()).collect();
+    let factor = set.iter().map(|group| group[0].factor).product();
+    Explanation {
+        causes: each(|cause| &cause.id),
+        also: set.iter().flat_map(|group| &group[1..]).map(|cause| cause.id.clone()).collect(),
+        mfu_percent: mfu * factor,
+        factor,
+        solved,
+        names: each(|cause| &cause.name),
+        checks: each(|cause| &cause.check),
+    }
+}
+
+impl Explanations {
+    /// How much the list is worth, in a sentence.
+    pub fn headline(&self) -> String {
+        let singles =
+            self.explanations.iter().filter(|one| !one.solved && one.causes.len() == 1).count();
+        match (self.matches, singles) {
+            _ if self.agrees => "The reported figure agrees with this one".into(),
+            (0, _) => "No known mistake, and no pair of them, gives the reported figure".into(),
+            (1, _) => "One explanation is consistent with the reported figure, though it may match by chance".into(),
+            (all, 1) => format!("One mistake alone is consistent with the reported figure, and so {} {}", if all == 2 { "is" } else { "are" }, counted(all - 1, "pair")),
+            (all, _) => format!("{all} explanations are consistent with the reported figure, so most match by chance"),
+        }
+    }
+}

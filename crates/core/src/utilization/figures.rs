@@ -1,0 +1,259 @@
+//! The figure to defend, with its arithmetic.
+
+use serde::Serialize;
+
+use super::explain::explain;
+use super::run::Run;
+use super::{Explanations, Measurement, Rate};
+use crate::display::{amount, compact, counted, duration, flops, grouped, percent};
+use crate::error::Result;
+use crate::{Choice, Convention, Finding, Formula, FormulaLine, Lengths, Model, Training};
+
+/// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Utilization {
+    /// The FLOPs that training needs, over the peak. It is never clamped.
+    pub mfu_percent: f64,
+    /// The same with recomputation.
+    pub hfu_percent: f64,
+    /// The FLOPs of MFU, on each GPU.
+    pub tflops_per_gpu: f64,
+    /// One GPU's dense peak.
+    pub peak_tflops: f64,
+    /// For the whole job.
+    pub tokens_per_second: f64,
+    /// The same in sequences.
+    pub samples_per_second: f64,
+    /// What DeepSpeed's profiler would print for that.
+    pub samples_per_second_by_deepspeed: f64,
+    /// At an HFU of 100%.
+    pub most_tokens_per_second: f64,
+    /// Forward and backward, on average.
+    pub flops_per_token: f64,
+    /// For the layout's micro-batches.
+    pub step_seconds: f64,
+    /// The same at an HFU of 100%.
+    pub least_step_seconds: f64,
+    /// With timers: the forward pass, the backward pass and the whole iteration of one micro-batch.
+    pub micro_batch_ms: Option<[f64; 3]>,
+    /// What the figures take for granted.
+    pub assumptions: Vec<String>,
+    /// The other way round.
+    pub forecast: Forecast,
+    /// What each convention that applies would give, `exact` first.
+    pub conventions: Vec<ByConvention>,
+    /// For a reported figure.
+    #[serde(flatten)]
+    pub explained: Option<Explanations>,
+}
+
+/// The same job at an assumed MFU.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Forecast {
+    /// For the whole job.
+    pub tokens_per_second: f64,
+    /// For the layout's micro-batches.
+    pub step_seconds: f64,
+    /// For a billion tokens.
+    pub gpu_hours_per_billion_tokens: f64,
+}
+
+/// One convention's figure for the run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ByConvention {
+    /// Which.
+    pub convention: Convention,
+    /// With its count in the numerator, and all else the same.
+    pub mfu_percent: f64,
+}
+
+impl Measurement {
+    /// Its figures, for training `model` on sequences like `lengths`.
+    ///
+    /// # Errors
+    /// When a value is out of range, or the device is unknown or lacks the precision.
+    pub fn utilization(
+        &self,
+        model: &Model,
+        lengths: &Lengths,
+        training: &Training,
+    ) -> Result<Utilization> {
+        let (run, gpus) = (Run::new(self, model, lengths, training)?, f64::from(self.gpus));
+        let (tokens_per_second, flops_per_token) = (run.tokens_per_second(), run.flops_per_token());
+        let tflops_per_gpu = tokens_per_second * flops_per_token / gpus / 1e12;
+        let mfu = 100.0 * tflops_per_gpu / run.peak;
+        let (hfu, step_seconds) =
+            (mfu * run.factor(run.flops.hardware_flops), run.step_tokens() / tokens_per_second);
+
+        let assumed_rate = tokens_per_second * self.assumed_percent / mfu;
+
+        let by = |&convention: &Convention| {
+            Some(ByConvention { convention, mfu_percent: mfu * run.by_convention(convention)? })
+        };
+        Ok(Utilization {
+            mfu_percent: mfu,
+            hfu_percent: hfu,
+            tflops_per_gpu,
+            peak_tflops: run.peak,
+            tokens_per_second,
+            samples_per_second: run.timers(step_seconds).samples_per_second(),
+            samples_per_second_by_deepspeed: run
+                .timers(step_seconds)
+                .samples_per_second_by_deepspeed(),
+            most_tokens_per_second: tokens_per_second * 100.0 / hfu,
+            flops_per_token,
+            step_seconds,
+            least_step_seconds: step_seconds * hfu / 100.0,
+            micro_batch_ms: match self.rate {
+                Rate::TimersMs([forward, backward, step]) => Some(
+                    [forward, backward, forward + backward + step]
+                        .map(|ms| ms / f64::from(self.accumulation)),
+                ),
+                _ => None,
+            },
+            assumptions: run.assumptions(),
+            forecast: Forecast {
+                tokens_per_second: assumed_rate,
+                step_seconds: run.step_tokens() / assumed_rate,
+                gpu_hours_per_billion_tokens: gpus * 1e9 / assumed_rate / 3600.0,
+            },
+            conventions: Convention::ALL
+                .iter()
+                .filter(|one| one.counts_training())
+                .filter_map(by)
+                .collect(),
+            explained: self.reported.map(|reported| explain(&run, mfu, reported)),
+        })
+    }
+}
+
+impl Utilization {
+    /// The MFU in a sentence, with its numerator and its denominator.
+    pub fn finding(&self, measurement: &Measurement) -> Finding {
+        let mfu = percent(self.mfu_percent / 100.0);
+        let (rate, token, gpus) = (
+            compact(self.tokens_per_second),
+            flops(self.flops_per_token),
+            counted(measurement.gpus, "GPU"),
+        );
+        let detail = format!(
+            "That is {rate} tokens a second × {token} a token ÷ ({gpus} × {} TFLOP/s).",
+            self.peak_tflops
+        );
+        let headline = match measurement
+            .reported
+            .filter(|_| self.explained.as_ref().is_some_and(|all| !all.agrees))
+        {
+            _ if self.hfu_percent > 100.0 => {
+                format!("This run is impossible: its MFU would be {mfu}.")
+            }
+            Some(reported) => format!("The MFU is {mfu}, not {}%.", reported.to_text()),
+            None => format!("The MFU is {mfu}."),
+        };
+        let (least, most) =
+            (duration(self.least_step_seconds), compact(self.most_tokens_per_second));
+        let limit = format!(
+            " At the peak a step takes {least}, or {most} tokens a second. Check the unit of the speed, the GPUs and the device."
+        );
+        Finding {
+            headline,
+            detail: if self.hfu_percent > 100.0 { detail + &limit } else { detail },
+        }
+    }
+
+    /// The working behind its figures, each under its key.
+    pub fn formulas(&self, measurement: &Measurement) -> Vec<Formula> {
+        let exact = |value: f64| {
+            if value >= 1e6 { grouped(value.round() as u128) } else { format!("{value:.6}") }
+        };
+        let [rate, token, step] =
+            [self.tokens_per_second, self.flops_per_token, self.step_seconds].map(exact);
+        let (gpus, peak) = (grouped(measurement.gpus), format!("{} TFLOP/s", self.peak_tflops));
+        let (job, hardware) = (
+            f64::from(measurement.gpus),
+            self.flops_per_token * self.hfu_percent / self.mfu_percent,
+        );
+        let ratio = |figure, title, rule, per_token: f64, value: f64| {
+            let line = |label: &str, expression, value: f64| FormulaLine {
+                label: label.into(),
+                expression,
+                value: exact(value),
+            };
+            let lines = vec![
+                line(
+                    "FLOP/s done",
+                    format!("{rate} tokens a second × {} FLOPs a token", exact(per_token)),
+                    self.tokens_per_second * per_token,
+                ),
+                line(
+                    "FLOP/s possible",
+                    format!("{gpus} GPUs × {peak}"),
+                    job * self.peak_tflops * 1e12,
+                ),
+            ];
+            Formula::new(
+                figure,
+                title,
+                rule,
+                lines,
+                "The first over the second",
+                format!("{value:.6}%"),
+            )
+        };
+        let Measurement { micro_batch, accumulation, .. } = measurement;
+        let replicas = counted(measurement.gpus / measurement.model_parallel.max(1), "replica");
+        let single = |figure, title, rule, expression, value| {
+            Formula::single(figure, title, rule, expression, exact(value))
+        };
+        vec![
+            ratio(
+                "mfu_percent",
+                "Model FLOPs utilization",
+                "The exact FLOPs of forward and backward, for real tokens, over the dense peak.",
+                self.flops_per_token,
+                self.mfu_percent,
+            ),
+            ratio(
+                "hfu_percent",
+                "Hardware FLOPs utilization",
+                "As MFU, with whatever the backward pass computes again.",
+                hardware,
+                self.hfu_percent,
+            ),
+            single(
+                "tflops_per_gpu",
+                "TFLOP/s a GPU",
+                "The FLOPs of MFU, over all the GPUs.",
+                format!("{rate} tokens a second × {token} FLOPs ÷ {gpus} GPUs ÷ 10^12"),
+                self.tflops_per_gpu,
+            ),
+            single(
+                "samples_per_second",
+                "Samples a second",
+                "A sample counts once for its replica, and a step has all its micro-batches.",
+                format!(
+                    "{micro_batch} sequences × {accumulation} micro-batches × {replicas} ÷ {step} s"
+                ),
+                self.samples_per_second,
+            ),
+            single(
+                "most_tokens_per_second",
+                "The most tokens a second",
+                "Every GPU at its peak, all the time.",
+                format!("{gpus} GPUs × {peak} ÷ {} FLOPs a token", exact(hardware)),
+                self.most_tokens_per_second,
+            ),
+        ]
+    }
+}
+
+impl Forecast {
+    /// The forecast in a sentence.
+    pub fn describe(&self, assumed_percent: f64) -> String {
+        let (step, rate) = (duration(self.step_seconds), compact(self.tokens_per_second));
+        format!(
+            "At {assumed_percent}% a step takes {step}, the job does {rate} tokens a second, and a billion tokens take {} GPU-hours.",
+            amount(self.gpu_hours_per_billion_tokens)
+        )
+    }
+}

@@ -1,0 +1,127 @@
+//! A measurement joined with what was trained.
+
+use super::{Measurement, Rate};
+use crate::conventions::{Batch, Symbols, Timers};
+use crate::cost::Flops;
+use crate::display::counted;
+use crate::error::Result;
+use crate::{Convention, Count, Lengths, Model, Training, count_flops};
+
+/// A run, and the sequences that its average token is from.
+pub(super) struct Run<'a> {
+    pub(super) model: &'a Model,
+    pub(super) lengths: &'a Lengths,
+    pub(super) training: &'a Training,
+    pub(super) measurement: &'a Measurement,
+    pub(super) batch: Batch,
+    pub(super) symbols: Option<Symbols>,
+    pub(super) flops: Flops,
+    pub(super) peak: f64,
+    sequences: u64,
+    row: u32,
+    /// Whether every row is one whole document.
+    is_unpacked: bool,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(
+        measurement: &'a Measurement,
+        model: &'a Model,
+        lengths: &'a Lengths,
+        training: &'a Training,
+    ) -> Result<Self> {
+        measurement.check()?;
+        let distinct = lengths.table.distinct_lengths();
+        let row = measurement.row.or(distinct.last().map(|&(longest, _)| longest)).unwrap_or(1);
+        Ok(Self {
+            model,
+            lengths,
+            training,
+            measurement,
+            row,
+            is_unpacked: distinct.iter().all(|&(tokens, _)| tokens == row),
+            sequences: distinct.iter().map(|&(_, count)| count).sum(),
+            batch: Batch::new(distinct, row),
+            symbols: Symbols::of(model).ok(),
+            flops: count_flops(model, lengths, training, None)?,
+            peak: measurement.hardware()?.1,
+        })
+    }
+
+    /// `flops` over the run's own training FLOPs.
+    pub(super) fn factor(&self, flops: Count) -> f64 {
+        flops.share_of(self.flops.train_flops)
+    }
+
+    pub(super) fn by_convention(&self, convention: Convention) -> Option<f64> {
+        match convention == Convention::EXACT {
+            true => Some(1.0),
+            false => {
+                Some(self.factor(convention.train_flops(self.symbols.as_ref()?, &self.batch)?))
+            }
+        }
+    }
+
+    pub(super) fn flops_per_token(&self) -> f64 {
+        self.flops.train_flops.share_of(self.batch.tokens())
+    }
+
+    fn mean_length(&self) -> f64 {
+        self.batch.tokens().share_of(self.sequences.into())
+    }
+
+    fn real_share(&self) -> f64 {
+        self.measurement.real_percent / 100.0
+    }
+
+    /// The real tokens of one step. A row's length includes its padding; those of packed documents do not.
+    pub(super) fn step_tokens(&self) -> f64 {
+        let real = if self.is_unpacked { self.real_share() } else { 1.0 };
+        self.timers(1.0).samples_per_second() * self.mean_length() * real
+    }
+
+    pub(super) fn timers(&self, step_seconds: f64) -> Timers {
+        let Measurement { gpus, micro_batch, accumulation, .. } = *self.measurement;
+        let model_parallel = self.measurement.model_parallel.into();
+        Timers {
+            step_seconds,
+            micro_batch: micro_batch.into(),
+            micro_batches: accumulation.into(),
+            gpus: gpus.into(),
+            model_parallel,
+        }
+    }
+
+    pub(super) fn tokens_per_second(&self) -> f64 {
+        match self.measurement.rate {
+            Rate::TokensPerSecond(rate) => rate * self.real_share(),
+            Rate::TokensPerSecondPerGpu(rate) => {
+                rate * f64::from(self.measurement.gpus) * self.real_share()
+            }
+            Rate::StepSeconds(seconds) => self.step_tokens() / seconds,
+            Rate::TimersMs(times) => self.step_tokens() / (times.iter().sum::<f64>() / 1e3),
+        }
+    }
+
+    pub(super) fn assumptions(&self) -> Vec<String> {
+        let row = counted(self.row, "token");
+        let lengths = match self.is_unpacked {
+            true => format!(
+                "Each row is one document of {row}. Packed rows have less attention: give their lengths."
+            ),
+            false => format!(
+                "Attention stays within each document. A tool that knows one length is given rows of {row}."
+            ),
+        };
+        let is_guess = self.model.report(self.training).is_ok_and(|model| !model.exact);
+        let is_rough = !self.lengths.report().exact;
+        let doubts = [
+            (is_guess, "The model's family is a guess."),
+            (is_rough, "The lengths are approximate."),
+        ];
+        [lengths]
+            .into_iter()
+            .chain(doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt.into()))
+            .collect()
+    }
+}

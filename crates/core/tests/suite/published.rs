@@ -1,0 +1,111 @@
+//! Counts from other tools' code, published runs and vendors' peaks, from the reference data.
+
+use flopsheet_core::Choice;
+use flopsheet_core::utilization::{Device, Precision};
+use serde_json::{Value, json};
+
+use crate::conventions::count;
+use crate::reference::reference;
+
+fn rows(file: &str, pointer: &str) -> Vec<Value> {
+    let Some(folder) = reference(file) else { return Vec::new() };
+    let rows = crate::json::<Value>(folder.join(file))
+        .pointer(pointer)
+        .unwrap()
+        .as_array()
+        .unwrap()
+        .clone();
+    assert!(!rows.is_empty());
+    rows
+}
+
+fn config(row: &Value) -> Option<String> {
+    row["config"].is_object().then(|| row["config"].to_string())
+}
+
+fn agrees(got: &Value, expected: &Value) -> bool {
+    match expected {
+        Value::Object(keys) => keys.iter().all(|(key, value)| agrees(&got[key], value)),
+        Value::Array(items) => got.as_array().is_some_and(|got| {
+            got.len() == items.len() && got.iter().zip(items).all(|(got, item)| agrees(got, item))
+        }),
+        _ if expected.is_f64() => got
+            .as_f64()
+            .zip(expected.as_f64())
+            .is_some_and(|(got, expected)| (got - expected).abs() <= 1e-9 * expected),
+        _ => got == expected,
+    }
+}
+
+#[test]
+fn every_convention_counts_as_its_source_does() {
+    for row in rows("conventions.expected.json", "") {
+        match count(row["convention"].as_str().unwrap(), config(&row).as_deref(), &row["input"]) {
+            Ok(got) => assert!(agrees(&got, &row["expected"]), "{}: {got}", row["id"]),
+            Err(refusal) => {
+                assert!(row["expected"]["error"].is_string(), "{}: {refusal}", row["id"])
+            }
+        }
+    }
+}
+
+#[test]
+fn published_runs_come_out_as_recomputed() {
+    for run in rows("published.json", "/runs") {
+        let (id, input) = (run["convention"].as_str().unwrap_or("palm"), &run["input"]);
+        let figure = |id: &str, changes: Value, key: &str| {
+            let mut input = input.clone();
+            input.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+            count(id, config(&run).as_deref(), &input).unwrap()[key].as_f64().unwrap()
+        };
+        let given = |key: &str| input[key].as_f64().unwrap();
+        let train = |id, changes| figure(id, changes, "train_flops");
+        let implied_seconds =
+            |id| train(id, json!({})) / given("gpus") / given("tflops_per_gpu") / 1e12;
+        let to_6nd = |changes| {
+            train(id, changes) / 6.0 / given("params") / input["seqlens"][0].as_f64().unwrap()
+        };
+        let ours = |key: &str| match key {
+            "hfu_percent" | "mfu_percent" if run["check"] == "rate only" => None,
+            "hfu_percent" if id == "megatron-2021" => {
+                Some(figure(id, json!({"recompute": "selective"}), "mfu_percent"))
+            }
+            "hfu_percent" | "mfu_percent" | "flops_per_token" => Some(figure(id, json!({}), key)),
+            "tflops_per_gpu" => Some(
+                train(id, json!({"tokens": input["seq_len"]})) * given("samples_per_second")
+                    / given("gpus")
+                    / 1e12,
+            ),
+            "step_flops" => Some(train(id, json!({}))),
+            "implied_step_seconds" | "implied_step_seconds_palm" => Some(implied_seconds(id)),
+            "implied_step_seconds_megatron" => Some(implied_seconds("megatron")),
+            "ratio_to_6nd" => Some(to_6nd(json!({}))),
+            "ratio_with_embeddings" => Some(to_6nd(json!({"embeddings": true}))),
+            _ => None,
+        };
+        let recomputed = run["recomputed"].as_object().unwrap().iter();
+        let ratios: Vec<_> = recomputed
+            .filter_map(|(key, value)| Some((key, ours(key)? / value.as_f64()?)))
+            .collect();
+        assert!(
+            !ratios.is_empty() && ratios.iter().all(|(_, ratio)| (ratio - 1.0).abs() < 1e-5),
+            "{}: {ratios:?}",
+            run["id"]
+        );
+    }
+}
+
+#[test]
+fn every_device_has_its_dense_peaks() {
+    for row in rows("hardware.json", "/accelerators") {
+        let device = Device::find(row["id"].as_str().unwrap()).unwrap();
+        for &precision in Precision::ALL {
+            assert_eq!(
+                device.peak(precision),
+                row[format!("{}_tflops", precision.id())].as_f64(),
+                "{}",
+                device.id
+            );
+        }
+    }
+}
