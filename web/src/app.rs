@@ -8,13 +8,13 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::prelude::*;
 
 use crate::browser::{self, address, files};
-use crate::compare;
 use crate::engine::Engine;
 use crate::header::{Header, Notices};
 use crate::inputs::Inputs;
 use crate::messages::{Request, Response};
 use crate::results::{Charts, FormulaDialog, Headline};
 use crate::state::{Action, Notice, Phase, State, Store};
+use crate::{compare, utilization};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct AppProps {
@@ -79,6 +79,10 @@ pub(crate) fn App(props: &AppProps) -> Html {
         Phase::Linking | Phase::Planning(..) => "planning",
     };
     let (view, awaits_code) = (store.form.view, store.awaits_code());
+    let cards = match view {
+        View::Utilization if !awaits_code => utilization::cards(&store),
+        _ => html! { <compare::Cards /> },
+    };
     html! {
         <ContextProvider<Store> context={store}>
             <Header {engine} />
@@ -91,7 +95,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
                 if view == View::Overview {
                     <Charts />
                 } else if !awaits_code {
-                    <compare::Cards />
+                    {cards}
                 }
             </main>
             <FormulaDialog />

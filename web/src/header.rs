@@ -28,7 +28,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     });
     let fragment = store.link.as_ref().map(|link| link.fragment.clone());
     let tab = |&view: &View| {
-        let onclick = editing(&store, move |form, _| form.view = view)
+        let onclick = editing(&store, move |form, _| form.show(view))
             .reform(|_| window().scroll_to_with_x_and_y(0.0, 0.0));
         html! { <button aria-current={(view == store.form.view).then_some("page")} title={view.meaning()} {onclick}>{view.label()}</button> }
     };

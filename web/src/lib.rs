@@ -10,6 +10,7 @@ mod inputs;
 mod messages;
 mod results;
 mod state;
+mod utilization;
 mod widgets;
 mod wire;
 mod worker;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
+use flopsheet_core::utilization::{Measurement, Utilization};
 use flopsheet_core::{
     Comparison, Error, Extremes, Flops, Formula, LengthsReport, Measured, ModelReport, Offer,
     OverlongReport, Part, Settings, StepFigures, Summary, TimeFit,
@@ -49,7 +50,7 @@ pub(crate) enum Response {
     Timeline(Option<Rc<Timeline>>),
     /// A part, the share of it that is done, and its findings so far.
     Compared(Part, Result<(f64, Rc<Sealed<Comparison>>), Error>),
-    /// The last of a comparison.
+    /// The last of any view but the Overview.
     Finished,
     Summarised(Result<Rc<StepsView>, Error>),
     /// A form, and a note if its sender saw another figure.
@@ -67,6 +68,7 @@ pub(crate) struct Evaluated {
     pub(crate) lengths: Option<Rc<LengthsView>>,
     pub(crate) calibration: Option<Rc<CalibrationView>>,
     pub(crate) step: Option<Rc<StepView>>,
+    pub(crate) run: Option<Rc<Sealed<RunView>>>,
     pub(crate) errors: Vec<Error>,
 }
 
@@ -120,6 +122,12 @@ pub(crate) struct CalibrationView {
     pub(crate) drawn: Vec<(u64, Measured)>,
     pub(crate) read_as: String,
     pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RunView {
+    pub(crate) measurement: Measurement,
+    pub(crate) figures: Utilization,
 }
 
 /// The step on show, as one contender plans it.

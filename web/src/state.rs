@@ -7,7 +7,8 @@ use yew::prelude::*;
 
 use crate::form::Form;
 use crate::messages::{
-    CalibrationView, Export, LengthsView, Link, ModelView, Response, StepView, StepsView, Timeline,
+    CalibrationView, Export, LengthsView, Link, ModelView, Response, RunView, StepView, StepsView,
+    Timeline,
 };
 use crate::wire::Sealed;
 
@@ -32,6 +33,7 @@ pub(crate) struct State {
     pub(crate) steps: Option<Rc<StepsView>>,
     pub(crate) offer: Option<Rc<Offer>>,
     pub(crate) calibration: Option<Rc<CalibrationView>>,
+    pub(crate) run: Option<Rc<Sealed<RunView>>>,
     pub(crate) parts: Vec<Shown>,
     pub(crate) timeline: Option<Rc<Timeline>>,
     /// The file that was last asked for, and a count that goes up each time.
@@ -100,6 +102,7 @@ impl State {
             steps: None,
             offer: None,
             calibration: None,
+            run: None,
             has_all_code: false,
             parts: Vec::new(),
             timeline: None,
@@ -148,6 +151,7 @@ impl State {
                 self.errors = evaluated.errors;
                 self.model = evaluated.model.or(self.model.take());
                 self.lengths = evaluated.lengths.or(self.lengths.take());
+                self.run = evaluated.run.or(self.run.take());
                 if self.error(Field::Timings).is_none() || self.form.timings.trim().is_empty() {
                     self.calibration = evaluated.calibration;
                 }

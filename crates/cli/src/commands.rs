@@ -1,5 +1,6 @@
 //! Each subcommand: ask the core, and return JSON or a readable summary.
 
+use flopsheet_core::utilization::Utilization;
 use flopsheet_core::{
     Choice, Comparison, Count, Flops, LengthsReport, ModelReport, Overlong, OverlongReport,
     Packing, Part, Report, Result, Saved, Scenario, StepFigures, Summary, View, count_bins,
@@ -79,14 +80,12 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
             Ok(answer(json, &figures, || measured::figures(convention, &figures)))
         }
         Command::Mfu { model, run, training, explain } => {
-            let (model, lengths) =
-                (input::model(&model, &reading.model_key)?, run.lengths(&reading)?);
-            let run = run.measurement()?;
-            let figures = run.utilization(&model, &lengths, &training.training(&model)?)?;
-            let formulas = if explain { figures.formulas(&run) } else { Vec::new() };
-            Ok(answer(json, &figures, || {
-                measured::utilization(&figures, &run) + &readable::formulas(&formulas)
-            }))
+            let model = input::model(&model, &reading.model_key)?;
+            let training = training.training(&model)?;
+            let (scenario, run) = (run.scenario(model, training, &reading)?, run.measurement()?);
+            let figures = run.utilization(&scenario)?;
+
+            Ok(answer(json, &figures, || measured::utilization(&figures, &run, explain)))
         }
         Command::Run { saved, explain } => run_saved(&input::saved(&saved)?, json, explain),
     }
@@ -121,10 +120,13 @@ fn run_saved(saved: &Saved, json: bool, explain: bool) -> Result<String> {
         sender_step_cost: Option<Count>,
         #[serde(skip_serializing_if = "Option::is_none")]
         comparison: Option<Comparison>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        utilization: Option<Utilization>,
     }
     let shown = saved.scenario.step(saved.step)?.figures;
     let compare = || saved.scenario.compare(&saved.questions, Part::ALL);
     let comparison = (saved.view == View::Compare).then(compare).transpose()?;
+    let utilization = saved.run.as_ref().map(|run| run.utilization(&saved.scenario)).transpose()?;
     if json {
         let report = saved.scenario.report()?;
         return Ok(to_json(&Rerun {
@@ -132,12 +134,16 @@ fn run_saved(saved: &Saved, json: bool, explain: bool) -> Result<String> {
             shown_step: shown.index,
             sender_step_cost: saved.step_cost,
             comparison,
+            utilization,
         }));
     }
     let discrepancy = saved.discrepancy(&shown).map(|note| format!("{note}\n\n"));
-    let summary = match comparison {
-        Some(comparison) => compared::comparison(&comparison),
-        None => summarise(&saved.scenario, saved.step, explain)?,
+    let summary = match (comparison, utilization.zip(saved.run.as_ref())) {
+        (Some(comparison), _) => compared::comparison(&comparison),
+        (_, Some((figures, run))) if saved.view == View::Utilization => {
+            measured::utilization(&figures, run, explain)
+        }
+        _ => summarise(&saved.scenario, saved.step, explain)?,
     };
     Ok(discrepancy.unwrap_or_default() + &summary)
 }

@@ -3,13 +3,15 @@
 use clap::{ArgGroup, Args};
 use flopsheet_core::display::{amount, compact, duration, percent, ratio};
 use flopsheet_core::utilization::{
-    Device, Explanations, Measurement, Precision, Rate, Reported, Utilization,
+    Device, Measurement, Precision, Rate, RateUnit, Reported, Utilization,
 };
-use flopsheet_core::{Choice, Convention, Error, Field, Figures, Lengths, Result};
+use flopsheet_core::{
+    Choice, Convention, Figures, Lengths, Model, Result, Scenario, Settings, Training,
+};
 
 use crate::input;
 use crate::options::{ReadingOptions, choice, whole};
-use crate::readable::row;
+use crate::readable::{formulas, row};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("rows").required(true), group = ArgGroup::new("speed").required(true))]
@@ -46,8 +48,8 @@ pub(crate) struct RunOptions {
     #[arg(long, group = "speed", value_name = "SECONDS", help_heading = "Speed")]
     step_seconds: Option<f64>,
     /// Forward, backward and optimizer time, each over all of a step's micro-batches
-    #[arg(long, group = "speed", value_name = "FWD,BWD,STEP", value_parser = timers, help_heading = "Speed")]
-    timers_ms: Option<[f64; 3]>,
+    #[arg(long, group = "speed", value_name = "FWD,BWD,STEP", value_parser = |text: &str| Rate::read(RateUnit::Timers, text), help_heading = "Speed")]
+    timers_ms: Option<Rate>,
     /// How many of the tokens that are run are not padding
     #[arg(long, default_value = "100", value_name = "PERCENT", help_heading = "Speed")]
     real_percent: f64,
@@ -74,11 +76,19 @@ pub(crate) struct RunOptions {
 }
 
 impl RunOptions {
-    pub(crate) fn lengths(&self, reading: &ReadingOptions) -> Result<Lengths> {
-        match self.seq_len {
-            Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes()),
-            None => input::lengths(self.lengths.as_deref().unwrap_or_default(), &reading.read_as),
-        }
+    pub(crate) fn scenario(
+        &self,
+        model: Model,
+        training: Training,
+        reading: &ReadingOptions,
+    ) -> Result<Scenario> {
+        let lengths = match self.seq_len {
+            Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes())?,
+            None => input::lengths(self.lengths.as_deref().unwrap_or_default(), &reading.read_as)?,
+        };
+        let mut settings = Settings::new(self.capacity.unwrap_or_else(|| lengths.report().max), 1);
+        settings.training = training;
+        Ok(Scenario::new(model, lengths, settings))
     }
 
     pub(crate) fn measurement(self) -> Result<Measurement> {
@@ -86,17 +96,17 @@ impl RunOptions {
             self.tokens_per_second.map(Rate::TokensPerSecond),
             self.tokens_per_second_per_gpu.map(Rate::TokensPerSecondPerGpu),
             self.step_seconds.map(Rate::StepSeconds),
-            self.timers_ms.map(Rate::TimersMs),
+            self.timers_ms,
         ];
         Ok(Measurement {
             device: self.device,
             precision: self.precision,
             peak_tflops: self.peak_tflops,
             gpus: self.gpus,
-            row: self.capacity,
+            seq_len: self.seq_len,
             rate: rates.into_iter().flatten().next().expect("clap requires a speed"),
             real_percent: self.real_percent,
-            model_parallel: self.model_parallel,
+            model_parallel: [self.model_parallel, 1, 1],
             micro_batch: self.micro_batch,
             accumulation: self.accumulation,
             reported: self.reported.as_deref().map(Reported::read).transpose()?,
@@ -104,18 +114,6 @@ impl RunOptions {
             assumed_percent: self.percent_of_peak,
         })
     }
-}
-
-fn timers(text: &str) -> Result<[f64; 3]> {
-    let times = text.split(',').map(|time| time.trim().parse().ok()).collect::<Option<Vec<f64>>>();
-    let wrong = || {
-        Error::new(
-            Field::Rate,
-            "These are not three times.",
-            "Give forward, backward and optimizer, as in 400,800,80.",
-        )
-    };
-    times.and_then(|times| times.try_into().ok()).ok_or_else(wrong)
 }
 
 pub(crate) fn devices() -> String {
@@ -138,7 +136,7 @@ pub(crate) fn figures(convention: Convention, figures: &Figures) -> String {
     format!("{} ({})\n{}\n{lines}", convention.label(), convention.source(), convention.meaning())
 }
 
-pub(crate) fn utilization(figures: &Utilization, run: &Measurement) -> String {
+pub(crate) fn utilization(figures: &Utilization, run: &Measurement, explain: bool) -> String {
     let (finding, share) = (figures.finding(run), |value: f64| percent(value / 100.0));
     let (samples, by_deepspeed) =
         (amount(figures.samples_per_second), amount(figures.samples_per_second_by_deepspeed));
@@ -174,19 +172,20 @@ pub(crate) fn utilization(figures: &Utilization, run: &Measurement) -> String {
     let sections = [
         Some(format!("{} {}\n", finding.headline, finding.detail)),
         Some(rows.concat()),
-        figures.explained.as_ref().map(explanations),
+        explanations(figures),
         Some(format!("The same run under each convention\n{}", conventions.collect::<String>())),
     ];
-    sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    let working = if explain { figures.formulas(run) } else { Vec::new() };
+    sections.into_iter().flatten().collect::<Vec<_>>().join("\n") + &formulas(&working)
 }
 
-fn explanations(all: &Explanations) -> String {
-    let mut text = format!("{}\n", all.headline());
+fn explanations(all: &Utilization) -> Option<String> {
+    let mut text = all.explanations_headline()? + "\n";
     for one in &all.explanations {
         let (figure, factor) = (percent(one.mfu_percent / 100.0), ratio(one.factor));
         let fitted = if one.solved { " (sized to fit, so it fits almost anything)" } else { "" };
         text += &format!("  {figure:>7} {factor:>7}  {}{fitted}\n", one.names.join(" + "));
         text.extend(one.checks.iter().map(|check| format!("{:19}{check}\n", "")));
     }
-    text
+    Some(text)
 }

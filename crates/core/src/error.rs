@@ -72,15 +72,21 @@ pub enum Field {
     Input,
     Device,
     Precision,
+    DevicePeak,
     Gpus,
+    SeqLen,
+    RateUnit,
     /// A measured speed, in any unit.
     Rate,
     RealPercent,
-    ModelParallel,
+    TensorParallel,
+    PipelineParallel,
+    ContextParallel,
     MicroBatch,
     Accumulation,
     Reported,
     Tool,
+    AssumedPercent,
 }
 
 impl Error {

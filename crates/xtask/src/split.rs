@@ -20,6 +20,11 @@ use walrus::{
 const LATER: &[&str] = &[
     "flopsheet_web::compare::",
     "flopsheet_web::worker::compare::",
+    "flopsheet_web::utilization::",
+    "flopsheet_web::worker::utilization::",
+    "::set_measurement",
+    "flopsheet_core::conventions::",
+    "flopsheet_core::utilization::",
     "flopsheet_charts::scatter::",
     "flopsheet_charts::sweep::",
     "flopsheet_core::timings::",

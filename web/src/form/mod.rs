@@ -1,6 +1,7 @@
 //! The inputs exactly as the user left them, right or wrong.
 
 mod numbers;
+mod run;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,6 +13,7 @@ use flopsheet_core::{
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
+pub(crate) use self::run::is_of_run;
 use crate::browser::files;
 
 /// A text box with more than this in it makes typing lag, so larger input is held outside the box.
@@ -35,6 +37,8 @@ pub(crate) struct Form {
     pub(crate) asked: Questions,
     /// The id of the contender whose timeline is open.
     pub(crate) timeline: Option<String>,
+    /// Whether the Utilization view has been opened, and so its run belongs in the link.
+    pub(crate) has_run: bool,
     /// Whether the capacity and the batch are still a preset's suggestion, and so may follow another.
     suggested: bool,
     /// The user's own input, from before a preset or a fetch took its place.
@@ -104,10 +108,12 @@ impl Form {
         ] {
             form.typed.insert(field, list.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
         }
+        form.show(saved.view);
+        saved.run.iter().for_each(|run| form.set_measurement(run));
         Self {
             timings: scenario.timings.as_ref().map(Timings::to_text).unwrap_or_default().into(),
             step: saved.step,
-            view: saved.view,
+
             asked: saved.questions.clone(),
             timeline: saved.timeline.clone(),
             ..form
@@ -145,7 +151,11 @@ impl Form {
             lengths,
             model_key: String::new(),
             read_as: String::new(),
-            typed: typed.into(),
+            typed: typed
+                .into_iter()
+                .chain(run::EXAMPLE.map(|(field, text)| (field, text.into())))
+                .collect(),
+            has_run: false,
             chosen: settings,
             timings: Rc::default(),
             step: 0,
@@ -156,6 +166,11 @@ impl Form {
             own_model: None,
             own_lengths: None,
         }
+    }
+
+    pub(crate) fn show(&mut self, view: View) {
+        self.view = view;
+        self.has_run |= view == View::Utilization;
     }
 
     pub(crate) fn text(&self, field: Field) -> &str {

@@ -88,11 +88,11 @@ impl Form {
         self.text(field).contains(char::is_alphabetic).then(|| format!("= {}", grouped(number)))
     }
 
-    fn whole<T: TryFrom<u64>>(&self, field: Field) -> Result<T, Error> {
+    pub(super) fn whole<T: TryFrom<u64>>(&self, field: Field) -> Result<T, Error> {
         read_number(self.text(field), field)
     }
 
-    fn whole_or_all<T: TryFrom<u64>>(&self, field: Field) -> Result<Option<T>, Error> {
+    pub(super) fn whole_or_all<T: TryFrom<u64>>(&self, field: Field) -> Result<Option<T>, Error> {
         let text = self.text(field).trim();
         if text.is_empty() || text.eq_ignore_ascii_case("all") {
             Ok(None)
@@ -101,7 +101,7 @@ impl Form {
         }
     }
 
-    fn real(&self, field: Field) -> Result<f64, Error> {
+    pub(super) fn real(&self, field: Field) -> Result<f64, Error> {
         let number = self.text(field).trim().trim_end_matches('%').parse().ok();
         let number = number.filter(|number: &f64| number.is_finite());
         number.ok_or_else(|| {

@@ -5,11 +5,11 @@ use flopsheet_core::{Count, Extremes, LengthsPreset, Mode, ModelPreset, ScoreBy,
 use yew::prelude::*;
 
 use super::offer::offer;
-use crate::compare;
 use crate::inputs::describe_training;
 use crate::messages::StepView;
 use crate::state::{Phase, Store, use_store};
 use crate::widgets::figure;
+use crate::{compare, utilization};
 
 #[component]
 pub(crate) fn Headline() -> Html {
@@ -36,12 +36,19 @@ pub(crate) fn Headline() -> Html {
         )
     });
     let is_sound = faults.is_none() && view.figures.faults.is_empty();
-    let lost = view.overlong.tokens_lost > Count::ZERO;
+    let is_run = store.form.view == View::Utilization;
+    let lost = view.overlong.tokens_lost > Count::ZERO && !is_run;
+    let (mut facts, mut caveats) = (context(view, is_overview), caveats(&store, view, is_overview));
+    if is_run {
+        // Its own finding says what it rests on.
+        facts.truncate(1);
+        caveats.clear();
+    }
     html! {
         <section class="headline" aria-label="Finding">
             <p class="context">
-                <span class="facts">{for context(view, is_overview).into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
-                {for caveats(&store, view, is_overview).into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
+                <span class="facts">{for facts.into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
+                {for caveats.into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
                 if store.phase == Phase::Broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }
@@ -57,7 +64,7 @@ pub(crate) fn Headline() -> Html {
                     {offer(&store, view)}
                 </div>
             } else if !store.awaits_code() {
-                {compare::lead(&store)}
+                {if is_run { utilization::lead(&store) } else { compare::lead(&store) }}
             }
             if let Some(faults) = faults.filter(|_| is_overview) {
                 <p class="result losses lost">{faults}</p>

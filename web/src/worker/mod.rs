@@ -5,6 +5,7 @@ mod job;
 mod overview;
 mod reading;
 mod sharing;
+mod utilization;
 
 use std::rc::Rc;
 
@@ -39,6 +40,7 @@ async fn evaluate(form: &Form, job: Job) {
     job.say(Response::Linked(Rc::new(sharing::link(&saved))));
     match saved.view {
         View::Compare => compare::work_out(&saved, form, job).await,
+        View::Utilization => job.say(Response::Finished),
         _ => overview::finish(saved.scenario, steps, &shown.figures, job).await,
     }
 }
@@ -59,6 +61,7 @@ async fn shown_step(form: &Form, job: Job) -> (Evaluated, Option<(Saved, Steps)>
         lengths: lengths.as_ref().map(|(_, view)| view.clone()),
         calibration: timings.as_ref().map(|(_, view)| view.clone()),
         step: None,
+        run: None,
         errors,
     };
     let (Some(model), Some(lengths), false) = (model, lengths, is_broken) else {
@@ -74,6 +77,13 @@ async fn shown_step(form: &Form, job: Job) -> (Evaluated, Option<(Saved, Steps)>
             let mut saved = Saved::new(scenario, &view.figures);
             (saved.view, saved.questions, saved.timeline) =
                 (form.view, questions, form.timeline.clone());
+            match form.has_run.then(|| utilization::measure(form, &mut saved)).transpose() {
+                Err(error) if form.view == View::Utilization => {
+                    evaluated.errors.insert(0, error);
+                    return (evaluated, None);
+                }
+                run => evaluated.run = run.ok().flatten(),
+            }
             evaluated.step = Some(Rc::new(view));
             (evaluated, Some((saved, steps)))
         }

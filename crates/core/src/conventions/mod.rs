@@ -17,7 +17,7 @@ mod trainers;
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub(crate) use self::case::Batch;
 use self::case::Case;
@@ -129,5 +129,12 @@ impl fmt::Debug for Convention {
 impl Serialize for Convention {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         serializer.serialize_str(self.id)
+    }
+}
+
+impl<'de> Deserialize<'de> for Convention {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        Self::from_id(&id).ok_or_else(|| de::Error::custom(format!("unknown convention `{id}`")))
     }
 }

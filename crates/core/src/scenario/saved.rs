@@ -7,6 +7,7 @@ use super::{Scenario, link};
 use crate::choice::choice;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
+use crate::utilization::Measurement;
 use crate::{Count, Questions, StepFigures, limits, text};
 
 choice! {
@@ -16,6 +17,7 @@ choice! {
         #[default]
         Overview = "overview", "Overview", "One plan: where its FLOPs go, and who waits.";
         Compare = "compare", "Compare", "Cost proxies, strategies and packers, side by side.";
+        Utilization = "utilization", "Utilization", "A measured run's MFU, and why a dashboard may say otherwise.";
     }
 }
 
@@ -35,6 +37,8 @@ pub struct Saved {
     pub questions: Questions,
     /// The id of the contender whose timeline is open there.
     pub timeline: Option<String>,
+    #[doc(hidden)]
+    pub run: Option<Measurement>,
 }
 
 impl Saved {
@@ -47,6 +51,7 @@ impl Saved {
             view: View::default(),
             questions: Questions::default(),
             timeline: None,
+            run: None,
         }
     }
 

@@ -10,6 +10,7 @@ use super::{Saved, Scenario, Settings, View};
 use crate::error::Result;
 use crate::lengths::{Distribution, Lengths, Origin, Ranges, Table};
 use crate::timings::Timing;
+use crate::utilization::Measurement;
 use crate::{Count, Model, Questions, Timings};
 
 pub(super) const VERSION: u64 = 1;
@@ -25,6 +26,8 @@ pub(super) struct Stored {
     settings: Settings,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     timings: Option<Vec<Timing>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    run: Option<Measurement>,
     #[serde(default)]
     view: StoredView,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -96,6 +99,7 @@ impl Stored {
             },
             settings: settings.clone(),
             timings: timings.as_ref().map(|timings| timings.rows.to_vec()),
+            run: saved.run.clone(),
             view: StoredView {
                 step: saved.step,
                 name: saved.view,
@@ -125,6 +129,7 @@ impl Stored {
                 settings: self.settings,
                 timings,
             },
+            run: self.run,
             view: self.view.name,
             questions: self.view.compare,
             timeline: self.view.timeline,

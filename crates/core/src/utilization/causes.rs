@@ -3,7 +3,7 @@
 use super::run::Run;
 use super::{Device, Measurement, Precision};
 use crate::cost::{Pricing, Tally};
-use crate::display::{counted, grouped, percent};
+use crate::display::{compact, counted, percent};
 use crate::lengths::Sample;
 use crate::{Choice, Convention, Mode, Training, count_flops, limits};
 
@@ -62,7 +62,7 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
         "The datasheet's peak with sparsity",
         divisor(run.peak * 2.0),
     ));
-    causes.push(tokens_per_rank(run.measurement.model_parallel.into()));
+    causes.push(tokens_per_rank(run.measurement.replica()));
     if let Some(model) = &run.symbols {
         let idle = model.params.excess_over(model.active_params) * run.batch.tokens() * 6u8;
         let check = "See whether the count starts from all parameters, and not the active ones.";
@@ -116,7 +116,7 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
     };
     causes.extend(Precision::ALL.iter().filter_map(other_precision));
     if let (Mode::Lora, Ok(full)) =
-        (training.mode, count_flops(run.model, run.lengths, &Training::default(), None))
+        (training.mode, count_flops(run.model, &run.lengths, &Training::default(), None))
     {
         let check = "Frozen weights need no gradient of their own, so they cost 4N and not 6N.";
         causes.push(cause(
@@ -145,7 +145,7 @@ fn tokens_per_rank(replica: u64) -> Cause {
 pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
     let (measurement, mut causes) = (run.measurement, Vec::new());
     let (times, parts) = (ratio.round(), (1.0 / ratio).round());
-    if measurement.model_parallel == 1
+    if measurement.replica() == 1
         && times > 1.0
         && u64::from(measurement.gpus).is_multiple_of(times as u64)
     {
@@ -194,7 +194,7 @@ fn pack_as_one(run: &Run, ratio: f64) -> Option<Cause> {
     }
     let name = format!(
         "A packed row counted as one sequence, if rows have about {} tokens",
-        grouped(above)
+        compact(above.into())
     );
     let check = "See whether the tool is given the row's length, and not each document's.";
     (ratio > 1.0).then_some(cause("pack-as-one", Kind::Formula, factor(above)?, name, check))

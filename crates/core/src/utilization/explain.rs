@@ -1,11 +1,11 @@
 //! The mistakes that are consistent with a reported figure. With so many candidates most figures
 //! match something by chance, so none of this is stated as fact.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Reported;
 use super::causes::{self, Cause};
 use super::run::Run;
+use super::{Reported, Utilization};
 use crate::display::counted;
 
 /// An explanation fits within this share, or within the reported figure's rounding if that is more.
@@ -14,19 +14,8 @@ const FITS: f64 = 0.005;
 const AGREE: f64 = 0.001;
 const MOST_FIXED: usize = 12;
 
-/// What could make a run's MFU into the reported one.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Explanations {
-    /// Whether the reported figure is right as it is.
-    pub agrees: bool,
-    /// Single causes, then pairs, each closest first; then those whose size was solved for.
-    pub explanations: Vec<Explanation>,
-    /// How many single causes and pairs fit. At most 12 are listed.
-    pub matches: u64,
-}
-
 /// One mistake, or two.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
     /// Their ids, such as `peak:a100-40-pcie`.
     pub causes: Vec<String>,
@@ -44,12 +33,15 @@ pub struct Explanation {
     pub checks: Vec<String>,
 }
 
-pub(super) fn explain(run: &Run, mfu: f64, reported: Reported) -> Explanations {
+/// Fills in what `figures` says of the reported figure.
+pub(super) fn explain(run: &Run, reported: Reported, figures: &mut Utilization) {
+    let mfu = figures.mfu_percent;
     let rounding = 0.5 * libm::pow(10.0, -f64::from(reported.decimals));
     let tolerance = (FITS * reported.percent).max(rounding);
     let miss = |factor: f64| (mfu * factor - reported.percent).abs();
-    if miss(1.0) <= tolerance {
-        return Explanations { agrees: true, explanations: Vec::new(), matches: 0 };
+    figures.agrees = Some(miss(1.0) <= tolerance);
+    if figures.agrees == Some(true) {
+        return;
     }
     let groups = alike(causes::known(run));
     let mut fitting: Vec<(Vec<&[Cause]>, f64)> = Vec::new();
@@ -70,9 +62,9 @@ pub(super) fn explain(run: &Run, mfu: f64, reported: Reported) -> Explanations {
         .into_iter()
         .filter(|cause| miss(cause.factor) <= tolerance);
     let listed = fitting.iter().take(MOST_FIXED).map(|(set, _)| explanation(set, mfu, false));
-    let explanations =
+    figures.explanations =
         listed.chain(solved.map(|cause| explanation(&[&[cause]], mfu, true))).collect();
-    Explanations { agrees: false, explanations, matches: fitting.len() as u64 }
+    figures.matches = fitting.len() as u64;
 }
 
 /// Groups the causes that cannot be told apart, and leaves out those that change nothing.
@@ -117,17 +109,17 @@ fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
     }
 }
 
-impl Explanations {
-    /// How much the list is worth, in a sentence.
-    pub fn headline(&self) -> String {
+impl Utilization {
+    /// How much the explanations are worth, in a sentence. None if no figure was reported.
+    pub fn explanations_headline(&self) -> Option<String> {
         let singles =
             self.explanations.iter().filter(|one| !one.solved && one.causes.len() == 1).count();
-        match (self.matches, singles) {
-            _ if self.agrees => "The reported figure agrees with this one".into(),
+        Some(match (self.matches, singles) {
+ _ if self.agrees? => "The reported figure agrees with this one".into(),
             (0, _) => "No known mistake, and no pair of them, gives the reported figure".into(),
             (1, _) => "One explanation is consistent with the reported figure, though it may match by chance".into(),
             (all, 1) => format!("One mistake alone is consistent with the reported figure, and so {} {}", if all == 2 { "is" } else { "are" }, counted(all - 1, "pair")),
             (all, _) => format!("{all} explanations are consistent with the reported figure, so most match by chance"),
-        }
+        })
     }
 }

@@ -1,16 +1,16 @@
 //! The figure to defend, with its arithmetic.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::explain::explain;
 use super::run::Run;
-use super::{Explanations, Measurement, Rate};
+use super::{Explanation, Measurement, Rate};
 use crate::display::{amount, compact, counted, duration, flops, grouped, percent};
 use crate::error::Result;
-use crate::{Choice, Convention, Finding, Formula, FormulaLine, Lengths, Model, Training};
+use crate::{Choice, Convention, Finding, Formula, FormulaLine, Scenario};
 
 /// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Utilization {
     /// The FLOPs that training needs, over the peak. It is never clamped.
     pub mfu_percent: f64,
@@ -38,17 +38,35 @@ pub struct Utilization {
     pub micro_batch_ms: Option<[f64; 3]>,
     /// What the figures take for granted.
     pub assumptions: Vec<String>,
+    /// Where the rest of the peak goes.
+    pub gap: Gap,
     /// The other way round.
     pub forecast: Forecast,
     /// What each convention that applies would give, `exact` first.
     pub conventions: Vec<ByConvention>,
-    /// For a reported figure.
-    #[serde(flatten)]
-    pub explained: Option<Explanations>,
+    /// Whether a reported figure is right as it is.
+    pub agrees: Option<bool>,
+    /// If it is not: single causes, then pairs, each closest first; then those whose size was solved for.
+    pub explanations: Vec<Explanation>,
+    /// How many single causes and pairs fit. At most 12 are listed.
+    pub matches: u64,
+}
+
+/// Shares of the peak, in percent. With the MFU they make 100, unless the run is impossible.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    /// Forward passes that run again.
+    pub recomputation: f64,
+    /// At the cost of an average token.
+    pub padding: f64,
+    /// That of the scenario's first step, if the run takes the scenario's lengths.
+    pub idle_ranks: f64,
+    /// Kernels below their peak, communication, bubbles and the optimizer.
+    pub rest: f64,
 }
 
 /// The same job at an assumed MFU.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forecast {
     /// For the whole job.
     pub tokens_per_second: f64,
@@ -59,7 +77,7 @@ pub struct Forecast {
 }
 
 /// One convention's figure for the run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ByConvention {
     /// Which.
     pub convention: Convention,
@@ -68,29 +86,30 @@ pub struct ByConvention {
 }
 
 impl Measurement {
-    /// Its figures, for training `model` on sequences like `lengths`.
+    /// Its figures, for the scenario's model and way of training.
     ///
     /// # Errors
     /// When a value is out of range, or the device is unknown or lacks the precision.
-    pub fn utilization(
-        &self,
-        model: &Model,
-        lengths: &Lengths,
-        training: &Training,
-    ) -> Result<Utilization> {
-        let (run, gpus) = (Run::new(self, model, lengths, training)?, f64::from(self.gpus));
+    pub fn utilization(&self, scenario: &Scenario) -> Result<Utilization> {
+        let (run, gpus) = (Run::new(scenario, self)?, f64::from(self.gpus));
         let (tokens_per_second, flops_per_token) = (run.tokens_per_second(), run.flops_per_token());
         let tflops_per_gpu = tokens_per_second * flops_per_token / gpus / 1e12;
         let mfu = 100.0 * tflops_per_gpu / run.peak;
         let (hfu, step_seconds) =
             (mfu * run.factor(run.flops.hardware_flops), run.step_tokens() / tokens_per_second);
 
+        let has_ranks = self.seq_len.is_none() && scenario.settings.ranks > 1;
+        let step = has_ranks.then(|| scenario.step(0).ok()).flatten();
+        let (idle_ranks, padding) = (
+            step.map_or(0.0, |step| 100.0 * step.figures.idle_share),
+            hfu / run.real_share() - hfu,
+        );
         let assumed_rate = tokens_per_second * self.assumed_percent / mfu;
 
         let by = |&convention: &Convention| {
             Some(ByConvention { convention, mfu_percent: mfu * run.by_convention(convention)? })
         };
-        Ok(Utilization {
+        let mut figures = Utilization {
             mfu_percent: mfu,
             hfu_percent: hfu,
             tflops_per_gpu,
@@ -112,6 +131,12 @@ impl Measurement {
                 _ => None,
             },
             assumptions: run.assumptions(),
+            gap: Gap {
+                recomputation: hfu - mfu,
+                padding,
+                idle_ranks,
+                rest: (100.0 - hfu - padding - idle_ranks).max(0.0),
+            },
             forecast: Forecast {
                 tokens_per_second: assumed_rate,
                 step_seconds: run.step_tokens() / assumed_rate,
@@ -122,8 +147,14 @@ impl Measurement {
                 .filter(|one| one.counts_training())
                 .filter_map(by)
                 .collect(),
-            explained: self.reported.map(|reported| explain(&run, mfu, reported)),
-        })
+            agrees: None,
+            explanations: Vec::new(),
+            matches: 0,
+        };
+        if let Some(reported) = self.reported {
+            explain(&run, reported, &mut figures);
+        }
+        Ok(figures)
     }
 }
 
@@ -140,10 +171,7 @@ impl Utilization {
             "That is {rate} tokens a second × {token} a token ÷ ({gpus} × {} TFLOP/s).",
             self.peak_tflops
         );
-        let headline = match measurement
-            .reported
-            .filter(|_| self.explained.as_ref().is_some_and(|all| !all.agrees))
-        {
+        let headline = match measurement.reported.filter(|_| self.agrees == Some(false)) {
             _ if self.hfu_percent > 100.0 => {
                 format!("This run is impossible: its MFU would be {mfu}.")
             }
@@ -201,7 +229,8 @@ impl Utilization {
             )
         };
         let Measurement { micro_batch, accumulation, .. } = measurement;
-        let replicas = counted(measurement.gpus / measurement.model_parallel.max(1), "replica");
+        let replicas =
+            counted(u64::from(measurement.gpus) / measurement.replica().max(1), "replica");
         let single = |figure, title, rule, expression, value| {
             Formula::single(figure, title, rule, expression, exact(value))
         };

@@ -1,6 +1,8 @@
-//! A run's hardware, its layout and its measured speed.
+//! A run's hardware, its layout and its measured speed. Names and defaults are part of the link format.
 
-use super::{Device, Precision};
+use serde::{Deserialize, Serialize};
+
+use super::{Device, Precision, Rate};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result, quoted};
 use crate::scenario::within;
@@ -8,35 +10,9 @@ use crate::{Choice, Convention, limits};
 
 const MOST_GPUS: u64 = 1 << 24;
 
-/// A measured speed.
-#[derive(Clone, Copy, Debug)]
-pub enum Rate {
-    /// For the whole job.
-    TokensPerSecond(f64),
-    /// That, over all its GPUs.
-    TokensPerSecondPerGpu(f64),
-    /// One optimizer step, with all its micro-batches.
-    StepSeconds(f64),
-    /// Forward, backward and optimizer time, each over all of a step's micro-batches.
-    TimersMs([f64; 3]),
-}
-
-impl Rate {
-    fn is_possible(self) -> bool {
-        let is_measurable = |value: f64| (1e-6..=1e15).contains(&value);
-        match self {
-            Self::TokensPerSecond(value)
-            | Self::TokensPerSecondPerGpu(value)
-            | Self::StepSeconds(value) => is_measurable(value),
-            Self::TimersMs([forward, rest @ ..]) => {
-                is_measurable(forward) && rest.into_iter().all(|ms| ms == 0.0 || is_measurable(ms))
-            }
-        }
-    }
-}
-
 /// A figure as a dashboard shows it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Reported {
     /// The MFU.
     pub(super) percent: f64,
@@ -64,13 +40,14 @@ impl Reported {
     }
 
     /// As it was typed, without the sign.
-    pub(super) fn to_text(self) -> String {
+    pub fn to_text(self) -> String {
         format!("{:.*}", self.decimals.into(), self.percent)
     }
 }
 
-/// One training run.
-#[derive(Clone, Debug)]
+/// One run of a scenario's model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Measurement {
     /// A [`Device`]'s id, or `custom`.
     pub device: String,
@@ -80,14 +57,14 @@ pub struct Measurement {
     pub peak_tflops: Option<f64>,
     /// All of them.
     pub gpus: u32,
-    /// The length of a row, which is all that some tools know. None is the longest sequence.
-    pub row: Option<u32>,
+    /// The one length of every sequence. None takes the scenario's lengths, in rows of its capacity.
+    pub seq_len: Option<u32>,
     /// How fast it goes.
     pub rate: Rate,
     /// How many of the tokens that it runs are not padding.
     pub real_percent: f64,
-    /// The GPUs of one replica: tensor × pipeline × context parallel.
-    pub model_parallel: u32,
+    /// Tensor, pipeline and context parallelism.
+    pub model_parallel: [u32; 3],
     /// Sequences in one pass of one replica.
     pub micro_batch: u32,
     /// Passes in a step.
@@ -96,19 +73,50 @@ pub struct Measurement {
     pub reported: Option<Reported>,
     /// What logged it, if that is known.
     pub tool: Option<Convention>,
-    /// The MFU of the forecast.
+    /// For the forecast.
     pub assumed_percent: f64,
 }
 
 impl Measurement {
+    /// The id of a device that is not in the table.
+    pub const CUSTOM_DEVICE: &str = "custom";
+
+    /// With the default for everything else.
+    pub fn new(device: &str, gpus: u32, rate: Rate) -> Self {
+        Self {
+            device: device.into(),
+            precision: Precision::default(),
+            peak_tflops: None,
+            gpus,
+            seq_len: None,
+            rate,
+            real_percent: 100.0,
+            model_parallel: [1; 3],
+            micro_batch: 1,
+            accumulation: 1,
+            reported: None,
+            tool: None,
+            assumed_percent: 40.0,
+        }
+    }
+
+    /// The GPUs of one replica.
+    pub fn replica(&self) -> u64 {
+        self.model_parallel.iter().fold(1, |gpus: u64, &ways| gpus.saturating_mul(ways.into()))
+    }
+
     /// The device, unless it is a custom one, and the peak in TFLOP/s.
-    pub(super) fn hardware(&self) -> Result<(Option<&'static Device>, f64)> {
-        let device = (self.device != "custom").then(|| Device::find(&self.device)).transpose()?;
+    ///
+    /// # Errors
+    /// When the device is unknown or has no such peak.
+    pub fn hardware(&self) -> Result<(Option<&'static Device>, f64)> {
+        let device =
+            (self.device != Self::CUSTOM_DEVICE).then(|| Device::find(&self.device)).transpose()?;
         match (self.peak_tflops, device) {
             (Some(peak @ 0.001..=1e9), _) => Ok((device, peak)),
             (None, Some(device)) => Ok((Some(device), device.required_peak(self.precision)?)),
             _ => Err(Error::new(
-                Field::PeakTflops,
+                Field::DevicePeak,
                 "The peak is missing or out of range.",
                 "Give one GPU's dense TFLOP/s, from 0.001 to 1e9.",
             )),
@@ -118,9 +126,9 @@ impl Measurement {
     pub(super) fn check(&self) -> Result<()> {
         within(Field::Gpus, "The number of GPUs", self.gpus.into(), 1, MOST_GPUS)?;
         within(
-            Field::Capacity,
-            "The length of a row",
-            self.row.unwrap_or(1).into(),
+            Field::SeqLen,
+            "The length",
+            self.seq_len.unwrap_or(1).into(),
             1,
             limits::TOKENS.into(),
         )?;
@@ -138,19 +146,19 @@ impl Measurement {
             1,
             limits::STEP_SEQUENCES,
         )?;
-        within(
-            Field::ModelParallel,
-            "The model parallelism",
-            self.model_parallel.into(),
-            1,
-            MOST_GPUS,
-        )?;
+        for (field, ways) in
+            [Field::TensorParallel, Field::PipelineParallel, Field::ContextParallel]
+                .into_iter()
+                .zip(self.model_parallel)
+        {
+            within(field, "The degree of parallelism", ways.into(), 1, MOST_GPUS)?;
+        }
         let refuse = |field, problem: &str, advice: &str| Err(Error::new(field, problem, advice));
-        if !self.gpus.is_multiple_of(self.model_parallel) {
+        if !u64::from(self.gpus).is_multiple_of(self.replica()) {
             let problem = format!(
                 "{} cannot be divided into replicas of {}.",
                 counted(self.gpus, "GPU"),
-                grouped(self.model_parallel)
+                grouped(self.replica())
             );
             return refuse(
                 Field::Gpus,
@@ -165,8 +173,10 @@ impl Measurement {
                 "Give one from 1e-6 to 1e15.",
             );
         }
-        let percents =
-            [(Field::RealPercent, self.real_percent), (Field::PercentOfPeak, self.assumed_percent)];
+        let percents = [
+            (Field::RealPercent, self.real_percent),
+            (Field::AssumedPercent, self.assumed_percent),
+        ];
         if let Some((field, _)) =
             percents.into_iter().find(|(_, percent)| !(0.01..=100.0).contains(percent))
         {

@@ -5,12 +5,12 @@ use crate::conventions::{Batch, Symbols, Timers};
 use crate::cost::Flops;
 use crate::display::counted;
 use crate::error::Result;
-use crate::{Convention, Count, Lengths, Model, Training, count_flops};
+use crate::{Convention, Count, Lengths, Model, Scenario, Training, count_flops};
 
 /// A run, and the sequences that its average token is from.
 pub(super) struct Run<'a> {
     pub(super) model: &'a Model,
-    pub(super) lengths: &'a Lengths,
+    pub(super) lengths: Lengths,
     pub(super) training: &'a Training,
     pub(super) measurement: &'a Measurement,
     pub(super) batch: Batch,
@@ -19,32 +19,31 @@ pub(super) struct Run<'a> {
     pub(super) peak: f64,
     sequences: u64,
     row: u32,
-    /// Whether every row is one whole document.
-    is_unpacked: bool,
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(
-        measurement: &'a Measurement,
-        model: &'a Model,
-        lengths: &'a Lengths,
-        training: &'a Training,
-    ) -> Result<Self> {
+    pub(super) fn new(scenario: &'a Scenario, measurement: &'a Measurement) -> Result<Self> {
         measurement.check()?;
-        let distinct = lengths.table.distinct_lengths();
-        let row = measurement.row.or(distinct.last().map(|&(longest, _)| longest)).unwrap_or(1);
+        let (model, training) = (&scenario.model, &scenario.settings.training);
+        let lengths = match measurement.seq_len {
+            Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes())?,
+            None => scenario.lengths.clone(),
+        };
+        let (distinct, row) = (
+            lengths.table.distinct_lengths(),
+            measurement.seq_len.unwrap_or(scenario.settings.capacity),
+        );
         Ok(Self {
             model,
-            lengths,
             training,
             measurement,
             row,
-            is_unpacked: distinct.iter().all(|&(tokens, _)| tokens == row),
             sequences: distinct.iter().map(|&(_, count)| count).sum(),
             batch: Batch::new(distinct, row),
             symbols: Symbols::of(model).ok(),
-            flops: count_flops(model, lengths, training, None)?,
+            flops: count_flops(model, &lengths, training, None)?,
             peak: measurement.hardware()?.1,
+            lengths,
         })
     }
 
@@ -70,19 +69,19 @@ impl<'a> Run<'a> {
         self.batch.tokens().share_of(self.sequences.into())
     }
 
-    fn real_share(&self) -> f64 {
+    pub(super) fn real_share(&self) -> f64 {
         self.measurement.real_percent / 100.0
     }
 
     /// The real tokens of one step. A row's length includes its padding; those of packed documents do not.
     pub(super) fn step_tokens(&self) -> f64 {
-        let real = if self.is_unpacked { self.real_share() } else { 1.0 };
+        let real = if self.measurement.seq_len.is_some() { self.real_share() } else { 1.0 };
         self.timers(1.0).samples_per_second() * self.mean_length() * real
     }
 
     pub(super) fn timers(&self, step_seconds: f64) -> Timers {
         let Measurement { gpus, micro_batch, accumulation, .. } = *self.measurement;
-        let model_parallel = self.measurement.model_parallel.into();
+        let model_parallel = self.measurement.replica() as f64;
         Timers {
             step_seconds,
             micro_batch: micro_batch.into(),
@@ -105,7 +104,7 @@ impl<'a> Run<'a> {
 
     pub(super) fn assumptions(&self) -> Vec<String> {
         let row = counted(self.row, "token");
-        let lengths = match self.is_unpacked {
+        let lengths = match self.measurement.seq_len.is_some() {
             true => format!(
                 "Each row is one document of {row}. Packed rows have less attention: give their lengths."
             ),

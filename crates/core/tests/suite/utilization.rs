@@ -1,53 +1,57 @@
 //! MFU, and the explanations of a reported one.
 
 use flopsheet_core::utilization::{
-    Explanations, Measurement, Precision, Rate, Reported, Utilization,
+    Measurement, PublishedRun, Rate, RateUnit, Reported, Utilization,
 };
-use flopsheet_core::{Field, Model, Recompute, Result, Training};
+use flopsheet_core::{Field, Model, Recompute, Result, Scenario, Settings};
 
 use crate::listed;
 
 fn on_eight_h100(rate: Rate) -> Measurement {
-    Measurement {
-        device: "h100-sxm".into(),
-        precision: Precision::Bf16,
-        peak_tflops: None,
-        gpus: 8,
-        row: None,
-        rate,
-        real_percent: 100.0,
-        model_parallel: 1,
-        micro_batch: 1,
-        accumulation: 1,
-        reported: None,
-        tool: None,
-        assumed_percent: 40.0,
-    }
+    Measurement::new("h100-sxm", 8, rate)
+}
+
+fn scenario(model: Model, tokens: u32) -> Scenario {
+    Scenario::new(model, listed(&[tokens]), Settings::new(tokens, 1))
 }
 
 fn llama(run: &Measurement, tokens: u32) -> Result<Utilization> {
-    run.utilization(&Model::preset("llama-3.1-8b")?, &listed(&[tokens]), &Training::default())
+    run.utilization(&scenario(Model::preset("llama-3.1-8b")?, tokens))
 }
 
-fn explained(reported: &str) -> Explanations {
+fn explained(reported: &str) -> Utilization {
     let reported = Some(Reported::read(reported).unwrap());
-    llama(&Measurement { reported, ..on_eight_h100(Rate::TokensPerSecond(50419.0)) }, 8192)
-        .unwrap()
-        .explained
-        .unwrap()
+    llama(&Measurement { reported, ..on_eight_h100(Rate::TokensPerSecond(50419.0)) }, 8192).unwrap()
+}
+
+#[test]
+fn each_preset_comes_near_its_papers_figure_under_its_convention() {
+    for (preset, published) in PublishedRun::all().iter().zip([46.2, 41.5, 43.0]) {
+        let run = preset.measurement();
+        let figures = run.utilization(&scenario(Model::read(preset.config).unwrap(), 1)).unwrap();
+        let theirs =
+            figures.conventions.iter().find(|one| Some(one.convention) == run.tool).unwrap();
+        assert!((theirs.mfu_percent - published).abs() < 0.5, "{}: {theirs:?}", preset.name);
+    }
 }
 
 #[test]
 fn tokens_count_once_under_context_and_tensor_parallelism() {
-    let run = Measurement { model_parallel: 4 * 2, ..on_eight_h100(Rate::StepSeconds(0.75)) };
+    let run = Measurement { model_parallel: [2, 1, 4], ..on_eight_h100(Rate::StepSeconds(0.75)) };
     assert_eq!(format!("{:.2}", llama(&run, 32768).unwrap().mfu_percent), "39.10");
 }
 
 #[test]
 fn timers_cover_all_of_a_steps_micro_batches() {
-    let timed = on_eight_h100(Rate::TimersMs([400.0, 800.0, 80.0]));
+    let timed = on_eight_h100(Rate::read(RateUnit::Timers, "400,800 80").unwrap());
     let figures = llama(
-        &Measurement { gpus: 4, model_parallel: 2, micro_batch: 4, accumulation: 4, ..timed },
+        &Measurement {
+            gpus: 4,
+            model_parallel: [2, 1, 1],
+            micro_batch: 4,
+            accumulation: 4,
+            ..timed
+        },
         128,
     )
     .unwrap();
@@ -66,10 +70,9 @@ fn padding_is_left_out_and_recomputation_counts_only_in_hfu() {
         real_percent: 50.0,
         ..on_eight_h100(Rate::TokensPerSecondPerGpu(25.0))
     };
-    let model = Model::from_cost(1_000_000_000_000, 0).unwrap();
-    let mut training = Training::default();
-    training.recompute = Recompute::Full;
-    let figures = run.utilization(&model, &listed(&[10]), &training).unwrap();
+    let mut scenario = scenario(Model::from_cost(1_000_000_000_000, 0).unwrap(), 10);
+    scenario.settings.training.recompute = Recompute::Full;
+    let figures = run.utilization(&scenario).unwrap();
     assert_eq!(
         format!(
             "{:.3} {:.3} {:.3}",
@@ -88,7 +91,7 @@ fn an_a100s_peak_on_an_h100_explains_104_percent() {
     );
     assert!((all.explanations[0].factor - 989.0 / 312.0).abs() < 1e-9);
     assert!(all.explanations.is_sorted_by_key(|one| (one.solved, one.causes.len())));
-    assert!(explained("32.8").agrees);
+    assert_eq!(explained("32.8").agrees, Some(true));
 }
 
 #[test]
@@ -105,10 +108,10 @@ fn nothing_falls_back_on_a_default() {
     let run = || on_eight_h100(Rate::StepSeconds(1.0));
     let cases = [
         (Measurement { device: "h100".into(), ..run() }, Field::Device),
-        (Measurement { device: "custom".into(), ..run() }, Field::PeakTflops),
+        (Measurement { device: "custom".into(), ..run() }, Field::DevicePeak),
         (Measurement { device: "v100-sxm".into(), ..run() }, Field::Precision),
-        (Measurement { model_parallel: 3, ..run() }, Field::Gpus),
-        (Measurement { model_parallel: 0, ..run() }, Field::ModelParallel),
+        (Measurement { model_parallel: [3, 1, 1], ..run() }, Field::Gpus),
+        (Measurement { model_parallel: [1, 0, 1], ..run() }, Field::PipelineParallel),
         (Measurement { rate: Rate::StepSeconds(0.0), ..run() }, Field::Rate),
         (Measurement { rate: Rate::TokensPerSecond(f64::NAN), ..run() }, Field::Rate),
     ];

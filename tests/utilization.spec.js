@@ -1,0 +1,81 @@
+import { command, expect, report, test } from "./support.js";
+
+const headline = (sheet) => sheet.page.locator(".headline h2");
+const causes = (sheet) => sheet.chart("explanations").locator("li");
+const exact = async (sheet, key) => Number(await sheet.figure(key).getAttribute("data-value"));
+
+test.beforeEach(({ sheet }) => sheet.click("Utilization"));
+
+test("a dashboard's 104% is traced to an A100's peak, and the link shows it", async ({
+  sheet,
+  stranger,
+}) => {
+  await sheet.fill({ "The dashboard says": "103.97" });
+  const link = await sheet.copy();
+  const reviewer = await stranger(link);
+  await expect(headline(reviewer)).toHaveText("The MFU is 32.8%, not 103.97%.");
+  await expect(causes(reviewer).first()).toHaveAttribute("data-id", /^peak:a100[^+]*$/);
+  await expect(reviewer.field("Dense peak")).toHaveValue("");
+
+  const { utilization } = report(["run", link]);
+  expect(await exact(reviewer, "mfu_percent")).toBe(Number(utilization.mfu_percent));
+  await expect(reviewer.chart("conventions").locator("li")).toHaveCount(14);
+  expect(command(["run", link])).toMatch(/^The MFU is 32.8%/);
+
+  await reviewer.figure("mfu_percent").click();
+  await expect(reviewer.page.getByRole("dialog")).toContainText("8 GPUs × 989 TFLOP/s");
+});
+
+test("timers and a layout give the samples a second, beside DeepSpeed's", async ({ sheet }) => {
+  await sheet.unfold("Layout");
+  await sheet.choose("Speed given as", "timers");
+  await sheet.fill({
+    Speed: "400 800 80",
+    GPUs: 4,
+    "Sequence length": 512,
+    "Tensor parallel": 2,
+    "Micro-batch": 4,
+    Accumulation: 4,
+  });
+  expect(await exact(sheet, "samples_per_second")).toBeCloseTo(25, 9);
+  await expect(sheet.page.locator(".headline")).toContainText("DeepSpeed prints 12.5");
+  await expect(sheet.page.locator(".headline")).toContainText("100 ms forward");
+});
+
+test("a bad value gets a message beside it, and the last result stays", async ({ sheet }) => {
+  await sheet.unfold("Layout");
+  await sheet.fill({ "Tensor parallel": 3 });
+  await expect(sheet.page.locator("#Gpus-message")).toContainText("replicas of 3");
+  await sheet.fill({ "Tensor parallel": 1, Speed: 0 });
+  await expect(sheet.page.locator("#Rate-message")).toContainText("above 0");
+  await sheet.fill({ Speed: 50419 });
+  await sheet.choose("Device", "v100-sxm");
+  await expect(sheet.page.locator("#Precision-message")).toContainText("no known peak for BF16");
+  await expect(sheet.page.locator("main")).toHaveAttribute("data-state", "stale");
+  await expect(headline(sheet)).toHaveText("The MFU is 32.8%, not 104%.");
+
+  await sheet.choose("Precision", "fp16");
+  await expect(headline(sheet)).toHaveText("This run is impossible: its MFU would be 260%.");
+});
+
+test("a published run stands beside ours", async ({ sheet }) => {
+  await sheet.choose("A published run", "PaLM 540B");
+  await expect(sheet.field("GPUs")).toHaveValue("6144");
+  await expect(sheet.chart("conventions").locator('[data-id="palm"]')).toContainText("46.2%");
+});
+
+test("pasted lengths take the place of one, and the run outlasts another view", async ({
+  sheet,
+  stranger,
+}) => {
+  const atOneLength = await exact(sheet, "mfu_percent");
+  await sheet.fill({ "Sequence length": "" });
+  await sheet.fill({ "Sequence lengths": "[4096, 4096]" });
+  const packed = await exact(sheet, "mfu_percent");
+  expect(packed).toBeLessThan(atOneLength);
+
+  await sheet.click("Overview");
+  const reviewer = await stranger(await sheet.copy());
+  await reviewer.click("Utilization");
+  await reviewer.shows({ mfu_percent: packed });
+});

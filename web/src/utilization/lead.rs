@@ -1,0 +1,76 @@
+//! The MFU in a sentence, and the figures beside it.
+
+use flopsheet_core::display::{amount, compact, duration};
+use yew::prelude::*;
+
+use super::{percent, shown};
+use crate::messages::RunView;
+use crate::state::Store;
+use crate::widgets::figure;
+
+#[inline(never)]
+pub(crate) fn lead(store: &Store) -> Html {
+    let Some(RunView { measurement, figures }) = shown(store) else {
+        let word =
+            if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
+        return html! { <p class="splash" role="status">{word}</p> };
+    };
+    let (finding, formulas) = (figures.finding(measurement), figures.formulas(measurement));
+    let (samples, by_deepspeed) =
+        (amount(figures.samples_per_second), amount(figures.samples_per_second_by_deepspeed));
+    let step = format!("in steps of {}", duration(figures.step_seconds));
+    let samples_note =
+        if samples == by_deepspeed { step } else { format!("DeepSpeed prints {by_deepspeed}") };
+    let (mfu, hfu, tflops, most) = (
+        figures.mfu_percent,
+        figures.hfu_percent,
+        figures.tflops_per_gpu,
+        figures.most_tokens_per_second,
+    );
+    let tiles = [
+        ("MFU", "mfu_percent", mfu, percent(mfu), "real tokens, exact FLOPs".into()),
+        (
+            "HFU",
+            "hfu_percent",
+            hfu,
+            percent(hfu),
+            if hfu > mfu { "with recomputation" } else { "nothing is recomputed" }.into(),
+        ),
+        (
+            "TFLOP/s a GPU",
+            "tflops_per_gpu",
+            tflops,
+            amount(tflops),
+            format!("of a dense peak of {}", figures.peak_tflops),
+        ),
+        (
+            "Samples a second",
+            "samples_per_second",
+            figures.samples_per_second,
+            samples,
+            samples_note,
+        ),
+        (
+            "Most tokens a second",
+            "most_tokens_per_second",
+            most,
+            compact(most),
+            format!("this run does {}", compact(figures.tokens_per_second)),
+        ),
+    ];
+    let tile = |(name, key, exact, text, note): (&'static str, &str, f64, String, String)| {
+        html! { <div><dt>{name}</dt><dd class="value">{figure(store, key, exact, text, &formulas)}</dd><dd class="note">{note}</dd></div> }
+    };
+    let latencies = figures.micro_batch_ms.map(|times| times.map(|ms| duration(ms / 1e3)));
+    let latencies = latencies.map(|[forward, backward, all]| {
+        format!("One micro-batch takes {forward} forward, {backward} backward and {all} in all. ")
+    });
+    html! {
+        <div class="result">
+            <h2 aria-live="polite" class={(hfu > 100.0).then_some("fault")}>{finding.headline}</h2>
+            <p class="detail">{finding.detail}</p>
+            <dl class="tiles">{for tiles.map(tile)}</dl>
+            <p class="losses">{latencies}{figures.assumptions.join(" ")}</p>
+        </div>
+    }
+}
