@@ -42,6 +42,13 @@ for (const width of [1440, 390]) {
         await expectAccessible(page, width);
       });
 
+      test("so is the Utilization view", async ({ sheet, page }) => {
+        await sheet.click("Utilization");
+        await sheet.unfold("Layout");
+        await sheet.choose("A published run", "Llama 3 405B");
+        await expectAccessible(page, width);
+      });
+
       test("so is the Compare view", async ({ sheet, page }) => {
         await sheet.fill({ "Sequence lengths": "lognormal 9000 1 sequences=1500" });
         await sheet.click("Compare");

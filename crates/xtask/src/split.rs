@@ -15,8 +15,8 @@ use walrus::{
 };
 
 /// A function with one of these in its name can wait, and so can whatever only such functions call.
-/// They are the Compare view, packing first, and the readers that no preset and no link of plain
-/// lengths needs.
+/// They are the other views, packing first, and the families and readers that no preset and no link
+/// of plain lengths needs.
 const LATER: &[&str] = &[
     "flopsheet_web::compare::",
     "flopsheet_web::worker::compare::",
@@ -32,6 +32,11 @@ const LATER: &[&str] = &[
     "lengths::spread::",
     "model::dialects::megatron::translate",
     "model::dialects::params::translate",
+    "model::families::bert::",
+    "model::families::falcon::",
+    "model::families::gpt::",
+    "model::families::megatron::",
+    "model::families::mimo::",
     "model::formats::flags::read",
     "model::formats::yaml::read",
     "lengths::formats::buckets::read_lines",

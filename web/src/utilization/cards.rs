@@ -1,6 +1,6 @@
 //! The mistakes that fit a reported figure, the run under each convention, and the rest of the peak.
 
-use flopsheet_core::display::{counted, ratio};
+use flopsheet_core::display::ratio;
 use flopsheet_core::utilization::{ByConvention, Explanation, Utilization};
 use flopsheet_core::{Choice, Convention, order};
 use yew::prelude::*;
@@ -37,13 +37,10 @@ fn card(id: &'static str, topic: &'static str, finding: String, body: Html) -> H
 
 fn explanations(figures: &Utilization) -> Html {
     let item = |one: &Explanation| {
-        let others = (!one.also.is_empty()).then(|| {
-            format!(
-                "The same effect comes from {}: {}.",
-                counted(one.also.len() as u64, "other"),
-                one.also.join(", ")
-            )
-        });
+        let others: Vec<&str> =
+            one.also_names.iter().filter_map(|name| name.rsplit(": ").next()).collect();
+        let others =
+            (!others.is_empty()).then(|| format!("With the same effect: {}.", others.join("; ")));
         html! {
             <li data-id={one.causes.join("+")} class={one.solved.then_some("solved")}>
                 <span class="factor">{ratio(one.factor)}<span class="note">{"gives "}{percent(one.mfu_percent)}</span></span>
@@ -119,12 +116,13 @@ fn gap(figures: &Utilization, forecast: String) -> Html {
     let body = html! {
         <>
             <ul class="bars">{for rows.map(|&(id, name, share, note)| barred(id, name, (share, all), id == "mfu", note.into()))}</ul>
+            <p class="note">{forecast}</p>
             if all > 100.01 {
                 <p class="note fault">{"These come to more than the peak, so the inputs cannot all be right."}</p>
             }
         </>
     };
-    card("gap", "Where the peak goes, and a forecast", forecast.trim_end_matches('.').into(), body)
+    card("gap", "Where the peak goes", format!("{} of it is useful work", percent(mfu)), body)
 }
 
 /// A percentage, as a bar on a track of `most`.

@@ -127,7 +127,33 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
             check,
         ));
     }
+    causes.extend([
+        padding(1.0 / run.real_share()),
+        accumulation(run.measurement.accumulation.into()),
+    ]);
     causes
+}
+
+fn padding(factor: f64) -> Cause {
+    let name = format!("Padding counted, at {} of the tokens", percent(1.0 - 1.0 / factor));
+    cause(
+        "padding",
+        Kind::Tokens,
+        factor,
+        name,
+        "See whether tokens are counted from the batch's shape, and not from its mask.",
+    )
+}
+
+fn accumulation(passes: u64) -> Cause {
+    let name = format!("Accumulation ignored, at {} a step", counted(passes, "micro-batch"));
+    cause(
+        "accumulation",
+        Kind::Tokens,
+        1.0 / passes as f64,
+        name,
+        "See whether one micro-batch's tokens are divided by the whole step's time.",
+    )
 }
 
 fn tokens_per_rank(replica: u64) -> Cause {
@@ -141,7 +167,7 @@ fn tokens_per_rank(replica: u64) -> Cause {
     )
 }
 
-/// Mistakes whose size is chosen to come as near to `ratio` as it can.
+/// Mistakes whose size is chosen to come as near to `ratio` as it can, where the run does not give it.
 pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
     let (measurement, mut causes) = (run.measurement, Vec::new());
     let (times, parts) = (ratio.round(), (1.0 / ratio).round());
@@ -151,28 +177,12 @@ pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
     {
         causes.push(tokens_per_rank(times as u64));
     }
-    if (1.0..20.0).contains(&ratio) {
-        let name =
-            format!("Padding counted, if that is {} of the tokens", percent(1.0 - 1.0 / ratio));
-        causes.push(cause(
-            "padding",
-            Kind::Tokens,
-            ratio,
-            name,
-            "See whether tokens are counted from the batch's shape, and not from its mask.",
-        ));
+    if run.real_share() == 1.0 && (1.0..20.0).contains(&ratio) {
+        causes.push(padding(ratio));
     }
     causes.extend(pack_as_one(run, ratio));
-    if (2.0..=4096.0).contains(&parts) {
-        let name =
-            format!("Accumulation ignored, if a step has {}", counted(parts as u64, "micro-batch"));
-        causes.push(cause(
-            "accumulation",
-            Kind::Tokens,
-            1.0 / parts,
-            name,
-            "See whether one micro-batch's tokens are divided by the whole step's time.",
-        ));
+    if measurement.accumulation == 1 && (2.0..=4096.0).contains(&parts) {
+        causes.push(accumulation(parts as u64));
     }
     causes
 }

@@ -21,6 +21,8 @@ pub struct Explanation {
     pub causes: Vec<String>,
     /// The ids of other causes that have the same effect as one of those.
     pub also: Vec<String>,
+    /// Those in a few words.
+    pub also_names: Vec<String>,
     /// The figure that they would give.
     pub mfu_percent: f64,
     /// That over the true one.
@@ -97,10 +99,12 @@ fn factors(set: &[&[Cause]]) -> Vec<f64> {
 fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
     let each =
         |text: fn(&Cause) -> &String| set.iter().map(|group| text(&group[0]).clone()).collect();
+    let others = || set.iter().flat_map(|group| &group[1..]);
     let factor = set.iter().map(|group| group[0].factor).product();
     Explanation {
         causes: each(|cause| &cause.id),
-        also: set.iter().flat_map(|group| &group[1..]).map(|cause| cause.id.clone()).collect(),
+        also: others().map(|cause| cause.id.clone()).collect(),
+        also_names: others().map(|cause| cause.name.clone()).collect(),
         mfu_percent: mfu * factor,
         factor,
         solved,

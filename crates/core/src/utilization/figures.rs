@@ -281,7 +281,7 @@ impl Forecast {
     pub fn describe(&self, assumed_percent: f64) -> String {
         let (step, rate) = (duration(self.step_seconds), compact(self.tokens_per_second));
         format!(
-            "At {assumed_percent}% a step takes {step}, the job does {rate} tokens a second, and a billion tokens take {} GPU-hours.",
+            "At an MFU of {assumed_percent}%, a step takes {step}, the job does {rate} tokens a second, and a billion tokens take {} GPU-hours.",
             amount(self.gpu_hours_per_billion_tokens)
         )
     }

@@ -31,6 +31,13 @@ fn released_links_give_the_figures_that_their_senders_saw() {
 }
 
 #[test]
+fn a_released_link_to_a_run_gives_its_mfu() {
+    let saved = Saved::open(std::fs::read(fixture("links/v1-utilization.txt")).unwrap()).unwrap();
+    let figures = saved.run.unwrap().utilization(&saved.scenario).unwrap();
+    assert_eq!(format!("{:.4}", figures.mfu_percent), "32.7999");
+}
+
+#[test]
 fn a_link_survives_a_mail_program_and_a_sentence() {
     let fragment = saved().to_fragment().unwrap();
     let (start, end) = fragment.split_at(70);

@@ -95,6 +95,18 @@ fn an_a100s_peak_on_an_h100_explains_104_percent() {
 }
 
 #[test]
+fn a_layout_that_is_given_makes_ignored_accumulation_a_known_cause() {
+    let reported = Some(Reported::read("4.10").unwrap());
+    let run =
+        Measurement { reported, accumulation: 8, ..on_eight_h100(Rate::TokensPerSecond(50419.0)) };
+    let first = &llama(&run, 8192).unwrap().explanations[0];
+    assert_eq!(
+        (first.causes.join("+").as_str(), first.factor, first.solved),
+        ("accumulation", 0.125, false)
+    );
+}
+
+#[test]
 fn an_impossible_run_is_flagged_and_not_clamped() {
     let run = on_eight_h100(Rate::TokensPerSecond(504_190.0));
     assert_eq!(
