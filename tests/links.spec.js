@@ -36,14 +36,18 @@ for (const [kind, lengths] of Object.entries(LENGTHS)) {
   });
 }
 
-test("every released link opens with its sender's figure", async ({ stranger, baseURL }) => {
-  const folder = path("../crates/core/tests/links/");
-  for (const name of readdirSync(folder).filter((name) => name.endsWith(".txt"))) {
-    const sheet = await stranger(baseURL + new URL(text(folder + name)).hash);
-    await sheet.shows({ step_cost: report(["run", folder + name]).sender_step_cost });
+const RELEASED = path("../crates/core/tests/links/");
+for (const name of readdirSync(RELEASED).filter((name) => name.endsWith(".txt"))) {
+  test(`the released link ${name} opens with its sender's figure`, async ({
+    stranger,
+    baseURL,
+  }) => {
+    const sheet = await stranger(baseURL + new URL(text(RELEASED + name)).hash);
     await expect(sheet.page.getByRole("alert")).toHaveCount(0);
-  }
-});
+    await sheet.click("Overview");
+    await sheet.shows({ step_cost: report(["run", RELEASED + name]).sender_step_cost });
+  });
+}
 
 test("a link pasted over the address replaces the scenario", async ({ sheet, page }) => {
   const plan = "plan --model qwen3-8b --lengths chat --capacity 8k --ranks 3 --batch 99".split(" ");

@@ -38,7 +38,7 @@ fn cause(
 
 /// In the order that settles ties.
 pub(super) fn known(run: &Run) -> Vec<Cause> {
-    let (Measurement { precision, tool, .. }, training) = (run.measurement, run.training);
+    let (Measurement { precision, tool, .. }, training) = (run.measurement, &run.training);
     let divisor = |peak: f64| {
         format!("Look for {peak} TFLOP/s in the tool's code or log. It should be {}.", run.peak)
     };
@@ -189,10 +189,10 @@ pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
 
 /// The row length at which a token costs `ratio` times what it does.
 fn pack_as_one(run: &Run, ratio: f64) -> Option<Cause> {
-    let pricing = Pricing::new(run.model, run.training).ok()?;
+    let pricing = Pricing::new(run.model, &run.training).ok()?;
     let factor = |tokens: u32| {
         let row =
-            Tally::of_samples(&pricing, run.training, [(Sample::text(tokens), 1)].into_iter());
+            Tally::of_samples(&pricing, &run.training, [(Sample::text(tokens), 1)].into_iter());
         let row = row.flops(&pricing).ok()?;
         Some(row.train_flops.to_f64() / f64::from(tokens) / run.flops_per_token())
     };

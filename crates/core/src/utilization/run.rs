@@ -5,13 +5,13 @@ use crate::conventions::{Batch, Symbols, Timers};
 use crate::cost::Flops;
 use crate::display::counted;
 use crate::error::Result;
-use crate::{Convention, Count, Lengths, Model, Scenario, Training, count_flops};
+use crate::{AttentionSpan, Convention, Count, Lengths, Model, Scenario, Training, count_flops};
 
 /// A run, and the sequences that its average token is from.
 pub(super) struct Run<'a> {
     pub(super) model: &'a Model,
     pub(super) lengths: Lengths,
-    pub(super) training: &'a Training,
+    pub(super) training: Training,
     pub(super) measurement: &'a Measurement,
     pub(super) batch: Batch,
     pub(super) symbols: Option<Symbols>,
@@ -19,12 +19,16 @@ pub(super) struct Run<'a> {
     pub(super) peak: f64,
     sequences: u64,
     row: u32,
+    /// Whether the scenario pads its rows or attends across them, which is no useful work.
+    has_waste: bool,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn new(scenario: &'a Scenario, measurement: &'a Measurement) -> Result<Self> {
         measurement.check()?;
-        let (model, training) = (&scenario.model, &scenario.settings.training);
+        scenario.settings.check()?;
+        let (model, given) = (&scenario.model, &scenario.settings.training);
+        let training = Training { pad: false, attention: AttentionSpan::Document, ..given.clone() };
         let lengths = match measurement.seq_len {
             Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes())?,
             None => scenario.lengths.clone(),
@@ -35,15 +39,16 @@ impl<'a> Run<'a> {
         );
         Ok(Self {
             model,
-            training,
+            has_waste: training != *given,
             measurement,
             row,
             sequences: distinct.iter().map(|&(_, count)| count).sum(),
             batch: Batch::new(distinct, row),
             symbols: Symbols::of(model).ok(),
-            flops: count_flops(model, &lengths, training, None)?,
+            flops: count_flops(model, &lengths, &training, None)?,
             peak: measurement.hardware()?.1,
             lengths,
+            training,
         })
     }
 
@@ -112,11 +117,15 @@ impl<'a> Run<'a> {
                 "Attention stays within each document. A tool that knows one length is given rows of {row}."
             ),
         };
-        let is_guess = self.model.report(self.training).is_ok_and(|model| !model.exact);
+        let is_guess = self.model.report(&self.training).is_ok_and(|model| !model.exact);
         let is_rough = !self.lengths.report().exact;
         let doubts = [
             (is_guess, "The model's family is a guess."),
             (is_rough, "The lengths are approximate."),
+            (
+                self.has_waste,
+                "Padding to the capacity and attention across documents are not counted.",
+            ),
         ];
         [lengths]
             .into_iter()

@@ -107,6 +107,16 @@ fn a_layout_that_is_given_makes_ignored_accumulation_a_known_cause() {
 }
 
 #[test]
+fn padding_to_the_capacity_is_no_useful_work_and_says_so() {
+    let run = on_eight_h100(Rate::TokensPerSecond(50419.0));
+    let mut padded = scenario(Model::preset("llama-3.1-8b").unwrap(), 8192);
+    (padded.settings.training.pad, padded.settings.capacity) = (true, 10_000);
+    let figures = run.utilization(&padded).unwrap();
+    assert_eq!(format!("{:.4}", figures.mfu_percent), "32.7999");
+    assert!(figures.assumptions.concat().contains("Padding to the capacity"));
+}
+
+#[test]
 fn an_impossible_run_is_flagged_and_not_clamped() {
     let run = on_eight_h100(Rate::TokensPerSecond(504_190.0));
     assert_eq!(
