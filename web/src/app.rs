@@ -78,9 +78,11 @@ pub(crate) fn App(props: &AppProps) -> Html {
         Phase::Evaluating | Phase::Reading(_) => "evaluating",
         Phase::Linking | Phase::Planning(..) => "planning",
     };
-    let (view, awaits_code) = (store.form.view, store.awaits_code());
+    let view = store.form.view;
     let cards = match view {
-        View::Utilization if !awaits_code => utilization::cards(&store),
+        View::Overview => html! { <Charts /> },
+        _ if store.awaits_code() => Html::default(),
+        View::Utilization => utilization::cards(&store),
         _ => html! { <compare::Cards /> },
     };
     html! {
@@ -92,11 +94,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
                     <Headline />
                 </div>
                 <Inputs />
-                if view == View::Overview {
-                    <Charts />
-                } else if !awaits_code {
-                    {cards}
-                }
+                {cards}
             </main>
             <FormulaDialog />
         </ContextProvider<Store>>

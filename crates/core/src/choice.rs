@@ -55,3 +55,56 @@ macro_rules! choice {
 }
 
 pub(crate) use choice;
+
+/// Makes a struct with `id`, `label` and `meaning` a [`Choice`] among `$all`, known only by its id.
+macro_rules! registered {
+    ($name:ident, $all:ident, $noun:literal) => {
+        impl $crate::Choice for $name {
+            const ALL: &'static [Self] = $all;
+
+            fn id(self) -> &'static str {
+                self.id
+            }
+
+            fn label(self) -> &'static str {
+                self.label
+            }
+
+            fn meaning(self) -> &'static str {
+                self.meaning
+            }
+        }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.write_str(self.id)
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(
+                &self,
+                serializer: S,
+            ) -> std::result::Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.id)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(
+                deserializer: D,
+            ) -> std::result::Result<Self, D::Error> {
+                let id = <String as serde::Deserialize>::deserialize(deserializer)?;
+                let unknown = || serde::de::Error::custom(format!("unknown {} `{id}`", $noun));
+                <Self as $crate::Choice>::from_id(&id).ok_or_else(unknown)
+            }
+        }
+    };
+}
+pub(crate) use registered;

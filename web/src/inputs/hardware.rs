@@ -1,32 +1,37 @@
 //! The assumed speed that turns FLOPs into seconds.
 
 use flopsheet_core::Field;
+use flopsheet_core::utilization::{Device, Precision};
 use yew::prelude::*;
 
 use super::fold;
 use crate::state::{editing, use_store};
 use crate::widgets::{Message, NumberField, Select};
 
-/// Dense BF16 TFLOP/s, from the vendors' sheets as compiled in stas00/ml-engineering (744d01e18b).
-const PEAKS: [(&str, &str); 5] = [
-    ("312", "A100"),
-    ("989", "H100 or H200 SXM"),
-    ("1307.4", "MI300X"),
-    ("2250", "B200"),
-    ("2500", "GB200"),
+/// The commonest devices, and what to call them here.
+const OFFERED: [(&str, &str); 5] = [
+    ("a100-80-sxm", "A100"),
+    ("h100-sxm", "H100 or H200 SXM"),
+    ("mi300x", "MI300X"),
+    ("b200", "B200"),
+    ("gb200", "GB200"),
 ];
 
 #[component]
 pub(super) fn HardwareFields() -> Html {
     let store = use_store();
     let hardware = store.form.settings().0.hardware;
+    let option = |&(id, name): &(&str, &'static str)| {
+        let peak = Device::all().iter().find(|device| device.id == id)?.peak(Precision::Bf16)?;
+        Some((peak.to_string().into(), name.into()))
+    };
     let contents = html! {
         <div class="fields">
             <div class="field wide">
                 <label for="device">{"GPU, at its dense BF16 peak"}</label>
                 <Select
                     id="device"
-                    options={PEAKS.map(|(peak, name)| (peak.into(), name.into())).to_vec()}
+                    options={OFFERED.iter().filter_map(option).collect::<Vec<_>>()}
                     value={hardware.peak_tflops.to_string()}
                     otherwise="Another"
                     onchange={editing(&store, |form, peak| form.type_in(Field::PeakTflops, peak))}

@@ -9,7 +9,7 @@ use crate::error::Result;
 pub(super) const AREAL: Convention = Convention {
     id: "areal",
     label: "AReaL",
-    differs: "It always assumes recomputation, and has no causal mask, grouped queries, windows or experts. The embedding is a product.",
+    meaning: "It always assumes recomputation, and has no causal mask, grouped queries, windows or experts. The embedding is a product.",
     source: "inclusionAI/AReaL at 1ec1399f19, realhf/base/monitor.py",
     counts_training: true,
     count,

@@ -6,7 +6,7 @@ use crate::error::Result;
 pub(super) const DEEPSPEED: Convention = Convention {
     id: "deepspeed",
     label: "DeepSpeed's profiler",
-    differs: "It divides one micro-batch's work by the whole step's time, and counts samples on every model-parallel rank.",
+    meaning: "It divides one micro-batch's work by the whole step's time, and counts samples on every model-parallel rank.",
     source: "deepspeedai/DeepSpeed at edaa722126, flops_profiler/profiler.py",
     counts_training: false,
     count: |case, figures| count(case, false, figures),
@@ -15,7 +15,7 @@ pub(super) const DEEPSPEED: Convention = Convention {
 pub(super) const DEEPSPEED_FIXED: Convention = Convention {
     id: "deepspeed-fixed",
     label: "DeepSpeed's profiler, fixed",
-    differs: "Its latencies are those of one micro-batch, and it counts samples once for each replica.",
+    meaning: "Its latencies are those of one micro-batch, and it counts samples once for each replica.",
     source: "deepspeedai/DeepSpeed, as pull request 8763 describes it",
     counts_training: false,
     count: |case, figures| count(case, true, figures),

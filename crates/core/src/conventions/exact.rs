@@ -9,7 +9,7 @@ use crate::{Component, Count};
 pub(super) const EXACT: Convention = Convention {
     id: "exact",
     label: "Exact",
-    differs: "Every matrix product that the mask requires, and no other.",
+    meaning: "Every matrix product that the mask requires, and no other.",
     source: "Flopsheet, checked against PyTorch",
     counts_training: true,
     count,

@@ -10,7 +10,7 @@ use crate::{Count, limits, model};
 pub(super) const HYPER_PARALLEL: Convention = Convention {
     id: "hyper-parallel",
     label: "hyper-parallel",
-    differs: "It is for latent attention only, and has no LM head. Diffusion tokens see their whole sample.",
+    meaning: "It is for latent attention only, and has no LM head. Diffusion tokens see their whole sample.",
     source: "mindspore-ai/hyper-parallel as of 2026-11-15, distributed_data/cost_model.py",
     counts_training: true,
     count,
@@ -19,7 +19,7 @@ pub(super) const HYPER_PARALLEL: Convention = Convention {
 pub(super) const HYPER_PARALLEL_SQUARE: Convention = Convention {
     id: "hyper-parallel-square",
     label: "hyper-parallel's n²",
-    differs: "Sum of n², with a row's padding as one more sequence.",
+    meaning: "Sum of n², with a row's padding as one more sequence.",
     counts_training: false,
     count: square,
     ..HYPER_PARALLEL

@@ -7,7 +7,7 @@ use crate::{Component, Count};
 pub(super) const MEGATRON_2021: Convention = Convention {
     id: "megatron-2021",
     label: "Megatron papers",
-    differs: "It takes every model for GPT: no grouped queries or experts, an MLP of 4h, and the full square.",
+    meaning: "It takes every model for GPT: no grouped queries or experts, an MLP of 4h, and the full square.",
     source: "Narayanan et al. 2021, arXiv:2104.04473, equation 3; Korthikanti et al. 2022, arXiv:2205.05198",
     counts_training: true,
     count: |case, figures| {
@@ -25,7 +25,7 @@ pub(super) const MEGATRON_2021: Convention = Convention {
 pub(super) const MEGATRON: Convention = Convention {
     id: "megatron",
     label: "Megatron-LM",
-    differs: "It ignores windows and the router, and is otherwise all but exact.",
+    meaning: "It ignores windows and the router, and is otherwise all but exact.",
     source: "NVIDIA/Megatron-LM at d98e8a64dd, num_floating_point_operations",
     counts_training: true,
     count,

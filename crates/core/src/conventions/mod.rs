@@ -15,17 +15,14 @@ mod prime_rl;
 mod symbols;
 mod trainers;
 
-use std::fmt;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
 pub(crate) use self::case::Batch;
 use self::case::Case;
 pub(crate) use self::deepspeed::Timers;
 pub use self::figures::Figures;
 pub(crate) use self::symbols::Symbols;
+use crate::Count;
+use crate::choice::registered;
 use crate::error::Result;
-use crate::{Choice, Count};
 
 const CONVENTIONS: &[Convention] = &[
     exact::EXACT,
@@ -50,12 +47,12 @@ const CONVENTIONS: &[Convention] = &[
     deepspeed::DEEPSPEED_FIXED,
 ];
 
-/// One way to count. Its [`Choice::meaning`] says how it differs from `exact`.
+/// One way to count. Its [`crate::Choice::meaning`] says how it differs from `exact`.
 #[derive(Clone, Copy)]
 pub struct Convention {
     id: &'static str,
     label: &'static str,
-    differs: &'static str,
+    meaning: &'static str,
     source: &'static str,
     /// Whether it gives the FLOPs of training, and so an MFU.
     counts_training: bool,
@@ -98,43 +95,4 @@ impl Convention {
     }
 }
 
-impl Choice for Convention {
-    const ALL: &'static [Self] = CONVENTIONS;
-
-    fn id(self) -> &'static str {
-        self.id
-    }
-
-    fn label(self) -> &'static str {
-        self.label
-    }
-
-    fn meaning(self) -> &'static str {
-        self.differs
-    }
-}
-
-impl PartialEq for Convention {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl fmt::Debug for Convention {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.id)
-    }
-}
-
-impl Serialize for Convention {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.id)
-    }
-}
-
-impl<'de> Deserialize<'de> for Convention {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        let id = String::deserialize(deserializer)?;
-        Self::from_id(&id).ok_or_else(|| de::Error::custom(format!("unknown convention `{id}`")))
-    }
-}
+registered!(Convention, CONVENTIONS, "convention");

@@ -12,7 +12,7 @@ use crate::error::Result;
 pub(super) const OPEN_INSTRUCT: Convention = Convention {
     id: "open-instruct",
     label: "open-instruct",
-    differs: "Attention is the full square, with its softmax, and every model is taken to be dense.",
+    meaning: "Attention is the full square, with its softmax, and every model is taken to be dense.",
     source: "allenai/open-instruct at e6c3044aa6, open_instruct/utils.py",
     counts_training: true,
     count: |case, figures| count(case, true, figures),
@@ -21,7 +21,7 @@ pub(super) const OPEN_INSTRUCT: Convention = Convention {
 pub(super) const OPEN_INSTRUCT_2025: Convention = Convention {
     id: "open-instruct-2025",
     label: "open-instruct, 2025",
-    differs: "As open-instruct, but the LM head is charged once a sequence, even in training.",
+    meaning: "As open-instruct, but the LM head is charged once a sequence, even in training.",
     source: "allenai/open-instruct at 4ddb9e2c4a, open_instruct/utils.py",
     counts_training: true,
     count: |case, figures| count(case, false, figures),

@@ -7,7 +7,7 @@ use crate::error::Result;
 pub(super) const SIX_N: Convention = Convention {
     id: "6n",
     label: "6N",
-    differs: "Six FLOPs for each active parameter. It has no attention, and charges an untied embedding.",
+    meaning: "Six FLOPs for each active parameter. It has no attention, and charges an untied embedding.",
     source: "The rule of thumb, on a model card's count",
     counts_training: true,
     count: |case, figures| {
@@ -23,7 +23,7 @@ pub(super) const SIX_N: Convention = Convention {
 pub(super) const KAPLAN: Convention = Convention {
     id: "kaplan",
     label: "Kaplan",
-    differs: "It has no LM head, and ignores windows.",
+    meaning: "It has no LM head, and ignores windows.",
     source: "Kaplan et al. 2020, arXiv:2001.08361, table 1",
     counts_training: true,
     count: |case, figures| {
@@ -39,7 +39,7 @@ pub(super) const KAPLAN: Convention = Convention {
 pub(super) const PALM: Convention = Convention {
     id: "palm",
     label: "PaLM, nanoGPT",
-    differs: "Attention is the full square of one row length, with no causal mask, windows or packing.",
+    meaning: "Attention is the full square of one row length, with no causal mask, windows or packing.",
     source: "Chowdhery et al. 2022, arXiv:2204.02311, appendix B; also nanoGPT and llm-foundry",
     counts_training: true,
     count: palm,
@@ -48,7 +48,7 @@ pub(super) const PALM: Convention = Convention {
 pub(super) const CHINCHILLA: Convention = Convention {
     id: "chinchilla",
     label: "Chinchilla",
-    differs: "Attention is the full square, with its softmax, and the embedding is charged as a product.",
+    meaning: "Attention is the full square, with its softmax, and the embedding is charged as a product.",
     source: "Hoffmann et al. 2022, arXiv:2203.15556, appendix F",
     counts_training: true,
     count: |case, figures| {

@@ -10,7 +10,7 @@ use crate::model::Shape;
 pub(super) const PRIME_RL: Convention = Convention {
     id: "prime-rl",
     label: "prime-rl",
-    differs: "A packed row is one sequence, with the full square. Heads are h/H wide, and shared experts are missed.",
+    meaning: "A packed row is one sequence, with the full square. Heads are h/H wide, and shared experts are missed.",
     source: "PrimeIntellect-ai/prime-rl at 559b44772e, src/prime_rl/trainer/perf.py",
     counts_training: true,
     count,
@@ -19,7 +19,7 @@ pub(super) const PRIME_RL: Convention = Convention {
 pub(super) const PRIME_RL_PACKING: Convention = Convention {
     id: "prime-rl-packing",
     label: "prime-rl's bin cost",
-    differs: "Forward only, with a square output projection and no router, shared experts or windows.",
+    meaning: "Forward only, with a square output projection and no router, shared experts or windows.",
     source: "PrimeIntellect-ai/prime-rl at 559b44772e, src/prime_rl/trainer/batch.py",
     counts_training: false,
     count: |case, figures| {
@@ -39,7 +39,7 @@ pub(super) const PRIME_RL_PACKING: Convention = Convention {
 pub(super) const SUM_OF_SQUARES: Convention = Convention {
     id: "sum-of-squares",
     label: "Sum of n²",
-    differs: "It has no term for tokens, so it can misrank bins that are not equally full.",
+    meaning: "It has no term for tokens, so it can misrank bins that are not equally full.",
     source: "PrimeIntellect-ai/prime-rl, pull request 2726 at a32fb9d595",
     counts_training: false,
     count: |case, figures| {

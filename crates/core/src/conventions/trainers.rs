@@ -8,7 +8,7 @@ use crate::error::Result;
 pub(super) const HF_TRAINER: Convention = Convention {
     id: "hf-trainer",
     label: "Hugging Face Trainer",
-    differs: "It has no attention, charges idle experts and frozen weights in full, and drops a tied head.",
+    meaning: "It has no attention, charges idle experts and frozen weights in full, and drops a tied head.",
     source: "transformers 5.27.1, Trainer.floating_point_ops, logged as total_flos",
     counts_training: true,
     count: |case, figures| {
@@ -20,7 +20,7 @@ pub(super) const HF_TRAINER: Convention = Convention {
 pub(super) const TORCHTITAN: Convention = Convention {
     id: "torchtitan",
     label: "torchtitan",
-    differs: "As PaLM: attention is the full square of one row length.",
+    meaning: "As PaLM: attention is the full square of one row length.",
     source: "pytorch/torchtitan at b5bcd76c66, torchtitan/models/utils.py",
     counts_training: true,
     count: |case, figures| {
@@ -44,7 +44,7 @@ pub(super) const TORCHTITAN: Convention = Convention {
 pub(super) const VERL: Convention = Convention {
     id: "verl",
     label: "verl",
-    differs: "It charges the embedding as a product, halves windows or ignores them, and gives 0 for a family that it does not know.",
+    meaning: "It charges the embedding as a product, halves windows or ignores them, and gives 0 for a family that it does not know.",
     source: "volcengine/verl at b178a3cd56, verl/utils/flops_counter.py",
     counts_training: true,
     count: verl,

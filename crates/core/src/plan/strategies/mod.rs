@@ -11,12 +11,8 @@ mod slime;
 mod trl;
 mod verl;
 
-use std::fmt;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
 use super::{Layout, Problem, Refusal};
-use crate::Choice;
+use crate::choice::registered;
 use crate::cost::Estimate;
 
 const STRATEGIES: &[Strategy] = &[
@@ -80,49 +76,10 @@ fn beyond_reach() -> Refusal {
     "Its search would take too long on a step this large, so Flopsheet does not follow it to the end.".into()
 }
 
-impl Choice for Strategy {
-    const ALL: &'static [Self] = STRATEGIES;
-
-    fn id(self) -> &'static str {
-        self.id
-    }
-
-    fn label(self) -> &'static str {
-        self.label
-    }
-
-    fn meaning(self) -> &'static str {
-        self.meaning
-    }
-}
+registered!(Strategy, STRATEGIES, "strategy");
 
 impl Default for Strategy {
     fn default() -> Self {
         prime_rl::PRIME_RL
-    }
-}
-
-impl PartialEq for Strategy {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl fmt::Debug for Strategy {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.id)
-    }
-}
-
-impl Serialize for Strategy {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.id)
-    }
-}
-
-impl<'de> Deserialize<'de> for Strategy {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let id = String::deserialize(deserializer)?;
-        Self::from_id(&id).ok_or_else(|| de::Error::custom(format!("unknown strategy `{id}`")))
     }
 }
