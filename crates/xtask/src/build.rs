@@ -44,9 +44,9 @@ export async function instantiate(module, later) {
         .find_map(|file| file.to_str()?.strip_suffix(FIRST))
         .context("Trunk made no module")?;
     fs::write(format!("{stem}.js"), fs::read_to_string(format!("{stem}.js"))? + INSTANTIATE)?;
-    for (module, ending) in
-        split(&fs::read(format!("{stem}{FIRST}"))?)?.into_iter().zip([FIRST, LATER])
-    {
+    let (whole, linked) =
+        (fs::read(format!("{stem}{FIRST}"))?, fs::read(compiled(shell, "flopsheet-web"))?);
+    for (module, ending) in split(&whole, &linked)?.into_iter().zip([FIRST, LATER]) {
         let file = format!("{stem}{ending}");
         fs::write(&file, module)?;
         run(shell.command(SHRINK).args([&file, "--output", &file]))?;
@@ -75,7 +75,11 @@ pub(crate) fn compile(shell: &Shell, package: &str) -> Result<PathBuf> {
     shell.run(&format!(
         "cargo build --locked --profile web --target {WASM} --lib --package {package}"
     ))?;
-    Ok(shell.target_dir().join(WASM).join(format!("web/{}.wasm", package.replace('-', "_"))))
+    Ok(compiled(shell, package))
+}
+
+fn compiled(shell: &Shell, package: &str) -> PathBuf {
+    shell.target_dir().join(WASM).join(format!("web/{}.wasm", package.replace('-', "_")))
 }
 
 fn report_size(shell: &Shell) -> Result<()> {
