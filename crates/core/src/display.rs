@@ -37,6 +37,23 @@ pub fn flops(value: f64) -> String {
     scaled(value, &units)
 }
 
+/// `2 bytes`, `3.93 GB`.
+pub fn bytes(value: f64) -> String {
+    scaled(
+        value,
+        &[if value == 1.0 { " byte" } else { " bytes" }, " kB", " MB", " GB", " TB", " PB", " EB"],
+    )
+}
+
+/// A step of a formula: six decimals, or every whole digit of a large number.
+pub(crate) fn precise(value: f64) -> String {
+    match value {
+        1e6.. => grouped(value.round() as u128),
+        ..1e-3 => format!("{value:.5e}"),
+        _ => format!("{value:.6}"),
+    }
+}
+
 /// A number of tokens, sequences or parameters: `512`, `7.26k`, `8.03B`.
 pub fn compact(value: f64) -> String {
     scaled(value, &["", "k", "M", "B", "T"])
@@ -50,6 +67,11 @@ pub fn percent(share: f64) -> String {
         value if (99.95..100.0).contains(&value) => ">99.9%".into(),
         value => format!("{}%", three_digits(value)),
     }
+}
+
+/// The same, of a figure that is already in percent.
+pub fn points(value: f64) -> String {
+    percent(value / 100.0)
 }
 
 /// As [`compact`], but an amount below 1 keeps its three digits: `0.0412`.

@@ -18,6 +18,9 @@ pub struct Error {
     pub advice: String,
     /// When the input can be read in several ways, each of them.
     pub alternatives: Vec<Alternative>,
+    /// For a field of an RL step's call, the call's place, from 0.
+    #[serde(default)]
+    pub call: Option<u32>,
 }
 
 /// One way to read an input.
@@ -87,12 +90,47 @@ pub enum Field {
     Reported,
     Tool,
     AssumedPercent,
+    /// The first of an RL step's.
+    RlDevice,
+    RlPrecision,
+    RlPeak,
+    Bandwidth,
+    Prompts,
+    Responses,
+    PromptsPerStep,
+    SamplesPerPrompt,
+    RlPercentOfPeak,
+    PercentOfRoofline,
+    Calls,
+    CallName,
+    CallModel,
+    CallLengths,
+    CallGpus,
+    GpusPerEngine,
+    CallSeconds,
 }
 
 impl Error {
     /// A refusal of `field`. Both texts are whole sentences.
     pub fn new(field: Field, problem: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { field, problem: problem.into(), advice: advice.into(), alternatives: Vec::new() }
+        Self {
+            field,
+            problem: problem.into(),
+            advice: advice.into(),
+            alternatives: Vec::new(),
+            call: None,
+        }
+    }
+
+    /// The same refusal, of another input. Its alternatives were the first one's.
+    #[doc(hidden)]
+    pub fn at(self, field: Field) -> Self {
+        Self::new(field, self.problem, self.advice)
+    }
+
+    #[doc(hidden)]
+    pub fn in_call(self, place: usize) -> Self {
+        Self { call: Some(place as u32), ..self }
     }
 
     pub(crate) fn offering(self, alternatives: impl IntoIterator<Item = Alternative>) -> Self {

@@ -12,6 +12,7 @@ mod count;
 pub mod display;
 mod error;
 mod formula;
+mod generation;
 mod lengths;
 mod limits;
 mod literal;
@@ -21,6 +22,10 @@ mod number;
 pub mod order;
 mod plan;
 mod report;
+#[doc(hidden)]
+pub mod review;
+#[doc(hidden)]
+pub mod rl;
 mod scenario;
 mod text;
 mod timings;
@@ -48,5 +53,5 @@ pub use report::{
     Extremes, Faults, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures,
     Steps, Summary, Waiting, attention_share, count_bins, count_flops, pack,
 };
-pub use scenario::{Hardware, Packing, Saved, Scenario, Settings, View};
+pub use scenario::{Hardware, LessonPlace, Packing, Saved, Scenario, Settings, View};
 pub use timings::{Calibration, Measured, TimeFit, Timings};

@@ -55,7 +55,7 @@ impl Form {
     pub(crate) fn set_measurement(&mut self, run: &Measurement) {
         let (unit, rate) = run.rate.to_text();
         let listed =
-            Measurement { peak_tflops: None, ..run.clone() }.hardware().ok().map(|(_, peak)| peak);
+            run.accelerator().listed().and_then(|device| device.peak(run.precision));
         let own_peak = run.peak_tflops.filter(|&peak| Some(peak) != listed);
         let texts = [
             (Field::Device, run.device.clone()),

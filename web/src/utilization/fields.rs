@@ -1,6 +1,6 @@
 //! The run: its hardware, its speed, its layout, and what was reported of it.
 
-use flopsheet_core::utilization::{Device, Measurement, Precision, PublishedRun, RateUnit};
+use flopsheet_core::utilization::{Accelerator, Device, Precision, PublishedRun, RateUnit};
 use flopsheet_core::{Choice, Convention, Field};
 use yew::prelude::*;
 
@@ -39,7 +39,7 @@ pub(crate) fn fields(store: &Store) -> Html {
     let form = &store.form;
     let devices = Device::all().iter().map(|device| (device.id.into(), device.name.into()));
     let devices =
-        devices.chain([(Measurement::CUSTOM_DEVICE.into(), "Another, by its peak".into())]);
+        devices.chain([(Accelerator::CUSTOM.into(), "Another, by its peak".into())]);
     let peak = Device::find(form.text(Field::Device))
         .ok()
         .and_then(|device| device.peak(form.precision()));
@@ -142,7 +142,7 @@ fn number(
 fn menu(store: &Store, field: Field, label: &'static str, options: Options) -> (Field, Html) {
     let onchange = editing(store, move |form: &mut Form, id: String| {
         // A typed peak was that of the device before.
-        if field == Field::Device && id != Measurement::CUSTOM_DEVICE {
+        if field == Field::Device && id != Accelerator::CUSTOM {
             form.type_in(Field::DevicePeak, String::new());
         }
         form.type_in(field, id);

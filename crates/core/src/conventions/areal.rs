@@ -1,7 +1,7 @@
 //! AReaL's counter, which it has since removed.
 
 use super::case::Keys;
-use super::{Batch, Case, Convention, Figures};
+use super::{Batch, Case, Convention, Figures, Symbols};
 use crate::Count;
 use crate::cost::Mask;
 use crate::error::Result;
@@ -18,27 +18,49 @@ pub(super) const AREAL: Convention = Convention {
 /// One forward pass, one more to recompute it, and two backward.
 const PASSES: u8 = 4;
 
+/// Its FLOPs for one token, and for one pair.
+pub(crate) struct ArealCounter {
+    token: Count,
+    pair: Count,
+}
+
+impl ArealCounter {
+    pub(crate) fn new(model: &Symbols) -> Self {
+        let width = Count::from(model.hidden) * model.layers;
+        Self {
+            token: width * (4 * model.hidden + 3 * model.mlp_width) * 2u8 + model.head * 4u8,
+            pair: width * 4u8,
+        }
+    }
+
+    pub(crate) fn forward(&self, batch: &Batch) -> Count {
+        self.token * batch.tokens() + self.pair * batch.squares()
+    }
+
+    pub(crate) fn train(&self, batch: &Batch) -> Count {
+        self.forward(batch) * PASSES
+    }
+
+    /// Every prompt gets `new` tokens.
+    pub(crate) fn generate(&self, prompts: &[u32], new: u32) -> Count {
+        let (batch, count) = (Batch::of_list(prompts), prompts.len() as u64);
+        let keys = batch.tokens() * new + Mask::Causal.pairs(new.into()) * count;
+        self.forward(&batch) + self.token * count * new + self.pair * keys
+    }
+}
+
 fn count(case: &Case, figures: &mut Figures) -> Result<()> {
-    let model = case.symbols()?;
-    let width = Count::from(model.hidden) * model.layers;
-    let (token, pair) =
-        (width * (4 * model.hidden + 3 * model.mlp_width) * 2u8 + model.head * 4u8, width * 4u8);
-    let forward = |batch: &Batch| token * batch.tokens() + pair * batch.squares();
+    let counter = ArealCounter::new(&case.symbols()?);
     if !case.has("calls") {
-        figures.passes(forward(&case.batch()?), PASSES);
+        figures.passes(counter.forward(&case.batch()?), PASSES);
         return Ok(());
     }
     let one = |call: &Keys| {
         let lengths = call.lengths("seqlens")?;
-        let batch = Batch::of_list(&lengths);
         match call.get("kind").and_then(|kind| kind.as_str()) {
-            Some("inference") => Ok(forward(&batch)),
-            Some("train") => Ok(forward(&batch) * PASSES),
-            Some("generate") => {
-                let (new, prompts) = (call.length("gen_len", 0)?, lengths.len() as u64);
-                let keys = batch.tokens() * new + Mask::Causal.pairs(new.into()) * prompts;
-                Ok(forward(&batch) + token * prompts * new + pair * keys)
-            }
+            Some("inference") => Ok(counter.forward(&Batch::of_list(&lengths))),
+            Some("train") => Ok(counter.train(&Batch::of_list(&lengths))),
+            Some("generate") => Ok(counter.generate(&lengths, call.length("gen_len", 0)?)),
             _ => Err(call.wrong("kind", "generate, inference or train")),
         }
     };

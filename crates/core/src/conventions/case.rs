@@ -33,6 +33,10 @@ impl Batch {
         Self { lengths, parts: 1, row: Some(row) }
     }
 
+    pub(crate) fn of_counts(lengths: Vec<(u32, u64)>) -> Self {
+        Self { lengths, parts: 1, row: None }
+    }
+
     pub(super) fn of_list(lengths: &[u32]) -> Self {
         let row = lengths.first().copied().filter(|first| lengths.iter().all(|one| one == first));
         Self { lengths: lengths.iter().map(|&tokens| (tokens, 1)).collect(), parts: 1, row }

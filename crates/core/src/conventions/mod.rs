@@ -1,12 +1,12 @@
 //! The ways in which papers and tools count FLOPs, with their mistakes kept so that a logged figure
 //! can be reproduced. A convention is one constant and one line of `CONVENTIONS`.
 
+mod actor;
 mod areal;
 mod case;
 mod deepspeed;
 mod exact;
 mod figures;
-mod generation;
 mod hyper_parallel;
 mod megatron;
 mod open_instruct;
@@ -15,10 +15,12 @@ mod prime_rl;
 mod symbols;
 mod trainers;
 
+pub(crate) use self::areal::ArealCounter;
 pub(crate) use self::case::Batch;
 use self::case::Case;
 pub(crate) use self::deepspeed::Timers;
 pub use self::figures::Figures;
+pub(crate) use self::open_instruct::ModelDims;
 pub(crate) use self::symbols::Symbols;
 use crate::Count;
 use crate::choice::registered;

@@ -3,11 +3,11 @@
 //! Its MBU reads the weights once a step for each prompt, where an engine reads them once for its
 //! whole batch, and is then divided by the number of engines twice.
 
-use super::generation::Generation;
-use super::{Case, Convention, Figures, Symbols};
+use super::{Batch, Case, Convention, Figures, Symbols};
 use crate::Count;
 use crate::cost::Mask;
 use crate::error::Result;
+use crate::generation::Rollouts;
 
 pub(super) const OPEN_INSTRUCT: Convention = Convention {
     id: "open-instruct",
@@ -27,7 +27,9 @@ pub(super) const OPEN_INSTRUCT_2025: Convention = Convention {
     count: |case, figures| count(case, false, figures),
 };
 
-struct Dims {
+const PASSES: u8 = 3;
+
+pub(crate) struct ModelDims {
     model: Symbols,
     /// The weights of all layers.
     block: Count,
@@ -37,27 +39,74 @@ struct Dims {
     head_at_every_token: bool,
 }
 
+/// What it counts for generation.
+pub(crate) struct Actor {
+    pub(crate) prefill: Count,
+    pub(crate) decode: Count,
+    written: Count,
+    read: Count,
+    pub(crate) bytes_per_engine: Count,
+}
+
 fn count(case: &Case, head_at_every_token: bool, figures: &mut Figures) -> Result<()> {
-    let model = case.symbols()?;
-    let layer =
-        Count::from(model.head_dim) * (model.heads + model.kv_heads) * 2u8 + 3 * model.mlp_width;
-    let block = layer * model.hidden * model.layers;
-    let (token, pair) = (
-        block * 2u8 + model.mlp_width * model.layers,
-        Count::from(model.heads) * (model.head_dim + 1) * 4u8,
-    );
-    let dims = Dims { model, block, token, pair, head_at_every_token };
+    let dims = ModelDims::new(case.symbols()?, head_at_every_token);
     if case.has("prompt_lens") {
-        return dims.generate(case, figures);
+        return generate(case, &dims, figures);
     }
-    if case.has("context_len") {
-        return dims.one_token(case, figures);
+    if !case.has("context_len") {
+        figures.passes(dims.forward(&case.batch()?), PASSES);
+        return Ok(());
     }
-    figures.passes(case.batch()?.sum(&|n| dims.prefill(n)), 3);
+    let ((shared, own), batch) =
+        (dims.one_token(case.keys.length("context_len", 0)?), case.keys.whole("batch", 1)?);
+    figures.put("params", dims.block + dims.model.head * 2u8);
+    match shared.checked()?.get() % u128::from(batch) {
+        0 => figures.put("bytes_per_token", own + shared.get() / u128::from(batch)),
+        _ => figures.real("bytes_per_token", own.to_f64() + shared.to_f64() / batch as f64),
+    }
     Ok(())
 }
 
-impl Dims {
+fn generate(case: &Case, dims: &ModelDims, figures: &mut Figures) -> Result<()> {
+    let rollouts = case.rollouts()?;
+    let actor = dims.actor(&rollouts, case.engines()?)?;
+    figures.put("prefill_flops", actor.prefill);
+    figures.put("decode_flops", actor.decode);
+    figures.put("weight_bytes_per_pass", dims.block * 2u8);
+    figures.put("kv_write_bytes", actor.written);
+    figures.put("kv_read_bytes", actor.read);
+    figures.put("bytes_per_engine", actor.bytes_per_engine);
+    case.actor_utilization(actor.prefill + actor.decode, actor.bytes_per_engine, figures)?;
+    if case.has("train_seconds") {
+        let batch = Batch::of_counts(
+            rollouts.samples().map(|(prompt, response)| (prompt + response, 1)).collect(),
+        );
+        let percent = case
+            .keys
+            .percent(dims.train(&batch).to_f64(), &["train_seconds", "train_gpus", "peak_flops"])?;
+        figures.real("learner_mfu_percent", percent);
+    }
+    Ok(())
+}
+
+impl ModelDims {
+    pub(crate) fn new(model: Symbols, head_at_every_token: bool) -> Self {
+        let layer = Count::from(model.head_dim) * (model.heads + model.kv_heads) * 2u8
+            + 3 * model.mlp_width;
+        let block = layer * model.hidden * model.layers;
+        let token = block * 2u8 + model.mlp_width * model.layers;
+        let pair = Count::from(model.heads) * (model.head_dim + 1) * 4u8;
+        Self { model, block, token, pair, head_at_every_token }
+    }
+
+    fn forward(&self, batch: &Batch) -> Count {
+        batch.sum(&|tokens| self.prefill(tokens))
+    }
+
+    pub(crate) fn train(&self, batch: &Batch) -> Count {
+        self.forward(batch) * PASSES
+    }
+
     fn prefill(&self, tokens: u32) -> Count {
         let heads = if self.head_at_every_token { tokens } else { 1 };
         (self.token + self.pair * self.model.keys_seen(tokens.into())) * tokens
@@ -71,8 +120,8 @@ impl Dims {
             * layers
     }
 
-    fn generate(&self, case: &Case, figures: &mut Figures) -> Result<()> {
-        let (model, run) = (&self.model, Generation::read(case)?);
+    pub(crate) fn actor(&self, run: &Rollouts, engines: u64) -> Result<Actor> {
+        let model = &self.model;
         let (full_layers, triangle) =
             (model.layers - model.window.0, |tokens: u32| Mask::Causal.pairs(tokens.into()));
         let prefill: Count = run.prompts.iter().map(|&prompt| self.prefill(prompt)).sum();
@@ -105,48 +154,23 @@ impl Dims {
             kv * (prompts_read * full_layers + run.samples().map(read_one).sum::<Count>()),
         );
         let passes = run.groups().map(|(_, all)| longest(all)).sum::<Count>()
-            + run.engines.min(run.prompts.len() as u64);
-        let bytes = Count::from(
-            (weights * passes + written + read).checked()?.get().div_ceil(run.engines.into()),
-        );
-
-        figures.put("prefill_flops", prefill);
-        figures.put("decode_flops", decode);
-        figures.put("weight_bytes_per_pass", weights);
-        figures.put("kv_write_bytes", written);
-        figures.put("kv_read_bytes", read);
-        figures.put("bytes_per_engine", bytes);
-        run.utilization(case, prefill + decode, bytes, figures)?;
-        if case.has("train_seconds") {
-            let train = run
-                .samples()
-                .map(|(prompt, response)| self.prefill(prompt + response))
-                .sum::<Count>()
-                * 3u8;
-            figures.real(
-                "learner_mfu_percent",
-                case.keys
-                    .percent(train.to_f64(), &["train_seconds", "train_gpus", "peak_flops"])?,
-            );
-        }
-        Ok(())
+            + engines.min(run.prompts.len() as u64);
+        let bytes = (weights * passes + written + read).checked()?.get();
+        Ok(Actor {
+            prefill,
+            decode,
+            written,
+            read,
+            bytes_per_engine: bytes.div_ceil(engines.into()).into(),
+        })
     }
 
-    /// Its test's own arithmetic, which counts the head twice, and once does not share it over the batch.
-    fn one_token(&self, case: &Case, figures: &mut Figures) -> Result<()> {
-        let (model, context, batch) =
-            (&self.model, case.keys.length("context_len", 0)?, case.keys.whole("batch", 1)?);
-        let shared = ((self.block + model.head) * 2u8).checked()?.get();
-        let own =
-            (Count::from(model.kv_heads) * model.head_dim * model.layers * (context + 1) * 2u8
-                + model.head
-                + model.hidden)
-                * 2u8;
-        figures.put("params", self.block + model.head * 2u8);
-        match shared % u128::from(batch) {
-            0 => figures.put("bytes_per_token", own + shared / u128::from(batch)),
-            _ => figures.real("bytes_per_token", own.to_f64() + shared as f64 / batch as f64),
-        }
-        Ok(())
+    /// The bytes that a batch shares, and those of each of its tokens. This is its test's own
+    /// arithmetic, which counts the head twice, and once does not share it.
+    pub(crate) fn one_token(&self, context: u32) -> (Count, Count) {
+        let model = &self.model;
+        let cache =
+            Count::from(model.kv_heads) * model.head_dim * model.layers * (context + 1) * 2u8;
+        ((self.block + model.head) * 2u8, (cache + model.head + model.hidden) * 2u8)
     }
 }

@@ -68,6 +68,7 @@ impl ScoreBy {
 
 /// A cost of the user's own: n tokens are taken to cost `linear`·n + `quadratic`·n².
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CustomCost {

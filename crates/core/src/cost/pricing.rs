@@ -126,6 +126,17 @@ impl Pricing {
         self.charges.push(Charge { component, unit, rate, backward, recomputed });
     }
 
+    /// With one score a token in place of the logits.
+    pub(crate) fn with_value_head(mut self, model: &Model) -> Self {
+        if let Shape::Config(reading) = &model.0 {
+            for charge in self.charges.iter_mut().filter(|one| one.component == Component::LmHead) {
+                let flops = charge.rate.value().get() / u128::from(reading.architecture.vocabulary);
+                charge.rate = Term::new("Value head").times(flops, "FLOPs");
+            }
+        }
+        self
+    }
+
     fn check_adapters(&self, training: &Training) -> Result<()> {
         if !(1..=limits::LORA_RANK).contains(&training.lora_rank) {
             let problem = format!("The LoRA rank is {}.", grouped(training.lora_rank));

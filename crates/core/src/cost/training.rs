@@ -7,6 +7,7 @@ use crate::choice::choice;
 
 /// How the model is trained. The default is full training, with attention kept within documents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Training {

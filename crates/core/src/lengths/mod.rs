@@ -77,6 +77,26 @@ impl Lengths {
         Ok(lengths)
     }
 
+    /// One sequence.
+    ///
+    /// # Errors
+    /// When it has no tokens, or passes the limit.
+    pub fn one(tokens: u32) -> Result<Self> {
+        Self::of_table(
+            Table { length: vec![tokens], ..Table::default() },
+            Origin::Given,
+            "of one length",
+        )
+    }
+
+    /// A description, spread over this many sequences. Any other lengths stay as they are.
+    pub(crate) fn resized(&self, sequences: u64) -> Result<Self> {
+        match &self.origin {
+            Origin::Described(own) => Self::described(Distribution { sequences, ..own.clone() }),
+            _ => Ok(self.clone()),
+        }
+    }
+
     /// For buckets and quantiles, the cheapest and the costliest lengths that fit them.
     pub(crate) fn extremes(&self) -> Option<[Self; 2]> {
         let Origin::Ranged(ranges) = &self.origin else { return None };

@@ -12,6 +12,7 @@ use crate::limits;
 pub(super) const ASSUMED_SEQUENCES: u64 = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Ranges {
     /// Ascending. Neighbours may share an end.
@@ -21,6 +22,7 @@ pub(crate) struct Ranges {
 
 /// Both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Span {
     pub(super) from: u64,

@@ -122,7 +122,16 @@ impl Attention {
         parts.push(output.biased(self.output_bias).into());
         parts.push(Part::loose(if self.sinks { self.heads } else { 0 }));
         let (heads, width, mask) = (self.heads, self.head_dim + self.value_dim, self.mask);
-        parts.push(Part::Scores(Scores { name: "Scores and values", heads, width, mask }));
+        let (cached, borrows_cache) =
+            (self.kv_heads * width, self.keys_and_values == KeysAndValues::FromEarlierLayer);
+        parts.push(Part::Scores(Scores {
+            name: "Scores and values",
+            heads,
+            width,
+            mask,
+            cached,
+            borrows_cache,
+        }));
         parts
     }
 

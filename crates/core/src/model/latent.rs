@@ -80,7 +80,14 @@ impl Latent {
             Part::loose(self.kv_rank),
             projection("Key-value up", self.kv_rank, expanded).adapted_by(KV).into(),
             output.biased(self.biased).adapted_by(&[LoraTarget::O]).into(),
-            Part::Scores(Scores { name: "Scores and values", heads, width, mask }),
+            Part::Scores(Scores {
+                name: "Scores and values",
+                heads,
+                width,
+                mask,
+                cached: self.kv_rank + self.rope_dim,
+                borrows_cache: false,
+            }),
         ]);
         parts.extend(self.indexer.iter().flat_map(|indexer| indexer.parts(hidden)));
         parts
@@ -95,7 +102,14 @@ impl Indexer {
             projection("Indexer keys", hidden, width).into(),
             projection("Indexer head weights", hidden, heads).into(),
             Part::loose(2 * width),
-            Part::Scores(Scores { name: "Indexer scores", heads, width, mask: Mask::Causal }),
+            Part::Scores(Scores {
+                name: "Indexer scores",
+                heads,
+                width,
+                mask: Mask::Causal,
+                cached: width,
+                borrows_cache: false,
+            }),
         ]
     }
 }

@@ -50,6 +50,10 @@ pub(crate) struct Scores {
     /// Multiply-adds for one head and one pair.
     pub(crate) width: u64,
     pub(crate) mask: Mask,
+    /// The values that generation keeps for one key.
+    pub(crate) cached: u64,
+    /// Whether an earlier layer wrote them.
+    pub(crate) borrows_cache: bool,
 }
 
 /// Work of a recurrent layer that is no product with weights, and so can only be estimated.
@@ -58,6 +62,14 @@ pub(crate) struct Recurrence {
     pub(crate) name: &'static str,
     /// They multiply to the multiply-adds for one token.
     pub(crate) factors: [(u64, &'static str); 3],
+}
+
+impl Recurrence {
+    /// The values that one sequence carries from token to token.
+    pub(crate) fn state(&self) -> Count {
+        let [_products, (channels, _), (depth, _)] = self.factors;
+        Count::from(channels) * depth
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,12 +1,13 @@
 //! A scenario on its way to someone else, as a link or a file.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::stored::{Stored, VERSION};
+use super::stored::{Stored, VERSION, unreadable};
 use super::{Scenario, link};
 use crate::choice::choice;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
+use crate::rl::RlStep;
 use crate::utilization::Measurement;
 use crate::{Count, Questions, StepFigures, limits, text};
 
@@ -18,6 +19,8 @@ choice! {
         Overview = "overview", "Overview", "One plan: where its FLOPs go, and who waits.";
         Compare = "compare", "Compare", "Cost proxies, strategies and packers, side by side.";
         Utilization = "utilization", "Utilization", "A measured run's MFU, and why a dashboard may say otherwise.";
+        RlStep = "rl-step", "RL step", "Generation, scoring and training, side by side.";
+        Lessons = "lessons", "Lessons", "Six short lessons that drive the calculator.";
     }
 }
 
@@ -39,6 +42,30 @@ pub struct Saved {
     pub timeline: Option<String>,
     #[doc(hidden)]
     pub run: Option<Measurement>,
+    #[doc(hidden)]
+    pub rl_step: Option<RlStep>,
+    #[doc(hidden)]
+    pub lesson: Option<LessonPlace>,
+    /// Scenario A, where this one is B.
+    #[doc(hidden)]
+    pub pinned: Option<Box<Saved>>,
+    /// The sender's own words, which are only ever text.
+    #[doc(hidden)]
+    pub title: String,
+    #[doc(hidden)]
+    pub note: String,
+}
+
+/// A step of a lesson.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct LessonPlace {
+    /// The lesson's.
+    pub id: String,
+    /// From 0.
+    pub step: u32,
 }
 
 impl Saved {
@@ -52,6 +79,11 @@ impl Saved {
             questions: Questions::default(),
             timeline: None,
             run: None,
+            rl_step: None,
+            lesson: None,
+            pinned: None,
+            title: String::new(),
+            note: String::new(),
         }
     }
 
@@ -80,9 +112,23 @@ impl Saved {
         Ok(link::encode(json.as_bytes()))
     }
 
+    /// A link to the page at `page`.
+    ///
+    /// # Errors
+    /// As for [`Self::to_fragment`].
+    pub fn to_link(&self, page: &str) -> Result<String> {
+        Ok(format!("{}#{}", page.split('#').next().unwrap_or_default(), self.to_fragment()?))
+    }
+
+    /// A JSON Schema for scenario files.
+    #[cfg(feature = "schema")]
+    pub fn schema() -> String {
+        serde_json::to_string_pretty(&schemars::schema_for!(Stored)).expect("every key is a string")
+    }
+
     /// The contents of a scenario file.
     pub fn to_file(&self) -> String {
-        serde_json::to_string(&Stored::of(self)).expect("every key is a string")
+        serde_json::to_string(&Stored::of(self, None)).expect("every key is a string")
     }
 
     /// A sentence with both figures, if this release's `shown` differs from what the sender saw.
@@ -101,17 +147,8 @@ impl Saved {
         struct Versioned {
             flopsheet: u64,
         }
-        let unreadable = |fault: serde_json::Error| {
-            let fault: String = fault.to_string().chars().take(160).collect();
-            let advice = if fault.starts_with("unknown") {
-                "It may be from a newer release: reload the page, or update the command."
-            } else {
-                "Ask the sender to save it again."
-            };
-            Error::new(Field::Link, format!("This scenario cannot be read: {fault}."), advice)
-        };
         check_version(serde_json::from_slice::<Versioned>(json).map_err(unreadable)?.flopsheet)?;
-        serde_json::from_slice::<Stored>(json).map_err(unreadable)?.open()
+        serde_json::from_slice::<Stored>(json).map_err(unreadable)?.open(None)
     }
 }
 

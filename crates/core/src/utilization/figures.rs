@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::explain::explain;
 use super::run::Run;
 use super::{Explanation, Measurement, Rate};
-use crate::display::{amount, compact, counted, duration, flops, grouped, percent};
+use crate::display::{amount, compact, counted, duration, flops, grouped, percent, precise};
 use crate::error::Result;
 use crate::{Choice, Convention, Finding, Formula, FormulaLine, Scenario};
 
@@ -191,11 +191,8 @@ impl Utilization {
 
     /// The working behind its figures, each under its key.
     pub fn formulas(&self, measurement: &Measurement) -> Vec<Formula> {
-        let exact = |value: f64| {
-            if value >= 1e6 { grouped(value.round() as u128) } else { format!("{value:.6}") }
-        };
         let [rate, token, step] =
-            [self.tokens_per_second, self.flops_per_token, self.step_seconds].map(exact);
+            [self.tokens_per_second, self.flops_per_token, self.step_seconds].map(precise);
         let (gpus, peak) = (grouped(measurement.gpus), format!("{} TFLOP/s", self.peak_tflops));
         let (job, hardware) = (
             f64::from(measurement.gpus),
@@ -205,12 +202,12 @@ impl Utilization {
             let line = |label: &str, expression, value: f64| FormulaLine {
                 label: label.into(),
                 expression,
-                value: exact(value),
+                value: precise(value),
             };
             let lines = vec![
                 line(
                     "FLOP/s done",
-                    format!("{rate} tokens a second × {} FLOPs a token", exact(per_token)),
+                    format!("{rate} tokens a second × {} FLOPs a token", precise(per_token)),
                     self.tokens_per_second * per_token,
                 ),
                 line(
@@ -232,13 +229,13 @@ impl Utilization {
         let replicas =
             counted(u64::from(measurement.gpus) / measurement.replica().max(1), "replica");
         let single = |figure, title, rule, expression, value| {
-            Formula::single(figure, title, rule, expression, exact(value))
+            Formula::single(figure, title, rule, expression, precise(value))
         };
         vec![
             ratio(
                 "mfu_percent",
                 "Model FLOPs utilization",
-                "The exact FLOPs of forward and backward, for real tokens, over the dense peak.",
+                "The exact FLOPs of the passes that run, for real tokens, over the dense peak.",
                 self.flops_per_token,
                 self.mfu_percent,
             ),
@@ -269,7 +266,7 @@ impl Utilization {
                 "most_tokens_per_second",
                 "The most tokens a second",
                 "Every GPU at its peak, all the time.",
-                format!("{gpus} GPUs × {peak} ÷ {} FLOPs a token", exact(hardware)),
+                format!("{gpus} GPUs × {peak} ÷ {} FLOPs a token", precise(hardware)),
                 self.most_tokens_per_second,
             ),
         ]

@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Device, Precision, Rate};
+use super::{Accelerator, Precision, Rate};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result, quoted};
 use crate::scenario::within;
 use crate::{Choice, Convention, limits};
 
-const MOST_GPUS: u64 = 1 << 24;
+pub(crate) const MOST_GPUS: u64 = 1 << 24;
 
 /// A figure as a dashboard shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Reported {
     /// The MFU.
@@ -47,9 +48,10 @@ impl Reported {
 
 /// One run of a scenario's model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Measurement {
-    /// A [`Device`]'s id, or `custom`.
+    /// As in [`Accelerator`].
     pub device: String,
     /// That of its matrix products.
     pub precision: Precision,
@@ -78,9 +80,6 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// The id of a device that is not in the table.
-    pub const CUSTOM_DEVICE: &str = "custom";
-
     /// With the default for everything else.
     pub fn new(device: &str, gpus: u32, rate: Rate) -> Self {
         Self {
@@ -105,22 +104,26 @@ impl Measurement {
         self.model_parallel.iter().fold(1, |gpus: u64, &ways| gpus.saturating_mul(ways.into()))
     }
 
-    /// The device, unless it is a custom one, and the peak in TFLOP/s.
+    /// Its device, precision and peak.
+    pub fn accelerator(&self) -> Accelerator {
+        Accelerator {
+            device: self.device.clone(),
+            precision: self.precision,
+            peak_tflops: self.peak_tflops,
+        }
+    }
+
+    /// The same, with the device's peak written out, so that a link does not depend on the table.
     ///
     /// # Errors
-    /// When the device is unknown or has no such peak.
-    pub fn hardware(&self) -> Result<(Option<&'static Device>, f64)> {
-        let device =
-            (self.device != Self::CUSTOM_DEVICE).then(|| Device::find(&self.device)).transpose()?;
-        match (self.peak_tflops, device) {
-            (Some(peak @ 0.001..=1e9), _) => Ok((device, peak)),
-            (None, Some(device)) => Ok((Some(device), device.required_peak(self.precision)?)),
-            _ => Err(Error::new(
-                Field::DevicePeak,
-                "The peak is missing or out of range.",
-                "Give one GPU's dense TFLOP/s, from 0.001 to 1e9.",
-            )),
-        }
+    /// When a value is out of range, or the device is unknown or has no such peak.
+    pub fn checked(self) -> Result<Self> {
+        self.check()?;
+        Ok(Self { peak_tflops: Some(self.peak()?), ..self })
+    }
+
+    pub(super) fn peak(&self) -> Result<f64> {
+        self.accelerator().peak([Field::Device, Field::Precision, Field::DevicePeak])
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -173,19 +176,8 @@ impl Measurement {
                 "Give one from 1e-6 to 1e15.",
             );
         }
-        let percents = [
-            (Field::RealPercent, self.real_percent),
-            (Field::AssumedPercent, self.assumed_percent),
-        ];
-        if let Some((field, _)) =
-            percents.into_iter().find(|(_, percent)| !(0.01..=100.0).contains(percent))
-        {
-            return refuse(
-                field,
-                "The share is out of range.",
-                "Give a percentage from 0.01 to 100.",
-            );
-        }
+        check_share(Field::RealPercent, self.real_percent)?;
+        check_share(Field::AssumedPercent, self.assumed_percent)?;
         if self.reported.is_some_and(|reported| !(1e-6..=1e9).contains(&reported.percent)) {
             return refuse(
                 Field::Reported,
@@ -202,4 +194,10 @@ impl Measurement {
             None => Ok(()),
         }
     }
+}
+
+pub(crate) fn check_share(field: Field, percent: f64) -> Result<()> {
+    let refusal =
+        || Error::new(field, "The share is out of range.", "Give a percentage from 0.01 to 100.");
+    (0.01..=100.0).contains(&percent).then_some(()).ok_or_else(refusal)
 }

@@ -30,7 +30,7 @@ impl<'a> Run<'a> {
         let (model, given) = (&scenario.model, &scenario.settings.training);
         let training = Training { pad: false, attention: AttentionSpan::Document, ..given.clone() };
         let lengths = match measurement.seq_len {
-            Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes())?,
+            Some(tokens) => Lengths::one(tokens)?,
             None => scenario.lengths.clone(),
         };
         let (distinct, row) = (
@@ -46,7 +46,7 @@ impl<'a> Run<'a> {
             batch: Batch::new(distinct, row),
             symbols: Symbols::of(model).ok(),
             flops: count_flops(model, &lengths, &training, None)?,
-            peak: measurement.hardware()?.1,
+            peak: measurement.peak()?,
             lengths,
             training,
         })

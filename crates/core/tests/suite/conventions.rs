@@ -86,7 +86,7 @@ fn a_wrong_input_is_refused_by_its_key() {
         (json!({}), "no lengths"),
         (json!({"seqlens": [-1]}), "seqlens"),
         (json!({"seqlens": [4], "seconds": 0, "gpus": 1, "peak_flops": 1}), "seconds"),
-        (json!({"prompt_lens": [4, 4], "response_lens": [1]}), "1 response for 2 prompts"),
+        (json!({"prompt_lens": [4, 4], "response_lens": [1]}), "need 2 responses, not 1"),
         (json!([4]), "not a JSON object"),
     ];
     for (input, named) in cases {

@@ -25,6 +25,7 @@ use crate::{BalanceBy, Packer, Scenario};
 
 /// What a comparison asks, beyond the scenario itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Questions {

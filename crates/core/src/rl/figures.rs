@@ -1,0 +1,235 @@
+//! Each call's FLOPs and time.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Call, CallKind, Generation, Logged, RlStep};
+use crate::cost::{Pass, Pricing, RowRule};
+use crate::error::{Error, Field, Result};
+use crate::generation::{Rollouts, Serving};
+use crate::lengths::Sample;
+use crate::{Count, Model, Scenario, Training};
+
+/// Where an RL step goes. No figure is clamped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RlFigures {
+    /// Of all calls.
+    pub total_flops: Count,
+    /// The calls, one after another.
+    pub step_seconds: f64,
+    /// Each call's time on its own GPUs.
+    pub gpu_hours: f64,
+    /// That of the first call that generates.
+    pub actor_mfu_percent: Option<f64>,
+    /// The same.
+    pub actor_mbu_percent: Option<f64>,
+    /// That of the first call that trains.
+    pub learner_mfu_percent: Option<f64>,
+    /// In the step.
+    pub prompts: u64,
+    /// The same.
+    pub responses: u64,
+    /// One GPU's dense peak.
+    pub peak_tflops: f64,
+    /// One GPU's memory bandwidth.
+    pub bandwidth_gb_s: f64,
+    /// In the order that they run in.
+    pub calls: Vec<CallFigures>,
+    /// What the figures take for granted.
+    pub assumptions: Vec<String>,
+}
+
+/// One call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallFigures {
+    /// As it was given.
+    pub name: String,
+    /// The same.
+    pub kind: CallKind,
+    /// The same.
+    pub gpus: u32,
+    /// Those that it needs, without recomputation.
+    pub flops: Count,
+    /// Measured, or else estimated from `least_seconds`.
+    pub seconds: f64,
+    /// Which.
+    pub measured: bool,
+    /// With the GPUs at their limits.
+    pub least_seconds: f64,
+    /// Its FLOPs over its GPUs' peak.
+    pub mfu_percent: f64,
+    /// If it generates: its bytes over its GPUs' bandwidth.
+    pub mbu_percent: Option<f64>,
+    /// If it generates.
+    pub generation: Option<Generation>,
+    /// What other tools would log for it, if they can count its model.
+    pub logged: Option<Logged>,
+}
+
+/// What one call runs on.
+pub(super) enum Input {
+    Rollouts(Rollouts),
+    /// Each, and how many times it comes.
+    Sequences(Vec<(Sample, u64)>),
+}
+
+impl RlStep {
+    /// Its figures. The scenario gives the policy, the way of training and the seed.
+    ///
+    /// # Errors
+    /// When a value is out of range, the responses do not match the prompts, or a model cannot do its call.
+    #[inline(never)]
+    pub fn figures(&self, scenario: &Scenario) -> Result<RlFigures> {
+        self.check()?;
+        let (peak_tflops, bandwidth_gb_s) =
+            (self.peak_tflops()?, self.accelerator.bandwidth(self.bandwidth_gb_s)?);
+        let (rollouts, limits) = (
+            self.rollouts(None, scenario.settings.seed)?,
+            [peak_tflops * 1e12, bandwidth_gb_s * 1e9],
+        );
+        let mut calls = Vec::new();
+        for (place, call) in self.calls.iter().enumerate() {
+            let own_fault = |refusal: Error| match refusal.field {
+                Field::Model | Field::LoraTargets if call.model.is_some() => {
+                    refusal.at(Field::CallModel).in_call(place)
+                }
+                Field::CallLengths => refusal.in_call(place),
+                _ => refusal,
+            };
+            calls.push(self.call(call, scenario, &rollouts, limits).map_err(own_fault)?);
+        }
+        let first = |kind| calls.iter().find(|call| call.kind == kind);
+        Ok(RlFigures {
+            total_flops: calls.iter().map(|call| call.flops).sum::<Count>().checked()?,
+            step_seconds: calls.iter().map(|call| call.seconds).sum(),
+            gpu_hours: calls.iter().map(|call| call.seconds * f64::from(call.gpus) / 3600.0).sum(),
+            actor_mfu_percent: first(CallKind::Generate).map(|call| call.mfu_percent),
+            actor_mbu_percent: first(CallKind::Generate).and_then(|call| call.mbu_percent),
+            learner_mfu_percent: first(CallKind::Train).map(|call| call.mfu_percent),
+            prompts: rollouts.prompts.len() as u64,
+            responses: rollouts.responses.len() as u64,
+            peak_tflops,
+            bandwidth_gb_s,
+            assumptions: self.assumptions(scenario),
+            calls,
+        })
+    }
+
+    /// `limits` are one GPU's FLOPs a second and bytes a second.
+    fn call(
+        &self,
+        call: &Call,
+        scenario: &Scenario,
+        rollouts: &Rollouts,
+        limits: [f64; 2],
+    ) -> Result<CallFigures> {
+        let (model, all) = (
+            call.model.as_ref().unwrap_or(&scenario.model),
+            limits.map(|limit| limit * f64::from(call.gpus)),
+        );
+        let input = match (call.kind, &call.lengths) {
+            (CallKind::Generate, own) => {
+                Input::Rollouts(self.rollouts(own.as_ref(), scenario.settings.seed)?)
+            }
+            (_, Some(own)) => Input::Sequences(own.table.samples().collect()),
+            (_, None) => Input::Sequences(
+                rollouts
+                    .samples()
+                    .map(|(prompt, response)| (Sample::text(prompt + response), 1))
+                    .collect(),
+            ),
+        };
+        let (flops, least_seconds, reached, generation) = match &input {
+            Input::Rollouts(rollouts) => {
+                let serving = Serving::new(model, self.accelerator.precision.bytes())?;
+                let engine = limits.map(|limit| limit * f64::from(call.gpus_per_engine));
+                let generation = Generation::new(&serving, rollouts, call.engines(), engine);
+                generation.load().bytes().checked()?;
+                (
+                    generation.load().flops,
+                    generation.slowest().least_seconds(),
+                    self.percent_of_roofline,
+                    Some(generation),
+                )
+            }
+            Input::Sequences(sequences) => {
+                let [needed, run] = passes(call, model, &scenario.settings.training, sequences)?;
+                (needed, run.to_f64() / all[0], self.percent_of_peak, None)
+            }
+        };
+        let seconds = call.seconds.unwrap_or(least_seconds * 100.0 / reached);
+        let possible = all.map(|limit| limit * seconds);
+        Ok(CallFigures {
+            name: call.name.clone(),
+            kind: call.kind,
+            gpus: call.gpus,
+            flops: flops.checked()?,
+            seconds,
+            measured: call.seconds.is_some(),
+            least_seconds,
+            mfu_percent: 100.0 * flops.to_f64() / possible[0],
+            mbu_percent: generation
+                .as_ref()
+                .map(|one| 100.0 * one.load().bytes().to_f64() / possible[1]),
+            generation,
+            logged: Logged::new(call, model, &input, possible),
+        })
+    }
+}
+
+/// The FLOPs that a call needs, and those that it runs.
+fn passes(
+    call: &Call,
+    model: &Model,
+    training: &Training,
+    sequences: &[(Sample, u64)],
+) -> Result<[Count; 2]> {
+    let (plain, is_training) = (Training::default(), call.kind == CallKind::Train);
+    let training = if is_training { training } else { &plain };
+    let pricing = Pricing::new(model, training)?;
+    let pricing = if call.value_head { pricing.with_value_head(model) } else { pricing };
+    let total = |pass| {
+        let (rates, rule) = (pricing.rates(pass), RowRule::useful(training));
+        sequences.iter().map(|&(sample, times)| rates.cost(rule, &[sample]) * times).sum()
+    };
+    Ok(if is_training {
+        [Pass::Train, Pass::Hardware].map(total)
+    } else {
+        [total(Pass::Forward); 2]
+    })
+}
+
+impl RlFigures {
+    /// The first call that generates.
+    pub fn actor(&self) -> Option<&CallFigures> {
+        self.calls.iter().find(|call| call.kind == CallKind::Generate)
+    }
+
+    /// The first call that trains.
+    pub fn learner(&self) -> Option<&CallFigures> {
+        self.calls.iter().find(|call| call.kind == CallKind::Train)
+    }
+
+    /// The call that takes longest.
+    pub fn longest(&self) -> &CallFigures {
+        self.calls
+            .iter()
+            .fold(&self.calls[0], |most, one| if one.seconds > most.seconds { one } else { most })
+    }
+
+    /// The FLOPs a byte above which the peak binds, and not the bandwidth.
+    pub fn ridge(&self) -> f64 {
+        self.peak_tflops * 1e3 / self.bandwidth_gb_s
+    }
+
+    /// The most that one GPU can do at so many FLOPs a byte.
+    pub fn roof_tflops(&self, intensity: f64) -> f64 {
+        self.peak_tflops * (intensity / self.ridge()).min(1.0)
+    }
+}
+
+impl CallFigures {
+    /// Whether its measured time is below the least possible.
+    pub fn is_impossible(&self) -> bool {
+        self.measured && self.seconds < self.least_seconds
+    }
+}

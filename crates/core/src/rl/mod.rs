@@ -1,0 +1,29 @@
+//! One step of reinforcement learning: generation, scoring and training, side by side.
+//!
+//! For the page and the command. It is not a stable API.
+
+mod engines;
+mod figures;
+mod logged;
+mod presets;
+mod sampling;
+mod step;
+mod wording;
+
+pub use self::engines::{Engine, Generation, Stretch};
+pub use self::figures::{CallFigures, RlFigures};
+pub use self::logged::{Logged, OpenInstruct};
+pub use self::presets::Algorithm;
+pub use self::step::{Call, CallKind, RlStep};
+pub use crate::generation::Load;
+use crate::generation::Serving;
+use crate::utilization::Precision;
+use crate::{Count, Model, Result};
+
+/// What one more token adds to the cache of `model`, at 16 bits a value.
+///
+/// # Errors
+/// When the model cannot generate.
+pub fn cache_bytes_per_token(model: &Model) -> Result<Count> {
+    Ok(Serving::new(model, Precision::Bf16.bytes())?.cache_bytes_per_token())
+}

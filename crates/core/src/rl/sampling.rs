@@ -1,0 +1,114 @@
+//! One step's prompts and responses, from lists or from distributions.
+//!
+//! A list is taken in its order, and anything else is drawn by the seed. Links store only the seed,
+//! so these rules can never change.
+
+use super::RlStep;
+use crate::display::{counted, grouped};
+use crate::error::{Error, Field, Result};
+use crate::generation::Rollouts;
+use crate::lengths::{Draw, Origin};
+use crate::{Lengths, limits};
+
+/// Sets the responses' stream apart from the prompts', whose seed never has this bit.
+const RESPONSES: u64 = 1 << 62;
+
+impl RlStep {
+    /// `own` are a call's responses, in place of the step's.
+    pub(super) fn rollouts(&self, own: Option<&Lengths>, seed: u64) -> Result<Rollouts> {
+        let samples = u64::from(self.samples_per_prompt);
+        let field = if own.is_some() { Field::CallLengths } else { Field::Responses };
+        let table = &self.prompts.table;
+        // A list with both columns has a row for each response, so each prompt comes several times.
+        let is_paired = !table.prompt.is_empty() && !table.has_counts();
+        let given =
+            if is_paired { table.population().div_ceil(samples) } else { table.population() };
+        let wanted = self.prompts_per_step.map_or(given, u64::from);
+        if wanted * samples > limits::STEP_SEQUENCES {
+            let problem = format!(
+                "That makes {} a step; the limit is 2^20.",
+                counted(wanted * samples, "response")
+            );
+            return Err(Error::new(
+                Field::PromptsPerStep,
+                problem,
+                "Take fewer prompts, or fewer samples.",
+            ));
+        }
+        if wanted > given && !matches!(self.prompts.origin, Origin::Described(_)) {
+            let problem = format!("The prompt lengths hold only {}.", counted(given, "prompt"));
+            return Err(Error::new(
+                Field::PromptsPerStep,
+                problem,
+                "Take fewer, or leave this empty for all.",
+            ));
+        }
+        let missing = || {
+            let advice =
+                "Paste them here, or give the prompts as a table with prompt and response columns.";
+            Error::new(field, "There are no response lengths.", advice)
+        };
+        let responses = own
+            .or(self.responses.as_ref())
+            .or((!table.prompt.is_empty()).then_some(&self.prompts))
+            .ok_or_else(missing)?;
+
+        let mut prompts = taken(&self.prompts, wanted, seed, Side::Prompt, Field::Prompts)?;
+        if is_paired {
+            prompts = one_of_each_group(&prompts, samples as usize)?;
+        }
+        if let Some(place) = prompts.iter().position(|&tokens| tokens == 0) {
+            let problem = format!("Prompt {} has no tokens.", grouped(place as u64 + 1));
+            return Err(Error::new(Field::Prompts, problem, "Count its first token too."));
+        }
+        // Two lists must match in whole, even if the step takes only their start.
+        if table.has_counts() || responses.table.has_counts() {
+            prompts.truncate(wanted as usize);
+        }
+        let responses =
+            taken(responses, wanted * samples, seed | RESPONSES, Side::Response, field)?;
+        Ok(Rollouts::new(prompts, responses, samples, field)?.part(0, wanted as usize))
+    }
+}
+
+/// Which part of a sequence is meant, where a table has both.
+enum Side {
+    Prompt,
+    Response,
+}
+
+/// All of a list, or `count` draws from anything else. A description is spread over just that many.
+fn taken(lengths: &Lengths, count: u64, seed: u64, side: Side, field: Field) -> Result<Vec<u32>> {
+    let table = lengths.resized(count).map_err(|refusal| refusal.at(field))?.table;
+    let count = if table.has_counts() { count } else { table.population() };
+    if count > table.population() {
+        let problem = format!(
+            "The step needs {}, and there are {}.",
+            counted(count, "length"),
+            grouped(table.population())
+        );
+        return Err(Error::new(field, problem, "Give more, or take fewer prompts a step."));
+    }
+    let tokens = |row: u32| match (table.prompt.get(row as usize), &side) {
+        (Some(&prompt), Side::Prompt) => prompt,
+        (prompt, _) => table.length[row as usize] - prompt.unwrap_or(&0),
+    };
+    Ok(Draw::new(table.clone(), seed).rows(count).into_iter().map(tokens).collect())
+}
+
+fn one_of_each_group(rows: &[u32], samples: usize) -> Result<Vec<u32>> {
+    match rows.chunks(samples).position(|group| group.iter().any(|tokens| *tokens != group[0])) {
+        Some(group) => {
+            let [first, last] = [group * samples + 1, rows.len().min((group + 1) * samples)]
+                .map(|row| grouped(row as u64));
+            let problem =
+                format!("Rows {first} to {last} should share a prompt, but their prompts differ.");
+            Err(Error::new(
+                Field::SamplesPerPrompt,
+                problem,
+                "Use 1 if each row has its own prompt.",
+            ))
+        }
+        None => Ok(rows.iter().copied().step_by(samples).collect()),
+    }
+}
