@@ -1,20 +1,20 @@
 //! The root: one state, wired to the worker and to the address bar.
 
-use flopsheet_core::{Choice, View};
 use gloo_events::EventListener;
 use js_sys::{Function, Promise};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::prelude::*;
 
-use crate::browser::{self, address, files};
+use crate::browser::{self, address, files, storage};
 use crate::engine::Engine;
-use crate::header::{Header, Notices};
-use crate::inputs::Inputs;
-use crate::messages::{Request, Response};
-use crate::results::{Charts, FormulaDialog, Headline};
-use crate::state::{Action, Notice, Phase, State, Store};
-use crate::{compare, utilization};
+use crate::form::Form;
+use crate::header::Header;
+use crate::messages::{Export, Request, Response};
+use crate::page::Page;
+use crate::results::FormulaDialog;
+use crate::state::{Action, Notice, State, Store};
+use crate::widgets::Glossary;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct AppProps {
@@ -24,17 +24,22 @@ pub(crate) struct AppProps {
 
 #[component]
 pub(crate) fn App(props: &AppProps) -> Html {
-    let store = use_reducer(State::new);
+    let store = use_reducer(State::default);
     let engine = (*use_memo((), |()| connect(&props.spawn_worker, &store))).clone();
 
     use_effect_with((), {
         let (engine, dispatcher) = (engine.clone(), store.dispatcher());
         move |()| {
-            if !open_address(&engine) {
-                dispatcher.dispatch(Action::Refresh);
+            if !open(&engine, address::fragment()) {
+                let is_restored = open(&engine, storage::get(storage::SCENARIO));
+                dispatcher.dispatch(if is_restored {
+                    Action::Tell(Notice::Restored)
+                } else {
+                    Action::Refresh
+                });
             }
             let listener = EventListener::new(&browser::window(), "hashchange", move |_| {
-                open_address(&engine);
+                open(&engine, address::fragment());
             });
             move || drop(listener)
         }
@@ -59,44 +64,28 @@ pub(crate) fn App(props: &AppProps) -> Html {
             }
         }
     });
-    use_effect_with(store.export.clone(), {
+    // A file waits for the last edit, and is asked for again if one comes first.
+    use_effect_with(store.export.clone().filter(|_| store.is_linked()), {
         let engine = engine.clone();
-        move |export| export.iter().for_each(|(what, _)| engine.send(Request::Save(what.clone())))
+        move |export| export.iter().for_each(|what| engine.send(Request::Save(what.clone())))
     });
     // A link that would not open stays in the address bar, for its sender to look at.
     let keeps_address = matches!(store.notice, Some(Notice::CannotOpen(_)));
-    use_effect_with((store.link.clone(), keeps_address), |(link, keeps_address)| {
-        if let Some(link) = link.as_ref().filter(|_| !keeps_address) {
-            address::show(link.fragment.as_deref());
+    use_effect_with((store.link.clone(), keeps_address), {
+        let store = store.clone();
+        move |(link, keeps_address)| {
+            if let Some(link) = link.as_ref().filter(|_| !keeps_address) {
+                address::show(link.fragment.as_deref());
+                keep_for_the_next_visit(&store, link.fragment.as_deref());
+            }
         }
     });
-
-    let state = match store.phase {
-        Phase::Ready if store.awaits_code() => "planning",
-        Phase::Ready => "ready",
-        Phase::Broken => "stale",
-        Phase::Evaluating | Phase::Reading(_) => "evaluating",
-        Phase::Linking | Phase::Planning(..) => "planning",
-    };
-    let view = store.form.view;
-    let cards = match view {
-        View::Overview => html! { <Charts /> },
-        _ if store.awaits_code() => Html::default(),
-        View::Utilization => utilization::cards(&store),
-        _ => html! { <compare::Cards /> },
-    };
     html! {
         <ContextProvider<Store> context={store}>
             <Header {engine} />
-            <main data-state={state} data-view={view.id()}>
-                <div class="lead">
-                    <Notices />
-                    <Headline />
-                </div>
-                <Inputs />
-                {cards}
-            </main>
+            <Page />
             <FormulaDialog />
+            <Glossary />
         </ContextProvider<Store>>
     }
 }
@@ -104,14 +93,40 @@ pub(crate) fn App(props: &AppProps) -> Html {
 fn connect(spawn_worker: &Function, store: &Store) -> Engine {
     let dispatcher = store.dispatcher();
     let respond = Callback::from(move |response| match response {
-        Response::Saved(name, contents) => files::download(&name, &contents),
+        Response::Saved(contents, what) => {
+            let dispatcher = dispatcher.clone();
+            dispatcher.dispatch(Action::Export(None));
+            spawn_local(async move {
+                match (contents, &what) {
+                    (Err(refusal), _) => {
+                        dispatcher.dispatch(Action::Tell(Notice::CannotExport(refusal)))
+                    }
+                    (Ok(text), Export::Markdown { to_clipboard: true, .. })
+                        if address::copy(&text).await =>
+                    {
+                        dispatcher.dispatch(Action::Tell(Notice::Copied))
+                    }
+                    (Ok(text), _) => files::download(what.file_name(), &text),
+                }
+            });
+        }
         response => dispatcher.dispatch(Action::Worker(response)),
     });
     Engine::new(spawn_worker.clone(), respond)
 }
 
-/// Whether the address holds anything to open.
-fn open_address(engine: &Engine) -> bool {
-    let link = address::fragment().and_then(|fragment| files::blob(&fragment));
+/// Whether there is anything to open.
+fn open(engine: &Engine, fragment: Option<String>) -> bool {
+    let link = fragment.and_then(|fragment| files::blob(&fragment));
     link.map(|link| engine.send(Request::Open(link))).is_some()
+}
+
+/// A lesson's scenario is not the user's own, and neither is the example until they ask for it.
+fn keep_for_the_next_visit(store: &Store, fragment: Option<&str>) {
+    let is_example = store.form.has_inputs_of(&Form::default());
+    if store.form.lesson.is_none()
+        && (!is_example || store.history.can_undo() || store.history.can_redo())
+    {
+        storage::set(storage::SCENARIO, fragment.filter(|_| !is_example));
+    }
 }

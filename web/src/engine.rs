@@ -1,5 +1,5 @@
 //! The page's side of the worker: only answers to the newest request get through, and a worker
-//! that is too deep in old work to listen is replaced.
+//! that has died, or is too deep in old work to listen, is replaced.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -27,6 +27,8 @@ struct Inner {
     newest: u32,
     /// Replaces the worker unless it starts on the newest request in time.
     watchdog: Option<Timeout>,
+    /// The newest request, until a crash has been answered by sending it again.
+    retry: Option<Request>,
 }
 
 struct Running {
@@ -56,6 +58,7 @@ impl Engine {
             running: None,
             newest: 0,
             watchdog: None,
+            retry: None,
         })))
     }
 
@@ -63,6 +66,7 @@ impl Engine {
         if !matches!(request, Request::Save(_)) {
             let mut inner = self.0.borrow_mut();
             inner.newest += 1;
+            inner.retry = Some(request.clone());
             let (engine, again) = (Rc::downgrade(&self.0), request.clone());
             let replace = move || with(&engine, |engine| engine.replace_worker(&again));
             let watched = inner.running.as_ref().is_some_and(|running| running.has_spoken);
@@ -123,13 +127,16 @@ impl Engine {
         }
     }
 
-    /// The next request starts a new worker.
+    /// A new worker gets one try at the same request. After that, it takes another request to start one.
     fn crash(&self) {
         let mut inner = self.0.borrow_mut();
         (inner.running, inner.watchdog) = (None, None);
-        let respond = inner.respond.clone();
+        let (retry, respond) = (inner.retry.take(), inner.respond.clone());
         drop(inner);
-        respond.emit(Response::Crashed);
+        match retry {
+            Some(request) => self.post(&request),
+            None => respond.emit(Response::Crashed),
+        }
     }
 }
 

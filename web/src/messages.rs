@@ -3,15 +3,19 @@
 use std::rc::Rc;
 
 use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
+use flopsheet_core::review::Changes;
+use flopsheet_core::rl::RlFigures;
 use flopsheet_core::utilization::{Measurement, Utilization};
 use flopsheet_core::{
     Comparison, Error, Extremes, Flops, Formula, LengthsReport, Measured, ModelReport, Offer,
     OverlongReport, Part, Settings, StepFigures, Summary, TimeFit,
 };
+use flopsheet_core::{LessonPlace, View};
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
 use crate::form::Form;
+use crate::lessons::Telling;
 use crate::wire::Sealed;
 
 /// A message, and the number of the request that it is or answers.
@@ -34,6 +38,23 @@ pub(crate) enum Export {
     Plan,
     /// The same, by the contender with this id.
     PlanOf(String),
+    Report,
+    /// `page` is the address that its link opens on.
+    Markdown {
+        page: String,
+        to_clipboard: bool,
+    },
+}
+
+impl Export {
+    pub(crate) fn file_name(&self) -> &'static str {
+        match self {
+            Self::Scenario => "scenario.flopsheet.json",
+            Self::Plan | Self::PlanOf(_) => "plan.json",
+            Self::Report => "report.json",
+            Self::Markdown { .. } => "flopsheet.md",
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,8 +76,10 @@ pub(crate) enum Response {
     Summarised(Result<Rc<StepsView>, Error>),
     /// A form, and a note if its sender saw another figure.
     Opened(Result<(Rc<Form>, Option<String>), Error>),
-    /// A file's name and contents.
-    Saved(String, String),
+    /// A file's contents, and what was asked for.
+    Saved(Result<String, Error>, Export),
+    Told(Rc<Sealed<Told>>),
+    Reviewed(Rc<Sealed<Result<Changes, Error>>>),
     /// Never sent: the page's own word for a worker that died.
     Crashed,
 }
@@ -69,7 +92,10 @@ pub(crate) struct Evaluated {
     pub(crate) calibration: Option<Rc<CalibrationView>>,
     pub(crate) step: Option<Rc<StepView>>,
     pub(crate) run: Option<Rc<Sealed<RunView>>>,
+    pub(crate) rl_step: Option<Rc<Sealed<RlView>>>,
     pub(crate) errors: Vec<Error>,
+    /// The other views whose inputs are refused, and so are not in the link.
+    pub(crate) left_out: Vec<View>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -128,6 +154,20 @@ pub(crate) struct CalibrationView {
 pub(crate) struct RunView {
     pub(crate) measurement: Measurement,
     pub(crate) figures: Utilization,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RlView {
+    pub(crate) figures: RlFigures,
+    /// How the prompts were read, and the responses.
+    pub(crate) read_as: [String; 2],
+}
+
+/// A lesson's step. Its last page has nothing to work out.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Told {
+    pub(crate) place: LessonPlace,
+    pub(crate) telling: Option<Result<Telling, Error>>,
 }
 
 /// The step on show, as one contender plans it.

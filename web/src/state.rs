@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use flopsheet_core::review::Changes;
 use flopsheet_core::{Comparison, Error, Field, Formula, Offer, Part, View};
 use yew::prelude::*;
 
 use crate::form::Form;
+use crate::history::History;
 use crate::messages::{
-    CalibrationView, Export, LengthsView, Link, ModelView, Response, RunView, StepView, StepsView,
-    Timeline,
+    CalibrationView, Export, LengthsView, Link, ModelView, Response, RlView, RunView, StepView,
+    StepsView, Timeline, Told,
 };
 use crate::wire::Sealed;
 
@@ -20,9 +22,10 @@ pub(crate) fn use_store() -> Store {
 }
 
 /// Each result is the last good one, and outlives an input that breaks.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct State {
     pub(crate) form: Rc<Form>,
+    pub(crate) history: History,
     /// Goes up whenever the form should be evaluated.
     pub(crate) revision: u32,
     pub(crate) phase: Phase,
@@ -34,12 +37,20 @@ pub(crate) struct State {
     pub(crate) offer: Option<Rc<Offer>>,
     pub(crate) calibration: Option<Rc<CalibrationView>>,
     pub(crate) run: Option<Rc<Sealed<RunView>>>,
+    pub(crate) rl_step: Option<Rc<Sealed<RlView>>>,
+    pub(crate) changes: Option<Rc<Sealed<Result<Changes, Error>>>>,
+    pub(crate) told: Option<Rc<Sealed<Told>>>,
+    /// The reader's prediction, in the open step of a lesson.
+    pub(crate) guess: Option<usize>,
+    /// The views whose inputs are refused, and so are not in the link.
+    pub(crate) left_out: Vec<View>,
     pub(crate) parts: Vec<Shown>,
     pub(crate) timeline: Option<Rc<Timeline>>,
-    /// The file that was last asked for, and a count that goes up each time.
-    pub(crate) export: Option<(Export, u32)>,
+    /// A file that has been asked for, and has not come yet.
+    pub(crate) export: Option<Export>,
     pub(crate) link: Option<Rc<Link>>,
-    has_all_code: bool,
+    pub(crate) has_all_code: bool,
+    is_code_asked_for: bool,
     pub(crate) notice: Option<Notice>,
     pub(crate) formula: Option<Formula>,
 }
@@ -54,8 +65,9 @@ pub(crate) struct Shown {
 }
 
 /// How far the worker has come with the form as it stands.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Phase {
+    #[default]
     Evaluating,
     /// This share of a large input has been read.
     Reading(f64),
@@ -73,6 +85,10 @@ pub(crate) enum Notice {
     SenderSawOtherwise(String),
     Crashed,
     NoCode,
+    Restored,
+    Copied,
+    CannotExport(Error),
+    NoPicture,
 }
 
 pub(crate) enum Action {
@@ -83,36 +99,19 @@ pub(crate) enum Action {
     /// An input that never reached the form, such as a file that is too large.
     Refuse(Error),
     Explain(Option<Formula>),
-    Export(Export),
+    Undo,
+    Redo,
+    Guess(usize),
+    Tell(Notice),
+    /// Asks for a file, or says that it has come.
+    Export(Option<Export>),
+    AskForCode,
     /// Whether the rest of the code came.
     Fetched(bool),
     Dismiss,
 }
 
 impl State {
-    pub(crate) fn new() -> Self {
-        Self {
-            form: Rc::new(Form::example()),
-            revision: 0,
-            phase: Phase::Evaluating,
-            errors: Vec::new(),
-            model: None,
-            lengths: None,
-            step: None,
-            steps: None,
-            offer: None,
-            calibration: None,
-            run: None,
-            has_all_code: false,
-            parts: Vec::new(),
-            timeline: None,
-            export: None,
-            link: None,
-            notice: None,
-            formula: None,
-        }
-    }
-
     pub(crate) fn error(&self, field: Field) -> Option<&Error> {
         self.errors.iter().find(|error| error.field == field)
     }
@@ -134,14 +133,29 @@ impl State {
         self.shown(part)?.progress
     }
 
-    /// Whether the view needs code that has not been fetched yet.
+    /// Whether the page shows anything that the first view's download leaves out.
+    pub(crate) fn needs_later_code(&self) -> bool {
+        let Form { view, pinned, lesson, .. } = &*self.form;
+        *view != View::Overview || pinned.is_some() || lesson.is_some()
+    }
+
     pub(crate) fn awaits_code(&self) -> bool {
-        self.form.view != View::Overview && !self.has_all_code
+        (self.needs_later_code() || self.is_code_asked_for) && !self.has_all_code
+    }
+
+    /// Whether the worker's scenario and link are those of the form as it stands, or will stay the last good ones.
+    pub(crate) fn is_linked(&self) -> bool {
+        !matches!(self.phase, Phase::Evaluating | Phase::Reading(_) | Phase::Linking)
     }
 
     fn refresh(&mut self) {
         self.revision += 1;
         self.phase = Phase::Evaluating;
+    }
+
+    fn start_over(&mut self) {
+        self.notice = None;
+        self.refresh();
     }
 
     fn hear(&mut self, response: Response) {
@@ -152,17 +166,21 @@ impl State {
                 self.model = evaluated.model.or(self.model.take());
                 self.lengths = evaluated.lengths.or(self.lengths.take());
                 self.run = evaluated.run.or(self.run.take());
+                self.rl_step = evaluated.rl_step.or(self.rl_step.take());
                 if self.error(Field::Timings).is_none() || self.form.timings.trim().is_empty() {
                     self.calibration = evaluated.calibration;
                 }
                 if evaluated.step.is_some() {
-                    (self.step, self.offer) = (evaluated.step, None);
+                    (self.step, self.offer, self.left_out) =
+                        (evaluated.step, None, evaluated.left_out);
                     self.parts.iter_mut().for_each(|shown| shown.progress = None);
                 }
             }
             Response::Linked(link) => (self.link, self.phase) = (Some(link), Phase::Planning(0, 1)),
             Response::Reading(share) => self.phase = Phase::Reading(share),
             Response::Progress(done, all) => self.phase = Phase::Planning(done, all),
+            Response::Told(told) => self.told = Some(told),
+            Response::Reviewed(changes) => self.changes = Some(changes),
             Response::Offered(offer) => self.offer = offer,
             Response::Timeline(timeline) => self.timeline = timeline,
             Response::Compared(part, Ok((progress, findings))) => {
@@ -181,14 +199,24 @@ impl State {
                 (self.errors, self.phase) = (vec![error], Phase::Broken)
             }
             Response::Opened(Ok((form, discrepancy))) => {
-                (self.form, self.notice) = (form, discrepancy.map(Notice::SenderSawOtherwise));
+                let is_first = self.revision == 0;
+                if !is_first {
+                    self.history.record(&self.form, &form);
+                }
+                self.notice = discrepancy
+                    .map(Notice::SenderSawOtherwise)
+                    .or(self.notice.take().filter(|_| is_first));
+                self.form = form;
                 self.refresh();
             }
             Response::Opened(Err(error)) => {
                 self.notice = Some(Notice::CannotOpen(error));
                 self.refresh();
             }
-            Response::Crashed => (self.notice, self.phase) = (Some(Notice::Crashed), Phase::Broken),
+            Response::Crashed => {
+                (self.notice, self.phase, self.export) =
+                    (Some(Notice::Crashed), Phase::Broken, None)
+            }
             Response::Started | Response::Saved(..) => {}
         }
     }
@@ -203,26 +231,38 @@ impl Reducible for State {
         match action {
             Action::Edit(edit) => {
                 edit(Rc::make_mut(&mut state.form));
+                state.history.record(&before.form, &state.form);
                 // A refusal that never reached the form is cleared by any edit, even an idle one.
                 if state.form != before.form || !state.errors.is_empty() {
-                    state.notice = None;
-                    state.refresh();
+                    state.start_over();
                 }
             }
-            Action::Refresh => {
-                state.notice = None;
-                state.refresh();
+            Action::Undo if state.history.can_undo() => {
+                state.history.undo(&mut state.form);
+                state.start_over();
             }
+            Action::Redo if state.history.can_redo() => {
+                state.history.redo(&mut state.form);
+                state.start_over();
+            }
+            Action::Undo | Action::Redo => {}
+            Action::Guess(option) => state.guess = state.guess.or(Some(option)),
+            Action::Tell(notice) => state.notice = Some(notice),
+            Action::Refresh => state.start_over(),
             Action::Worker(response) => state.hear(response),
             Action::Refuse(error) => state.errors.insert(0, error),
             Action::Explain(formula) => state.formula = formula,
-            Action::Export(what) => {
-                state.export =
-                    Some((what, before.export.as_ref().map_or(0, |(_, count)| count + 1)))
-            }
+            Action::Export(what) => state.export = what,
+            Action::AskForCode => state.is_code_asked_for = true,
             Action::Fetched(true) => state.has_all_code = true,
             Action::Fetched(false) => state.notice = Some(Notice::NoCode),
             Action::Dismiss => state.notice = None,
+        }
+        if state.form.lesson != before.form.lesson {
+            state.guess = None;
+        }
+        if state.form.pinned.is_none() {
+            state.changes = None;
         }
         self
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Ink;
 use crate::histogram::{HistogramChart, position};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Plot};
-use crate::{Chart, Detail, Table, flops};
+use crate::{Chart, Detail, Key, Table, flops};
 
 /// A curve over the histogram of lengths.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,14 @@ impl AttentionChart {
 }
 
 impl Chart for AttentionChart {
+    fn name(&self) -> String {
+        "attention".into()
+    }
+
+    fn key(&self) -> Key {
+        vec![Ink::NeutralSoft.meaning("your lengths")]
+    }
+
     fn title(&self) -> String {
         match self.overtakes_at {
             Some(tokens) => {

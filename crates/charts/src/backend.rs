@@ -56,11 +56,27 @@ impl Ink {
     pub(crate) fn class(self) -> &'static str {
         CLASSES[self as usize]
     }
+
+    /// An entry of a [`crate::Key`].
+    pub(crate) fn meaning(self, meaning: &str) -> (Vec<&'static str>, String) {
+        (vec![self.class()], meaning.into())
+    }
 }
 
 /// The width of chart text, taken generously so that labels keep clear of each other.
 pub(crate) fn text_width(text: &str) -> f64 {
     text.chars().count() as f64 * 6.6
+}
+
+/// Text that XML takes for nothing else, and does not refuse.
+pub(crate) fn escaped(text: &str) -> String {
+    let is_forbidden =
+        |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace(is_forbidden, " ")
 }
 
 #[derive(Default)]
@@ -160,12 +176,7 @@ impl DrawingBackend for Backend {
         };
         let geometry =
             format!(r#"x="{}" y="{}" dy=".35em" text-anchor="{anchor}""#, pixels(x), pixels(y));
-        self.element(
-            "text",
-            style.color(),
-            &geometry,
-            &text.replace('&', "&amp;").replace('<', "&lt;"),
-        )
+        self.element("text", style.color(), &geometry, &escaped(text))
     }
 
     fn estimate_text_size<S: BackendTextStyle>(

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Ink;
 use crate::histogram::HistogramChart;
 use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Units};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Key, Table};
 
 const ROWS: usize = 64;
 /// A row's marks are its segments and then the row itself.
@@ -107,21 +107,6 @@ impl Bins {
         })
     }
 
-    /// Whether some bin costs more than its sequences do on their own.
-    pub fn has_waste(&self) -> bool {
-        self.rows.iter().any(|row| row.waste() > 0.0)
-    }
-
-    /// What to call that.
-    pub fn waste_name(&self) -> &'static str {
-        if self.scored_by == ScoreBy::Time { "fixed time or waste" } else { "wasted" }
-    }
-
-    /// Whether tones tell how much of a sample is diffusion tokens, and not how long it is.
-    pub fn is_toned_by_diffusion(&self) -> bool {
-        self.multimodal
-    }
-
     fn tone(&self, segment: &Segment) -> Ink {
         if self.multimodal {
             return match segment.diffusion as f64 / segment.tokens as f64 {
@@ -190,11 +175,40 @@ pub enum Measure {
     Cost,
 }
 
+impl Measure {
+    pub(crate) fn noun(self) -> &'static str {
+        if self == Self::Tokens { "tokens" } else { "cost" }
+    }
+}
+
 /// One of the two drawings of [`Bins`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct BinsChart(pub Rc<Bins>, pub Measure);
 
 impl Chart for BinsChart {
+    fn name(&self) -> String {
+        format!("bins-by-{}", self.1.noun())
+    }
+
+    fn key(&self) -> Key {
+        let Self(bins, measure) = self;
+        if *measure == Measure::Tokens {
+            let tones =
+                [Ink::NeutralSoft, Ink::AccentSoft, Ink::AccentMid, Ink::Accent].map(Ink::class);
+            return vec![(
+                tones.into(),
+                if bins.multimodal { "text to diffusion" } else { "short to long" }.into(),
+            )];
+        }
+        let waste = if bins.scored_by == ScoreBy::Time { "fixed time or waste" } else { "wasted" };
+        bins.rows
+            .iter()
+            .any(|row| row.waste() > 0.0)
+            .then(|| Ink::Hatch.meaning(waste))
+            .into_iter()
+            .collect()
+    }
+
     fn title(&self) -> String {
         let Self(bins, measure) = self;
         let spread = bins.rows.first().map_or(1.0, |costliest| costliest.cost / bins.cheapest);

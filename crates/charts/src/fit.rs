@@ -11,7 +11,20 @@ use crate::scatter::{Dot, Scatter};
 /// The axes of time count femtoseconds.
 const IN_A_MILLISECOND: f64 = 1e12;
 
+/// The most measurements that are drawn.
+const DOTS: usize = 400;
+const NAMES: [[&str; 2]; 3] = [
+    ["fit", "fit-residuals"],
+    ["fit-tokens", "fit-tokens-residuals"],
+    ["fit-squares", "fit-squares-residuals"],
+];
+
 impl Scatter {
+    /// Some of `rows`, evenly spaced, each with its place.
+    pub fn thinned(rows: &[Measured]) -> Vec<(u64, Measured)> {
+        (0..).zip(rows.iter().copied()).step_by(rows.len().div_ceil(DOTS)).collect()
+    }
+
     /// For each of `fits`, its times and its residuals, on scales that they all share. The first
     /// fit is the one in use. Each of `rows` has its place in the input, from 0.
     pub fn of_fits(fits: &[TimeFit], rows: &[(u64, Measured)]) -> Vec<[Self; 2]> {
@@ -65,6 +78,7 @@ impl Scatter {
                 false => (format!("R² {:.3}", fit.r_squared), "measured", (0.0, most)),
             };
             Self {
+                name: NAMES[place][usize::from(residuals)],
                 title,
                 dots: rows.iter().map(dot).collect(),
                 axes: [("fitted".into(), Units::Time), (y_name.into(), Units::Time)],

@@ -6,7 +6,7 @@ use flopsheet_core::{Choice, Component, Count, Flops};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Key, Table};
 
 /// A bar for each component, largest first.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +56,18 @@ pub(crate) fn height(components: usize) -> f64 {
 }
 
 impl Chart for FlopsChart {
+    fn name(&self) -> String {
+        "flops".into()
+    }
+
+    fn key(&self) -> Key {
+        let has = |pass: fn(&Bar) -> Count| self.bars.iter().any(|bar| pass(bar) > Count::ZERO);
+        let mut key = vec![Ink::Neutral.meaning("forward")];
+        key.extend(has(|bar| bar.backward).then(|| Ink::NeutralSoft.meaning("backward")));
+        key.extend(has(|bar| bar.recomputed).then(|| Ink::Hatch.meaning("recomputed")));
+        key
+    }
+
     fn title(&self) -> String {
         match self.bars.first().filter(|_| self.total > Count::ZERO) {
             Some(bar) => {

@@ -66,6 +66,10 @@ fn span(bucket: &Bucket) -> Range<f64> {
 }
 
 impl Chart for HistogramChart {
+    fn name(&self) -> String {
+        "lengths".into()
+    }
+
     fn title(&self) -> String {
         let (min, max) = self.ends();
         format!("Lengths run from {} to {} tokens", grouped(min), grouped(max))

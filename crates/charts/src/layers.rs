@@ -45,6 +45,10 @@ impl LayersChart {
 }
 
 impl Chart for LayersChart {
+    fn name(&self) -> String {
+        "layers".into()
+    }
+
     fn title(&self) -> String {
         format!(
             "{} of {}",
@@ -80,6 +84,6 @@ impl Chart for LayersChart {
     fn table(&self) -> Table {
         let rows =
             self.kinds.iter().map(|kind| vec![kind.description.clone(), grouped(kind.layers)]);
-        Table { columns: vec!["Kind", "Layers"], rows: rows.collect() }
+        Table { columns: vec!["Kind".into(), "Layers".into()], rows: rows.collect() }
     }
 }

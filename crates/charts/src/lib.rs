@@ -2,36 +2,58 @@
 //!
 //! A chart is made in two stages. `new` boils a report down to a few thousand marks at most, which
 //! can be done in a worker, and [`Chart::draw`] turns those into SVG at any width. Colours are CSS
-//! classes, so this crate knows no theme.
+//! classes, so a drawing knows no theme until [`standalone`] paints it for a file.
 
 mod attention;
 mod backend;
+mod bars;
 mod bins;
+mod engines;
 mod fit;
 mod flops;
 mod histogram;
 mod layers;
+mod placement;
 mod plot;
 mod proxy;
 mod ranks;
+mod roofline;
 mod scatter;
+mod standalone;
 mod steps;
 mod sweep;
+mod table;
+mod views;
 
 pub use attention::AttentionChart;
+pub use bars::BarsChart;
 pub use bins::{Bins, BinsChart, Measure};
+pub use engines::EnginesChart;
 pub use flops::FlopsChart;
 pub use histogram::HistogramChart;
 pub use layers::LayersChart;
+pub use placement::{PlacementChart, Placements};
 pub use ranks::RanksChart;
+pub use roofline::RooflineChart;
 pub use scatter::Scatter;
+pub use standalone::standalone;
 pub use steps::StepsChart;
 pub use sweep::SweepChart;
+pub use table::{Detail, Table};
+pub use views::of_view;
 
 /// A drawing, and the same data in words.
 pub trait Chart {
+    /// What to call its files.
+    fn name(&self) -> String;
+
     /// Its finding.
     fn title(&self) -> String;
+
+    /// The inks that it does not label on the marks.
+    fn key(&self) -> Key {
+        Key::new()
+    }
 
     /// An `<svg>` of `width` pixels. Each mark carries these attributes:
     ///
@@ -48,33 +70,5 @@ pub trait Chart {
     fn table(&self) -> Table;
 }
 
-/// A heading and some named values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Detail {
-    /// What the mark is.
-    pub heading: String,
-    /// Names and values.
-    pub facts: Vec<(&'static str, String)>,
-}
-
-/// Rows of text. The first cell of each names it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Table {
-    /// The heading of each column.
-    pub columns: Vec<&'static str>,
-    /// The cells.
-    pub rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    /// A row for each of `details`, which all have the same facts.
-    fn of_details(first: &'static str, details: impl Iterator<Item = Detail>) -> Self {
-        let mut table = Self { columns: vec![first], rows: Vec::new() };
-        for Detail { heading, facts } in details {
-            let (names, values): (Vec<_>, Vec<_>) = facts.into_iter().unzip();
-            table.columns = [vec![first], names].concat();
-            table.rows.push([vec![heading], values].concat());
-        }
-        table
-    }
-}
+/// What some inks stand for: their classes, and the meaning.
+pub type Key = Vec<(Vec<&'static str>, String)>;

@@ -21,7 +21,7 @@ pub(crate) type Point = (f64, f64);
 pub(crate) const AXIS_HEIGHT: f64 = 36.0;
 
 /// Stripes for time that is idle, and dots for fillers. The page's style sheet colours them.
-const PATTERNS: &str = concat!(
+pub(crate) const PATTERNS: &str = concat!(
     r#"<defs><pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">"#,
     r#"<rect class="ink-stripe" width="1.2" height="5"/></pattern>"#,
     r#"<pattern id="dots" width="4" height="4" patternUnits="userSpaceOnUse">"#,
@@ -220,12 +220,16 @@ impl Plot {
     /// Lines across the plot, each named on its left, and the axis' name above them.
     pub(crate) fn y_axis(&self, units: Units, name: &str) {
         let (ticks, name) = units.ticks(&self.y, (self.frame.height / 22.0) as usize, name);
+        self.y_grid(ticks, &name);
+    }
+
+    pub(crate) fn y_grid(&self, ticks: impl IntoIterator<Item = (f64, String)>, name: &str) {
         for (y, text) in ticks {
             self.line([(self.x.start, y), (self.x.end, y)], Ink::Grid);
             self.label(&text, (self.x.start, y), (-6.0, 0.0), HPos::Right, Ink::Muted);
         }
         self.label(
-            &name,
+            name,
             (self.x.start, self.y.end),
             (-self.frame.left, -14.0),
             HPos::Left,

@@ -50,6 +50,7 @@ impl Scatter {
             None => "It ranks no two bins of a step wrongly".into(),
         };
         Self {
+            name: "proxy",
             title,
             dots,
             axes: [

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::{Ink, text_width};
 use crate::bins::{by_cost, room};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Key, Table};
 
 const ROWS: usize = 64;
 /// A row's marks are its blocks and then the row itself.
@@ -172,6 +172,22 @@ fn title(step: &Step) -> String {
 }
 
 impl Chart for RanksChart {
+    fn name(&self) -> String {
+        "ranks".into()
+    }
+
+    fn key(&self) -> Key {
+        let has = |is: fn(&Block) -> bool| self.rows.iter().flat_map(|row| &row.blocks).any(is);
+        let mut key = vec![
+            Ink::Accent.meaning("waited for"),
+            Ink::Neutral.meaning("other bins"),
+            Ink::Hatch.meaning("idle"),
+        ];
+        key.extend(has(|block| block.sequences == 0).then(|| Ink::Filler.meaning("filler")));
+        key.extend(has(|block| block.overflows).then(|| Ink::Fault.meaning("above capacity")));
+        key
+    }
+
     fn title(&self) -> String {
         self.title.clone()
     }

@@ -7,6 +7,7 @@ use crate::{Chart, Detail, Table};
 /// A dot for each bin or micro-batch.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scatter {
+    pub(crate) name: &'static str,
     pub(crate) title: String,
     pub(crate) dots: Vec<Dot>,
     /// Each axis' name and units.
@@ -31,6 +32,10 @@ pub(crate) struct Dot {
 }
 
 impl Chart for Scatter {
+    fn name(&self) -> String {
+        self.name.into()
+    }
+
     fn title(&self) -> String {
         self.title.clone()
     }

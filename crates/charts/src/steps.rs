@@ -84,6 +84,10 @@ impl StepsChart {
 }
 
 impl Chart for StepsChart {
+    fn name(&self) -> String {
+        "steps".into()
+    }
+
     fn title(&self) -> String {
         if self.refused > 0 {
             return format!(

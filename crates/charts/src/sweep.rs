@@ -5,7 +5,7 @@ use flopsheet_core::{Choice, Count, Judgement, Penalty, Sweep, SweepPoint, SyncM
 
 use crate::backend::Ink;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Key, Table};
 
 /// A line for each model of waiting, with its intervals.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,20 @@ fn ends(penalty: &Penalty) -> [f64; 2] {
 }
 
 impl Chart for SweepChart {
+    fn name(&self) -> String {
+        format!("sweep-{}", self.0.axis.id())
+    }
+
+    fn key(&self) -> Key {
+        let [chosen, other] =
+            [self.0.sync, self.0.sync.other()].map(|sync| format!("waiting {}", sync.when()));
+        vec![
+            Ink::Accent.meaning(&chosen),
+            Ink::Neutral.meaning(&other),
+            Ink::Wash.meaning("good enough"),
+        ]
+    }
+
     fn title(&self) -> String {
         let Self(sweep) = self;
         let headline = if sweep.points.len() < sweep.values.len() {

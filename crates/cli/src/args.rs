@@ -5,9 +5,10 @@ use flopsheet_core::{Convention, Overlong};
 
 use crate::measured::RunOptions;
 use crate::options::{
-    CompareOptions, ModelOrCost, PackingOptions, PlanOptions, ReadingOptions, TrainingOptions,
-    choice, whole,
+    CompareOptions, ModelOrCost, PackingOptions, PageOptions, PlanOptions, ReadingOptions,
+    TrainingOptions, choice, whole,
 };
+use crate::saved::SavedOptions;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +21,8 @@ Examples:
   flopsheet calibrate timings.csv
   flopsheet count --convention palm --model llama-3.1-8b --input batch.json
   flopsheet mfu --model llama-3.1-8b --device h100-sxm --gpus 8 --seq-len 8k --tokens-per-second 50419
-  flopsheet run scenario.json
+  flopsheet run scenario.json --markdown --svg charts --max-idle 5
+  flopsheet completions bash > ~/.local/share/bash-completion/completions/flopsheet
 
 A model or lengths argument is a file, - for standard input, or the name of a preset.";
 
@@ -101,6 +103,8 @@ pub(crate) enum Command {
         /// Print only the link that opens this scenario on the page
         #[arg(long, help_heading = "Output")]
         link: bool,
+        #[command(flatten)]
+        page: PageOptions,
         /// Show the formula of each of the first step's figures, with its numbers
         #[arg(long, conflicts_with_all = ["json", "link"], help_heading = "Output")]
         explain: bool,
@@ -116,6 +120,8 @@ pub(crate) enum Command {
         /// Print only the link that opens this comparison on the page
         #[arg(long, help_heading = "Output")]
         link: bool,
+        #[command(flatten)]
+        page: PageOptions,
     },
 
     /// Fit fixed + a·Σn + b·Σn² to measured micro-batch times
@@ -156,13 +162,16 @@ pub(crate) enum Command {
 
     /// Report on a scenario that was saved as a link or a file
     #[command(after_help = format!("{}\n  flopsheet run 'http://127.0.0.1:8080/#v1.eNp…'", example("run")))]
-    Run {
-        /// A link in quotes, a file that holds a link or a scenario, or - for standard input
-        #[arg(value_name = "LINK-OR-FILE")]
-        saved: String,
-        /// Show the formula of each of the saved step's figures, with its numbers
-        #[arg(long, conflicts_with = "json", help_heading = "Output")]
-        explain: bool,
+    Run(SavedOptions),
+
+    /// Print the JSON Schema of scenario files
+    Schema,
+
+    /// Print a script that completes this command in a shell
+    #[command(after_help = example("completions"))]
+    Completions {
+        /// Which
+        shell: clap_complete::Shell,
     },
 }
 

@@ -1,20 +1,28 @@
 //! Each subcommand: ask the core, and return JSON or a readable summary.
 
-use flopsheet_core::utilization::Utilization;
+use clap::CommandFactory;
 use flopsheet_core::{
-    Choice, Comparison, Count, Flops, LengthsReport, ModelReport, Overlong, OverlongReport,
-    Packing, Part, Report, Result, Saved, Scenario, StepFigures, Summary, View, count_bins,
-    count_flops, pack,
+    Flops, LengthsReport, ModelReport, Overlong, OverlongReport, Packing, Part, Result, Saved,
+    Scenario, StepFigures, Summary, View, count_bins, count_flops, pack,
 };
 use serde::Serialize;
 
 use crate::args::{Args, Command};
 use crate::{compared, input, measured, readable};
 
-/// Where `cargo xtask serve` puts the page. A link's fragment opens on any copy of it.
-const PAGE: &str = "http://127.0.0.1:8080/";
+pub(crate) struct Answer {
+    pub(crate) text: String,
+    /// Why a check that was asked for fails. The text is still printed.
+    pub(crate) failed_check: Option<String>,
+}
 
-pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
+impl From<String> for Answer {
+    fn from(text: String) -> Self {
+        Self { text, failed_check: None }
+    }
+}
+
+pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
     match command {
         Command::Model { model, training, explain } => {
             let model = input::model(&model, &reading.model_key)?;
@@ -47,23 +55,23 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
                 if assignment { pack(&lengths, &packing) } else { count_bins(&lengths, &packing) }?;
             Ok(answer(json, &packed, || readable::packed(&packed, &lengths.report())))
         }
-        Command::Plan { options, link, explain } => {
+        Command::Plan { options, link, page, explain } => {
             let idle_flags = options.idle_flags();
             let scenario = options.scenario(&reading)?;
             let answer = match (link, json) {
-                (true, _) => address(&first_step(scenario)?)?,
+                (true, _) => first_step(scenario)?.to_link(&page.base)?,
                 (_, true) => to_json(&scenario.report()?),
                 _ => summarise(&scenario, 0, explain)?,
             };
             idle_flags.inspect(|note| eprintln!("flopsheet: note: {note}"));
-            Ok(answer)
+            Ok(answer.into())
         }
-        Command::Compare { options, compare, link } => {
+        Command::Compare { options, compare, link, page } => {
             let (scenario, questions) = (options.scenario(&reading)?, compare.questions());
             if link {
                 let mut saved = first_step(scenario)?;
                 (saved.view, saved.questions) = (View::Compare, questions);
-                return address(&saved);
+                return Ok(saved.to_link(&page.base)?.into());
             }
             let comparison =
                 scenario.compare(&questions, compare.parts.as_deref().unwrap_or(Part::USUAL))?;
@@ -87,7 +95,13 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<String> {
 
             Ok(answer(json, &figures, || measured::utilization(&figures, &run, explain)))
         }
-        Command::Run { saved, explain } => run_saved(&input::saved(&saved)?, json, explain),
+        Command::Run(options) => options.run(json),
+        Command::Schema => Ok(Saved::schema().into()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "flopsheet", &mut script);
+            Ok(String::from_utf8_lossy(&script).into_owned().into())
+        }
     }
 }
 
@@ -107,49 +121,8 @@ fn first_step(scenario: Scenario) -> Result<Saved> {
     Ok(Saved::new(scenario, &first))
 }
 
-fn address(saved: &Saved) -> Result<String> {
-    Ok(format!("{PAGE}#{}", saved.to_fragment()?))
-}
-
-fn run_saved(saved: &Saved, json: bool, explain: bool) -> Result<String> {
-    #[derive(Serialize)]
-    struct Rerun {
-        #[serde(flatten)]
-        report: Report,
-        shown_step: u64,
-        sender_step_cost: Option<Count>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        comparison: Option<Comparison>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        utilization: Option<Utilization>,
-    }
-    let shown = saved.scenario.step(saved.step)?.figures;
-    let compare = || saved.scenario.compare(&saved.questions, Part::ALL);
-    let comparison = (saved.view == View::Compare).then(compare).transpose()?;
-    let utilization = saved.run.as_ref().map(|run| run.utilization(&saved.scenario)).transpose()?;
-    if json {
-        let report = saved.scenario.report()?;
-        return Ok(to_json(&Rerun {
-            report,
-            shown_step: shown.index,
-            sender_step_cost: saved.step_cost,
-            comparison,
-            utilization,
-        }));
-    }
-    let discrepancy = saved.discrepancy(&shown).map(|note| format!("{note}\n\n"));
-    let summary = match (comparison, utilization.zip(saved.run.as_ref())) {
-        (Some(comparison), _) => compared::comparison(&comparison),
-        (_, Some((figures, run))) if saved.view == View::Utilization => {
-            measured::utilization(&figures, run, explain)
-        }
-        _ => summarise(&saved.scenario, saved.step, explain)?,
-    };
-    Ok(discrepancy.unwrap_or_default() + &summary)
-}
-
 /// Keeps only each step's figures, so that a long epoch takes little memory.
-fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
+pub(crate) fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
     let steps = scenario.steps()?;
     let (overlong, in_epoch) = (steps.overlong().clone(), steps.in_epoch());
     let step = steps.at(shown)?;
@@ -179,8 +152,8 @@ fn packing(capacity: u32, overlong: Overlong) -> Packing {
     packing
 }
 
-fn answer(json: bool, report: &impl Serialize, readable: impl FnOnce() -> String) -> String {
-    if json { to_json(report) } else { readable() }
+fn answer(json: bool, report: &impl Serialize, readable: impl FnOnce() -> String) -> Answer {
+    if json { to_json(report) } else { readable() }.into()
 }
 
 fn to_json(report: &impl Serialize) -> String {

@@ -8,6 +8,8 @@ use flopsheet_core::{
     Standings, Sweep, SyncModel, TimeFit, Verdict,
 };
 
+use crate::readable::table;
+
 pub(crate) fn comparison(comparison: &Comparison) -> String {
     let mut sections: Vec<String> = comparison.verdict.iter().map(verdict).collect();
     sections.extend(comparison.sweeps.iter().map(sweep));
@@ -182,22 +184,4 @@ pub(crate) fn calibration(calibration: &Calibration) -> String {
         calibration.headline(),
         table(&["Fit", "time", "R²", "RMS error"], fits.into_iter().map(row))
     )
-}
-
-/// The first column is set to the left, and the others to the right.
-fn table(head: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let rows: Vec<Vec<String>> =
-        [head.iter().map(ToString::to_string).collect()].into_iter().chain(rows).collect();
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
-    };
-    let cell = |(column, text): (usize, &String)| match (column, width(column)) {
-        (0, width) => format!("{text:<width$}"),
-        (_, width) => format!("  {text:>width$}"),
-    };
-    rows.iter()
-        .map(|row| {
-            row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n"
-        })
-        .collect()
 }

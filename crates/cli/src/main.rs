@@ -7,6 +7,8 @@ mod input;
 mod measured;
 mod options;
 mod readable;
+mod rl;
+mod saved;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -14,16 +16,24 @@ use std::process::ExitCode;
 use clap::Parser;
 use flopsheet_core::{Error, Field};
 
+/// Apart from the 1 and 2 of a refusal, so that a CI job can tell them apart.
+const FAILED_CHECK: u8 = 3;
+
 fn main() -> ExitCode {
     let args = args::Args::parse();
     // The answer is whole before any of it is printed, so a refusal leaves standard output empty.
     let complaint = match commands::run(args) {
-        Ok(answer) => match writeln!(io::stdout().lock(), "{}", answer.trim_end()) {
+        Ok(answer) => match writeln!(io::stdout().lock(), "{}", answer.text.trim_end()) {
             Err(fault) if fault.kind() != ErrorKind::BrokenPipe => format!("cannot write: {fault}"),
-            _ => return ExitCode::SUCCESS,
+            _ => {
+                let Some(failure) = answer.failed_check else { return ExitCode::SUCCESS };
+                eprintln!("flopsheet: {failure}");
+                return ExitCode::from(FAILED_CHECK);
+            }
         },
         Err(refusal) => {
-            format!("{}: {refusal}{}", place(refusal.field), flags_that_settle(&refusal))
+            let call = refusal.call.map_or(String::new(), |place| format!(", call {}", place + 1));
+            format!("{}{call}: {refusal}{}", place(refusal.field), flags_that_settle(&refusal))
         }
     };
     eprintln!("flopsheet: {complaint}");

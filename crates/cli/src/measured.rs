@@ -6,7 +6,7 @@ use flopsheet_core::utilization::{
     Device, Measurement, Precision, Rate, RateUnit, Reported, Utilization,
 };
 use flopsheet_core::{
-    Choice, Convention, Figures, Lengths, Model, Result, Scenario, Settings, Training,
+    Choice, Convention, Field, Figures, Lengths, Model, Result, Scenario, Settings, Training,
 };
 
 use crate::input;
@@ -83,7 +83,7 @@ impl RunOptions {
         reading: &ReadingOptions,
     ) -> Result<Scenario> {
         let lengths = match self.seq_len {
-            Some(tokens) => Lengths::read(format!("[{tokens}]").as_bytes())?,
+            Some(tokens) => Lengths::one(tokens).map_err(|refusal| refusal.at(Field::SeqLen))?,
             None => input::lengths(self.lengths.as_deref().unwrap_or_default(), &reading.read_as)?,
         };
         let mut settings = Settings::new(self.capacity.unwrap_or_else(|| lengths.report().max), 1);

@@ -332,3 +332,18 @@ pub(crate) fn choice<C: Choice + Send + Sync>() -> impl TypedValueParser<Value =
     let values = C::ALL.iter().map(|one| PossibleValue::new(one.id()).help(one.meaning()));
     PossibleValuesParser::new(values).try_map(|id| C::from_id(&id).ok_or("not one of the choices"))
 }
+
+#[derive(Args)]
+pub(crate) struct PageOptions {
+    /// The address of the page that links open on. The default is where `cargo xtask serve` puts it
+    #[arg(long, env = "FLOPSHEET_BASE", default_value = "http://127.0.0.1:8080/", value_name = "URL", value_parser = address, help_heading = "Output")]
+    pub(crate) base: String,
+}
+
+fn address(text: &str) -> std::result::Result<String, &'static str> {
+    let is_one = ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme))
+        && !text.contains(char::is_whitespace);
+    is_one
+        .then(|| text.into())
+        .ok_or("Give a whole address, such as https://example.org/flopsheet/.")
+}

@@ -255,3 +255,21 @@ fn row_if_any(name: &str, count: Count, rounded: fn(f64) -> String) -> String {
 pub(crate) fn row(name: &str, value: &str) -> String {
     format!("{name:<14} {value}\n")
 }
+
+/// The first column is set to the left, and the others to the right.
+pub(crate) fn table(head: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rows: Vec<Vec<String>> =
+        [head.iter().map(ToString::to_string).collect()].into_iter().chain(rows).collect();
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
+    };
+    let cell = |(column, text): (usize, &String)| match (column, width(column)) {
+        (0, width) => format!("{text:<width$}"),
+        (_, width) => format!("  {text:>width$}"),
+    };
+    rows.iter()
+        .map(|row| {
+            row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n"
+        })
+        .collect()
+}

@@ -5,12 +5,18 @@ use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, HtmlAnchorElement, TextDecoder, Url};
+use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, TextDecoder, Url};
 
 use super::document;
 
 pub(crate) fn blob(text: &str) -> Option<Blob> {
-    Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()
+    typed_blob(text, "")
+}
+
+pub(super) fn typed_blob(text: &str, media_type: &str) -> Option<Blob> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    Blob::new_with_str_sequence_and_options(&Array::of1(&text.into()), &options).ok()
 }
 
 pub(crate) async fn bytes(blob: &Blob, field: Field) -> Result<Vec<u8>> {
@@ -46,11 +52,11 @@ pub(crate) async fn text(blob: &Blob, field: Field) -> Result<String> {
 }
 
 pub(crate) fn download(name: &str, contents: &str) {
-    let Some(address) =
-        blob(contents).and_then(|blob| Url::create_object_url_with_blob(&blob).ok())
-    else {
-        return;
-    };
+    blob(contents).iter().for_each(|blob| download_blob(name, blob));
+}
+
+pub(crate) fn download_blob(name: &str, blob: &Blob) {
+    let Ok(address) = Url::create_object_url_with_blob(blob) else { return };
     if let Ok(anchor) =
         document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>)
     {

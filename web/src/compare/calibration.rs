@@ -85,7 +85,7 @@ fn body(view: &CalibrationView, charts: &[AnyChart]) -> Html {
     let one = |((name, fit), charts): ((&str, &flopsheet_core::TimeFit), &[_])| {
         html! {
             <div data-fit={fit.r_squared.to_string()}>
-                {panel(format!("{name}: {}", fit.describe()), &charts[0], None, Html::default())}
+                {panel(&format!("{name}: {}", fit.describe()), &charts[0], None, Html::default())}
                 <ChartView chart={charts[1].clone()} />
             </div>
         }
@@ -98,7 +98,7 @@ fn body(view: &CalibrationView, charts: &[AnyChart]) -> Html {
             <div class="three">{for fits.zip(charts.chunks(2)).map(one)}</div>
             <div class="card-foot">
                 <p>{"A dot is a micro-batch. On the dashed lines a fit would be exact."}{drawn}</p>
-                <DataTable charts={charts.iter().step_by(2).cloned().collect::<Vec<_>>()} />
+                <DataTable charts={charts.to_vec()} />
             </div>
         </>
     }

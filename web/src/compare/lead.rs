@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::findings;
 use crate::browser::document;
 use crate::state::Store;
+use crate::widgets::terms;
 
 // Never inlined, so that it stays out of the first view's download.
 #[inline(never)]
@@ -93,7 +94,7 @@ pub(crate) fn lead(store: &Store) -> Html {
         <div class="result" data-progress={state}>
             <div class="findings">
                 <h2 aria-live="polite">{headline}</h2>
-                <p class="detail verdict">{detail}</p>
+                <p class="detail verdict">{terms(&detail)}</p>
             </div>
             <nav class="answers" aria-label="The other answers">{for tiles.map(tile)}</nav>
         </div>

@@ -127,7 +127,7 @@ fn opened(store: &Store, one: &Contender) -> Html {
             html! {
                 <>
                     if figures.bins > 0 {
-                        {panel(finding.headline, &any, None, stepper)}
+                        {panel(&finding.headline, &any, None, stepper)}
                         {timeline_foot(store, chart, figures, Export::PlanOf(one.id.clone()))}
                     } else {
                         <div class="panel-head"><div><h3>{finding.headline}</h3><p>{finding.detail}</p></div>{stepper}</div>

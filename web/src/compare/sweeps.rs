@@ -14,16 +14,15 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
         let onpick = editing(store, move |form, mark: usize| {
             values.get(mark).into_iter().for_each(|value| form.type_in(field, value.to_string()))
         });
-        html! { <div data-sweep={sweep.axis.id()}>{panel(format!("By {}", sweep.axis.label()), chart, Some(onpick), Html::default())}</div> }
+        html! { <div data-sweep={sweep.axis.id()}>{panel(&format!("By {}", sweep.axis.label()), chart, Some(onpick), Html::default())}</div> }
     };
-    let body = sweeps.first().map(|first| {
-        let waiting = [first.sync, first.sync.other()].map(|sync| format!("waiting {}", sync.when()));
+    let body = charts.first().map(|first| {
         let few = store.form.chosen.strategy.is_ours().then_some(" Each has up to 8 steps.");
         html! {
             <>
                 <div class="three">{for sweeps.iter().zip(charts).map(one)}</div>
                 <div class="card-foot">
-                    {key(&[("ink-accent", &waiting[0]), ("ink-neutral", &waiting[1]), ("ink-wash", "good enough")])}
+                    {key(first)}
                     <p>{"Whiskers are 95% intervals. Click a point to use it."}{few}</p>
                     <DataTable charts={charts.to_vec()} />
                 </div>

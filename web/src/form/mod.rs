@@ -1,31 +1,33 @@
 //! The inputs exactly as the user left them, right or wrong.
 
+mod lengths;
 mod numbers;
+mod pinning;
+mod rl;
 mod run;
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::rc::Rc;
 
 use flopsheet_core::{
-    BalanceBy, Field, LengthsPreset, ModelPreset, Packer, Questions, Saved, Settings, Strategy,
-    Timings, View,
+    BalanceBy, Field, LengthsPreset, LessonPlace, ModelPreset, Packer, Questions, Saved, Settings,
+    Strategy, Timings, View,
 };
 use serde::{Deserialize, Serialize};
-use web_sys::Blob;
 
+pub(crate) use self::lengths::{BOX_BYTES, LengthsInput, PastedLengths};
+pub(crate) use self::numbers::read_real;
+use self::rl::RlForm;
+pub(crate) use self::rl::{CallForm, is_of_rl_step};
 pub(crate) use self::run::is_of_run;
-use crate::browser::files;
-
-/// A text box with more than this in it makes typing lag, so larger input is held outside the box.
-pub(crate) const BOX_BYTES: usize = 200_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Form {
     pub(crate) model: Rc<str>,
-    pub(crate) lengths: LengthsInput,
-    /// The ids of the alternatives that the user picked, or empty.
+    /// The id of the alternative that the user picked, or empty.
     pub(crate) model_key: String,
-    pub(crate) read_as: String,
+    pub(crate) lengths: PastedLengths,
     /// The text of each number field.
     pub(crate) typed: BTreeMap<Field, String>,
     /// The menus and switches. Its numbers give way to `typed`.
@@ -39,6 +41,16 @@ pub(crate) struct Form {
     pub(crate) timeline: Option<String>,
     /// Whether the Utilization view has been opened, and so its run belongs in the link.
     pub(crate) has_run: bool,
+    /// The same for the RL step.
+    pub(crate) has_rl_step: bool,
+    pub(crate) rl: RlForm,
+    /// Scenario A, and the sender's words on how this one differs from it.
+    pub(crate) pinned: Option<Rc<Form>>,
+    pub(crate) title: String,
+    pub(crate) note: String,
+    pub(crate) lesson: Option<LessonPlace>,
+    #[serde(skip)]
+    pub(crate) before_lesson: Option<Rc<Form>>,
     /// Whether the capacity and the batch are still a preset's suggestion, and so may follow another.
     suggested: bool,
     /// The user's own input, from before a preset or a fetch took its place.
@@ -48,45 +60,9 @@ pub(crate) struct Form {
     pub(crate) own_lengths: Option<LengthsInput>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum LengthsInput {
-    Text(Rc<str>),
-    Held(Held),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Held {
-    pub(crate) name: String,
-    /// Tells blobs apart in the worker, where each arrives as a new object.
-    pub(crate) id: f64,
-    #[serde(with = "crate::wire::blob")]
-    pub(crate) blob: Blob,
-}
-
-impl LengthsInput {
-    pub(crate) fn held(name: &str, blob: Blob) -> Self {
-        Self::Held(Held { name: name.into(), id: js_sys::Math::random(), blob })
-    }
-
-    /// `name` is what to call it if it is too large for the box.
-    pub(crate) fn of_text(name: &str, text: &str) -> Self {
-        match (text.len() > BOX_BYTES).then(|| files::blob(text)).flatten() {
-            Some(blob) => Self::held(name, blob),
-            None => Self::Text(text.into()),
-        }
-    }
-
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Held(one), Self::Held(other)) => one.id == other.id,
-            _ => self == other,
-        }
-    }
-}
-
-impl Form {
+impl Default for Form {
     /// The worked example that the page opens on.
-    pub(crate) fn example() -> Self {
+    fn default() -> Self {
         let mut settings = Settings::new(1, 16);
         settings.gpus_per_rank = 8;
         let mut form = Self::new(&ModelPreset::all()[0].text(), "", settings);
@@ -94,7 +70,9 @@ impl Form {
         form.pick_lengths(&LengthsPreset::all()[0]);
         form
     }
+}
 
+impl Form {
     pub(crate) fn of(saved: &Saved) -> Self {
         let scenario = &saved.scenario;
         let mut form = Self::new(
@@ -110,10 +88,14 @@ impl Form {
         }
         form.show(saved.view);
         saved.run.iter().for_each(|run| form.set_measurement(run));
+        saved.rl_step.iter().for_each(|step| form.set_rl_step(step));
         Self {
             timings: scenario.timings.as_ref().map(Timings::to_text).unwrap_or_default().into(),
             step: saved.step,
-
+            pinned: saved.pinned.as_ref().map(|pinned| Rc::new(Self::of(pinned))),
+            title: saved.title.clone(),
+            note: saved.note.clone(),
+            lesson: saved.lesson.clone(),
             asked: saved.questions.clone(),
             timeline: saved.timeline.clone(),
             ..form
@@ -121,19 +103,17 @@ impl Form {
     }
 
     fn new(model: &str, lengths: &str, settings: Settings) -> Self {
-        let or_all =
-            |number: Option<u64>| number.map_or(String::new(), |number| number.to_string());
         let typed = [
             (Field::Capacity, settings.capacity.to_string()),
             (Field::Ranks, settings.ranks.to_string()),
             (Field::GpusPerRank, settings.gpus_per_rank.to_string()),
-            (Field::Batch, or_all(settings.batch)),
+            (Field::Batch, text_or_empty(settings.batch)),
             (Field::Seed, settings.seed.to_string()),
-            (Field::Steps, or_all(settings.steps)),
-            (Field::MaxLength, or_all(settings.max_length.map(u64::from))),
+            (Field::Steps, text_or_empty(settings.steps)),
+            (Field::MaxLength, text_or_empty(settings.max_length)),
             (Field::PadMultiple, settings.pad_multiple.to_string()),
-            (Field::MicroBatches, or_all(settings.micro_batches.map(u64::from))),
-            (Field::Buffer, or_all(settings.buffer.map(u64::from))),
+            (Field::MicroBatches, text_or_empty(settings.micro_batches)),
+            (Field::Buffer, text_or_empty(settings.buffer)),
             (
                 Field::CustomCost,
                 settings
@@ -145,17 +125,21 @@ impl Form {
             (Field::PeakTflops, settings.hardware.peak_tflops.to_string()),
             (Field::PercentOfPeak, settings.hardware.percent_of_peak.to_string()),
         ];
-        let lengths = LengthsInput::of_text("Lengths from the link", lengths);
+        let examples =
+            run::EXAMPLE.into_iter().chain(rl::EXAMPLE).map(|(field, text)| (field, text.into()));
         Self {
             model: model.into(),
-            lengths,
             model_key: String::new(),
-            read_as: String::new(),
-            typed: typed
-                .into_iter()
-                .chain(run::EXAMPLE.map(|(field, text)| (field, text.into())))
-                .collect(),
+            lengths: PastedLengths::of_text("Lengths from the link", lengths),
+            typed: typed.into_iter().chain(examples).collect(),
             has_run: false,
+            has_rl_step: false,
+            rl: RlForm::example(),
+            pinned: None,
+            title: String::new(),
+            note: String::new(),
+            lesson: None,
+            before_lesson: None,
             chosen: settings,
             timings: Rc::default(),
             step: 0,
@@ -168,9 +152,28 @@ impl Form {
         }
     }
 
+    /// This ends a lesson, and brings back whatever that had put aside.
     pub(crate) fn show(&mut self, view: View) {
-        self.view = view;
+        if let Some(own) = self.before_lesson.take() {
+            *self = Rc::unwrap_or_clone(own);
+        }
+        (self.view, self.lesson) = (view, None);
         self.has_run |= view == View::Utilization;
+        self.has_rl_step |= view == View::RlStep;
+    }
+
+    /// Whether the two differ only in what is being looked at.
+    pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
+        let Self { view, step, has_run, has_rl_step, .. } = *other;
+        *other
+            == Self {
+                view,
+                step,
+                has_run,
+                has_rl_step,
+                timeline: other.timeline.clone(),
+                ..self.clone()
+            }
     }
 
     pub(crate) fn text(&self, field: Field) -> &str {
@@ -195,12 +198,27 @@ impl Form {
         }
     }
 
-    pub(crate) fn set_lengths(&mut self, lengths: LengthsInput) {
-        let is_an_edit = matches!((&self.lengths, &lengths), (LengthsInput::Text(old), LengthsInput::Text(new)) if starts_alike(old, new));
-        if !is_an_edit {
-            self.read_as.clear();
+    pub(crate) fn lengths_at(&self, field: Field) -> &PastedLengths {
+        match field {
+            Field::Prompts => &self.rl.prompts,
+            Field::Responses => &self.rl.responses,
+            _ => &self.lengths,
         }
-        (self.lengths, self.step) = (lengths, 0);
+    }
+
+    fn lengths_mut(&mut self, field: Field) -> &mut PastedLengths {
+        match field {
+            Field::Prompts => &mut self.rl.prompts,
+            Field::Responses => &mut self.rl.responses,
+            _ => &mut self.lengths,
+        }
+    }
+
+    pub(crate) fn set_lengths(&mut self, field: Field, lengths: LengthsInput) {
+        self.lengths_mut(field).set(lengths);
+        if field == Field::Lengths {
+            self.step = 0;
+        }
     }
 
     pub(crate) fn set_model(&mut self, config: Rc<str>) {
@@ -214,17 +232,21 @@ impl Form {
 
     /// Takes one of the alternatives that a refusal of `field` offered.
     pub(crate) fn settle(&mut self, field: Field, id: String) {
-        *(if field == Field::Model { &mut self.model_key } else { &mut self.read_as }) = id;
+        *(if field == Field::Model {
+            &mut self.model_key
+        } else {
+            &mut self.lengths_mut(field).read_as
+        }) = id;
     }
 
     pub(crate) fn pick_lengths(&mut self, preset: &LengthsPreset) {
         let is_own = |text: &str| {
             !text.trim().is_empty() && LengthsPreset::all().iter().all(|one| one.text != text)
         };
-        if !matches!(&self.lengths, LengthsInput::Text(text) if !is_own(text)) {
-            self.own_lengths = Some(self.lengths.clone());
+        if !matches!(&self.lengths.input, LengthsInput::Text(text) if !is_own(text)) {
+            self.own_lengths = Some(self.lengths.input.clone());
         }
-        self.set_lengths(LengthsInput::Text(preset.text.into()));
+        self.set_lengths(Field::Lengths, LengthsInput::Text(preset.text.into()));
         if self.suggested {
             self.typed.insert(Field::Capacity, preset.capacity.to_string());
             self.typed.insert(Field::Batch, preset.batch.to_string());
@@ -264,4 +286,8 @@ impl Form {
 /// A picked reading outlasts an edit further down, but not another paste.
 fn starts_alike(old: &str, new: &str) -> bool {
     old.lines().take(2).eq(new.lines().take(2))
+}
+
+fn text_or_empty(number: Option<impl Display>) -> String {
+    number.map(|number| number.to_string()).unwrap_or_default()
 }

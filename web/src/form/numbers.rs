@@ -88,11 +88,11 @@ impl Form {
         self.text(field).contains(char::is_alphabetic).then(|| format!("= {}", grouped(number)))
     }
 
-    pub(super) fn whole<T: TryFrom<u64>>(&self, field: Field) -> Result<T, Error> {
+    pub(crate) fn whole<T: TryFrom<u64>>(&self, field: Field) -> Result<T, Error> {
         read_number(self.text(field), field)
     }
 
-    pub(super) fn whole_or_all<T: TryFrom<u64>>(&self, field: Field) -> Result<Option<T>, Error> {
+    pub(crate) fn whole_or_all<T: TryFrom<u64>>(&self, field: Field) -> Result<Option<T>, Error> {
         let text = self.text(field).trim();
         if text.is_empty() || text.eq_ignore_ascii_case("all") {
             Ok(None)
@@ -101,11 +101,17 @@ impl Form {
         }
     }
 
-    pub(super) fn real(&self, field: Field) -> Result<f64, Error> {
-        let number = self.text(field).trim().trim_end_matches('%').parse().ok();
-        let number = number.filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| {
-            Error::new(field, "This is not a number.", "Type one such as 40 or 37.5.")
-        })
+    pub(crate) fn real(&self, field: Field) -> Result<f64, Error> {
+        read_real(self.text(field), field)
     }
+
+    pub(crate) fn real_or_none(&self, field: Field) -> Result<Option<f64>, Error> {
+        (!self.text(field).trim().is_empty()).then(|| self.real(field)).transpose()
+    }
+}
+
+pub(crate) fn read_real(text: &str, field: Field) -> Result<f64, Error> {
+    let number =
+        text.trim().trim_end_matches('%').parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or_else(|| Error::new(field, "This is not a number.", "Type one such as 40 or 37.5."))
 }

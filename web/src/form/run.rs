@@ -1,9 +1,9 @@
 //! The measured run of the Utilization view. Its menus hold their ids as text, like any field.
 
-use flopsheet_core::utilization::{Measurement, Precision, Rate, RateUnit, Reported};
+use flopsheet_core::utilization::{Accelerator, Measurement, Precision, Rate, RateUnit, Reported};
 use flopsheet_core::{Choice, Convention, Error, Field};
 
-use super::Form;
+use super::{Form, text_or_empty};
 
 /// A dashboard that divides an H100's work by an A100's peak.
 pub(super) const EXAMPLE: [(Field, &str); 16] = [
@@ -25,6 +25,7 @@ pub(super) const EXAMPLE: [(Field, &str); 16] = [
     (Field::AssumedPercent, "40"),
 ];
 
+const ACCELERATOR: [Field; 3] = [Field::Device, Field::Precision, Field::DevicePeak];
 const PARALLEL: [Field; 3] =
     [Field::TensorParallel, Field::PipelineParallel, Field::ContextParallel];
 
@@ -32,10 +33,12 @@ impl Form {
     pub(crate) fn measurement(&self) -> Result<Measurement, Error> {
         let given = |field| Some(field).filter(|&field| !self.text(field).trim().is_empty());
         let [tensor, pipeline, context] = PARALLEL.map(|field| self.whole(field));
+        let Accelerator { device, precision, peak_tflops } =
+            self.accelerator(ACCELERATOR, self.real_or_none(Field::DevicePeak)?);
         Ok(Measurement {
-            device: self.text(Field::Device).into(),
-            precision: self.precision(),
-            peak_tflops: given(Field::DevicePeak).map(|field| self.real(field)).transpose()?,
+            device,
+            precision,
+            peak_tflops,
             gpus: self.whole(Field::Gpus)?,
             seq_len: self.whole_or_all(Field::SeqLen)?,
             rate: Rate::read(self.rate_unit(), self.text(Field::Rate))?,
@@ -54,15 +57,10 @@ impl Form {
     #[inline(never)]
     pub(crate) fn set_measurement(&mut self, run: &Measurement) {
         let (unit, rate) = run.rate.to_text();
-        let listed =
-            run.accelerator().listed().and_then(|device| device.peak(run.precision));
-        let own_peak = run.peak_tflops.filter(|&peak| Some(peak) != listed);
+        self.set_accelerator(&run.accelerator(), ACCELERATOR);
         let texts = [
-            (Field::Device, run.device.clone()),
-            (Field::Precision, run.precision.id().into()),
-            (Field::DevicePeak, own_peak.map(|peak| peak.to_string()).unwrap_or_default()),
             (Field::Gpus, run.gpus.to_string()),
-            (Field::SeqLen, run.seq_len.map(|tokens| tokens.to_string()).unwrap_or_default()),
+            (Field::SeqLen, text_or_empty(run.seq_len)),
             (Field::RateUnit, unit.id().into()),
             (Field::Rate, rate),
             (Field::RealPercent, run.real_percent.to_string()),
@@ -77,8 +75,32 @@ impl Form {
         self.has_run = true;
     }
 
-    pub(crate) fn precision(&self) -> Precision {
-        Precision::from_id(self.text(Field::Precision)).unwrap_or_default()
+    /// `fields` are those of its device, its precision and its peak.
+    pub(crate) fn accelerator(
+        &self,
+        [device, precision, _]: [Field; 3],
+        peak_tflops: Option<f64>,
+    ) -> Accelerator {
+        Accelerator {
+            device: self.text(device).into(),
+            precision: Precision::from_id(self.text(precision)).unwrap_or_default(),
+            peak_tflops,
+        }
+    }
+
+    /// A peak that is the table's own is left empty.
+    pub(super) fn set_accelerator(
+        &mut self,
+        given: &Accelerator,
+        [device, precision, peak]: [Field; 3],
+    ) {
+        let listed = given.listed().and_then(|device| device.peak(given.precision));
+        let own_peak = text_or_empty(given.peak_tflops.filter(|&peak| Some(peak) != listed));
+        self.typed.extend([
+            (device, given.device.clone()),
+            (precision, given.precision.id().into()),
+            (peak, own_peak),
+        ]);
     }
 
     pub(crate) fn rate_unit(&self) -> RateUnit {

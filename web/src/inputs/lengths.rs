@@ -5,13 +5,9 @@ use std::rc::Rc;
 use flopsheet_charts::HistogramChart;
 use flopsheet_core::display::{compact, counted, grouped, percent};
 use flopsheet_core::{Field, LengthsPreset};
-use wasm_bindgen_futures::spawn_local;
-use web_sys::File;
 use yew::prelude::*;
 
-use super::paste_box::PasteBox;
-use crate::browser::files;
-use crate::form::{BOX_BYTES, LengthsInput};
+use super::lengths_box;
 use crate::messages::LengthsView;
 use crate::state::{Phase, editing, use_store};
 use crate::widgets::{ChartView, Select, figure, use_chart};
@@ -30,38 +26,6 @@ print(Counter(map(len, ids)))";
 #[component]
 pub(super) fn LengthsSection() -> Html {
     let store = use_store();
-    let set = editing(&store, |form, lengths| form.set_lengths(lengths));
-    let onfile = {
-        let set = set.clone();
-        move |file: File| {
-            let set = set.clone();
-            spawn_local(async move {
-                let fits = file.size() <= BOX_BYTES as f64;
-                let text = if fits { files::text(&file, Field::Lengths).await.ok() } else { None };
-                set.emit(text.map_or_else(
-                    || LengthsInput::held(&file.name(), file.into()),
-                    |text| LengthsInput::Text(text.into()),
-                ));
-            });
-        }
-    };
-    let onflood = set.reform(|text: String| LengthsInput::of_text("Pasted lengths", &text));
-    let (text, placeholder) = match &store.form.lengths {
-        LengthsInput::Text(text) => (AttrValue::from(text.clone()), PLACEHOLDER.to_owned()),
-        LengthsInput::Held(held) => {
-            let size = match held.blob.size() {
-                bytes @ 1e5.. => format!("{:.1} MB", bytes / 1e6),
-                bytes => format!("{:.1} kB", bytes / 1e3),
-            };
-            (
-                AttrValue::default(),
-                format!(
-                    "{} ({size})\nIt cannot be shown here, but all of it is used.\nPaste, type or drop to replace it.",
-                    held.name
-                ),
-            )
-        }
-    };
     let preset = store.lengths.as_ref().and_then(|lengths| lengths.report.preset.clone());
     let picker = html! {
         <Select
@@ -75,18 +39,12 @@ pub(super) fn LengthsSection() -> Html {
     };
     html! {
         <div class="group">
-            <PasteBox
-                field={Field::Lengths}
-                label="Sequence lengths"
-                file_button="Open a file of lengths"
-                ontext={set.reform(|text: String| LengthsInput::Text(text.into()))}
-                {placeholder} {text} {picker} {onfile} {onflood}
-            />
+            {lengths_box(&store, Field::Lengths, ["Sequence lengths", "Open a file of lengths", PLACEHOLDER], picker)}
             if let Phase::Reading(share) = store.phase {
                 <progress aria-label="Lengths read" value={share.to_string()} />
             }
             if store.form.own_lengths.is_some() {
-                <button class="restore" onclick={editing(&store, |form, _| form.own_lengths.take().into_iter().for_each(|own| form.set_lengths(own)))}>
+                <button class="restore" onclick={editing(&store, |form, _| form.own_lengths.take().into_iter().for_each(|own| form.set_lengths(Field::Lengths, own)))}>
                     {"Bring back the lengths you had"}
                 </button>
             }

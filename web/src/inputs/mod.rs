@@ -5,6 +5,7 @@ mod costs;
 mod dimensions;
 mod hardware;
 mod lengths;
+mod lengths_box;
 mod model;
 mod model_picker;
 mod paste_box;
@@ -12,37 +13,47 @@ mod step;
 mod training;
 
 pub(crate) use self::costs::{cost_menu, custom_cost_field};
+pub(crate) use self::lengths_box::lengths_box;
 pub(crate) use self::paste_box::PasteBox;
 pub(crate) use self::training::describe as describe_training;
 use flopsheet_core::{Field, View};
 use yew::prelude::*;
 
-use crate::form::is_of_run;
+use crate::form::{is_of_rl_step, is_of_run};
 use crate::state::{Store, use_store};
-use crate::utilization;
+use crate::{rl, utilization};
 
 #[component]
 pub(crate) fn Inputs() -> Html {
     let store = use_store();
-    let is_run = store.form.view == View::Utilization;
-    // A refusal must stay in sight, even in a field that the run does not use.
-    let is_refused =
-        store.errors.iter().any(|error| error.field != Field::Model && !is_of_run(error.field));
-    let has_steps = !is_run || is_refused || store.form.is_packed();
+    let view = store.form.view;
+    // A refusal must stay in sight, even in a field that the view does not use.
+    let is_elsewhere = |field| {
+        !matches!(field, Field::Model | Field::LoraRank | Field::LoraTargets)
+            && !is_of_run(field)
+            && !is_of_rl_step(field)
+    };
+    let shows_all = !matches!(view, View::Utilization | View::RlStep)
+        || store.errors.iter().any(|error| is_elsewhere(error.field));
     html! {
         <section class="inputs" aria-label="Inputs">
             <model::ModelInput />
-            if is_run && !store.awaits_code() {
-                {utilization::fields(&store)}
-            }
-            if has_steps {
+            {match view {
+                _ if store.awaits_code() => Html::default(),
+                View::Utilization => utilization::fields(&store),
+                View::RlStep => rl::fields(&store),
+                _ => Html::default(),
+            }}
+            if shows_all || (view == View::Utilization && store.form.is_packed()) {
                 <lengths::LengthsSection />
                 <step::StepFields />
                 <step::LimitFields />
             }
             <training::TrainingFields />
-            if !is_run || is_refused {
+            if shows_all || view == View::RlStep {
                 <step::SamplingFields />
+            }
+            if shows_all {
                 <hardware::HardwareFields />
             }
         </section>

@@ -119,10 +119,14 @@ pub(super) fn LimitFields() -> Html {
 pub(super) fn SamplingFields() -> Html {
     let store = use_store();
     let (settings, _) = store.form.settings();
-    let steps = settings.steps.map_or("all steps".into(), |steps| format!("up to {steps} steps"));
+    let has_steps = store.form.view != View::RlStep || store.error(Field::Steps).is_some();
+    let steps =
+        settings.steps.map_or("all steps · ".into(), |steps| format!("up to {steps} steps · "));
     let contents = html! {
         <div class="fields">
-            <NumberField field={Field::Steps} label="Steps to plan" placeholder="all" hint="The most steps to plan. Leave it empty for a whole epoch." />
+            if has_steps {
+                <NumberField field={Field::Steps} label="Steps to plan" placeholder="all" hint="The most steps to plan. Leave it empty for a whole epoch." />
+            }
             <NumberField field={Field::Seed} label="Seed" hint="Shuffles a histogram or a distribution, and bins that were packed first. A list keeps its order." />
             <Message field={Field::Steps} />
             <Message field={Field::Seed} />
@@ -131,7 +135,7 @@ pub(super) fn SamplingFields() -> Html {
     fold(
         &store,
         "Sampling",
-        format!("{steps} · seed {}", settings.seed),
+        format!("{}seed {}", if has_steps { &steps } else { "" }, settings.seed),
         &[Field::Steps, Field::Seed],
         contents,
     )

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::StepProps;
 use crate::messages::StepView;
 use crate::state::{Action, Store, acting, use_store};
-use crate::widgets::{AnyChart, DataTable, figure, key, panel, use_chart};
+use crate::widgets::{AnyChart, DataTable, figure, keyed_panel, use_chart};
 
 #[component]
 pub(super) fn FlopsCard(StepProps { view }: &StepProps) -> Html {
@@ -24,16 +24,6 @@ pub(super) fn FlopsCard(StepProps { view }: &StepProps) -> Html {
             )
         }
     });
-    let passes = [
-        (Count::from(1u8), ("ink-neutral", "forward")),
-        (view.flops.backward_flops, ("ink-neutral-soft", "backward")),
-        (view.flops.recomputed_flops, ("ink-hatch", "recomputed")),
-    ];
-    let passes: Vec<_> = passes
-        .into_iter()
-        .filter(|(flops, _)| *flops > Count::ZERO)
-        .map(|(_, entry)| entry)
-        .collect();
     let by_length = if view.lengths.report.multimodal {
         "Attention's share, for plain text"
     } else {
@@ -42,8 +32,8 @@ pub(super) fn FlopsCard(StepProps { view }: &StepProps) -> Html {
     html! {
         <section class="card" data-chart="flops" aria-label="Where the FLOPs go">
             <div class="pair">
-                {panel("Where the FLOPs go", &breakdown, Some(explain), key(&passes))}
-                {panel(by_length, &attention, None, key(&[("ink-neutral-soft", "your lengths")]))}
+                {keyed_panel("Where the FLOPs go", &breakdown, Some(explain))}
+                {keyed_panel(by_length, &attention, None)}
             </div>
             {apart(&store, view)}
             <div class="card-foot">

@@ -7,21 +7,14 @@ use yew::prelude::*;
 use super::offer::offer;
 use crate::inputs::describe_training;
 use crate::messages::StepView;
-use crate::state::{Phase, Store, use_store};
-use crate::widgets::figure;
-use crate::{compare, utilization};
+use crate::state::{Phase, Store, editing, use_store};
+use crate::widgets::{Icon, figure, icon, terms};
+use crate::{compare, rl, utilization};
 
 #[component]
 pub(crate) fn Headline() -> Html {
     let store = use_store();
-    let Some(view) = &store.step else {
-        let word = if store.phase == Phase::Broken {
-            "Fix the marked input to see a result."
-        } else {
-            "Working…"
-        };
-        return html! { <p class="splash" role="status">{word}</p> };
-    };
+    let Some(view) = &store.step else { return no_result(&store) };
     let finding = view.figures.finding();
     let alarm = view.overlong.alarm(view.lengths.report.tokens).map(|alarm| alarm + " ");
     let is_overview = store.form.view == View::Overview;
@@ -36,7 +29,7 @@ pub(crate) fn Headline() -> Html {
         )
     });
     let is_sound = faults.is_none() && view.figures.faults.is_empty();
-    let is_run = store.form.view == View::Utilization;
+    let is_run = matches!(store.form.view, View::Utilization | View::RlStep);
     let lost = view.overlong.tokens_lost > Count::ZERO && !is_run;
     let (mut facts, mut caveats) = (context(view, is_overview), caveats(&store, view, is_overview));
     if is_run {
@@ -47,16 +40,24 @@ pub(crate) fn Headline() -> Html {
     html! {
         <section class="headline" aria-label="Finding">
             <p class="context">
+                if store.form.pinned.is_some() {
+                    <span class="badge side">{"B"}</span>
+                }
                 <span class="facts">{for facts.into_iter().map(|fact| html! { <span>{fact}</span> })}</span>
                 {for caveats.into_iter().map(|(name, why)| html! { <span class="badge" title={why}>{name}</span> })}
                 if store.phase == Phase::Broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }
                 <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
+                if store.form.pinned.is_none() && store.form.lesson.is_none() && store.phase != Phase::Broken {
+                    <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={editing(&store, |form, _| form.pin())}>
+                        {icon(Icon::Pin)}{"Pin as A"}
+                    </button>
+                }
             </p>
             if is_overview {
                 <div class="result">
-                    <h2 aria-live="polite">{alarm}{finding.headline}</h2>
+                    <h2 aria-live="polite">{alarm}{terms(&finding.headline)}</h2>
                     <p class="detail">{detail(&store, view, &finding.detail)}</p>
                     if view.figures.faults.refusal.is_none() {
                         {tiles(&store, view)}
@@ -64,7 +65,11 @@ pub(crate) fn Headline() -> Html {
                     {offer(&store, view)}
                 </div>
             } else if !store.awaits_code() {
-                {if is_run { utilization::lead(&store) } else { compare::lead(&store) }}
+                {match store.form.view {
+                    View::Utilization => utilization::lead(&store),
+                    View::RlStep => rl::lead(&store),
+                    _ => compare::lead(&store),
+                }}
             }
             if let Some(faults) = faults.filter(|_| is_overview) {
                 <p class="result losses lost">{faults}</p>
@@ -79,6 +84,12 @@ pub(crate) fn Headline() -> Html {
     }
 }
 
+pub(crate) fn no_result(store: &Store) -> Html {
+    let word =
+        if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
+    html! { <p class="splash" role="status">{word}</p> }
+}
+
 /// The finding's detail, in which two of the shares open to their formulas.
 fn detail(store: &Store, view: &StepView, text: &str) -> Html {
     let step = &view.figures;
@@ -89,7 +100,7 @@ fn detail(store: &Store, view: &StepView, text: &str) -> Html {
         ("would idle ", "other_idle_share", other.idle_share),
     ] {
         if let Some((before, after)) = rest.split_once(&format!("{lead}{}", percent(share))) {
-            parts.push(html! { <>{before}{lead}{figure(store, key, share, percent(share), &view.formulas)}</> });
+            parts.push(html! { <>{terms(before)}{lead}{figure(store, key, share, percent(share), &view.formulas)}</> });
             rest = after;
         }
     }
@@ -218,7 +229,7 @@ fn tiles(store: &Store, view: &StepView) -> Html {
         let range = ranges.as_ref().map(|ranges| ranges[place].clone());
         html! {
             <div>
-                <dt>{name}</dt>
+                <dt>{terms(name)}</dt>
                 <dd class={classes!("value", range.is_some().then_some("approximate"))}>{value}</dd>
                 <dd class="note">{note}</dd>
                 {range.map(|range| html! { <dd class="note range">{range}</dd> })}

@@ -14,7 +14,7 @@ use flopsheet_core::ScoreBy;
 use yew::prelude::*;
 
 pub(crate) use self::formula::FormulaDialog;
-pub(crate) use self::headline::Headline;
+pub(crate) use self::headline::{Headline, no_result};
 pub(crate) use self::ranks::{Stepper, timeline_foot};
 use crate::messages::StepView;
 use crate::state::use_store;

@@ -11,7 +11,7 @@ use crate::widgets::figure;
 /// It is there even while it is being worked out, so that the charts below do not move.
 pub(super) fn offer(store: &Store, view: &StepView) -> Html {
     let (settings, step) = (&view.settings, &view.figures);
-    let compare = html! { <button class="link" onclick={editing(store, |form, _| form.view = View::Compare)}>{"Compare all strategies"}</button> };
+    let compare = html! { <button class="link" onclick={editing(store, |form, _| form.show(View::Compare))}>{"Compare all strategies"}</button> };
     let distance = step.above_bound().filter(|_| settings.strategy.is_ours() && !settings.pack_first && step.bins > 0).map(|above| {
         let bound = step.lower_bound_at_this_count;
         html! {

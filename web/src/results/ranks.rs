@@ -34,17 +34,14 @@ pub(crate) fn timeline_foot(
     if figures.bins == 0 {
         return Html::default();
     }
-    let mut inks =
-        vec![("ink-accent", "waited for"), ("ink-neutral", "other bins"), ("ink-hatch", "idle")];
-    inks.extend((figures.fillers > 0).then_some(("ink-filler", "filler")));
-    inks.extend((figures.faults.overflowing_bins > 0).then_some(("ink-fault", "above capacity")));
-    let export = acting(store, move |_| Action::Export(plan.clone()));
+    let (any, export) =
+        (AnyChart(chart.clone()), acting(store, move |_| Action::Export(Some(plan.clone()))));
     html! {
         <div class="card-foot">
-            {key(&inks)}
+            {key(&any)}
             {chart.aggregation().map(|note| html! { <p>{note}</p> })}
             <button class="link export" title="Rank → micro-batch → indices" onclick={export}>{"Export the plan as JSON"}</button>
-            <DataTable charts={vec![AnyChart(chart.clone())]} />
+            <DataTable charts={vec![any]} />
         </div>
     }
 }

@@ -1,15 +1,13 @@
 //! The run: its hardware, its speed, its layout, and what was reported of it.
 
-use flopsheet_core::utilization::{Accelerator, Device, Precision, PublishedRun, RateUnit};
+use flopsheet_core::utilization::{PublishedRun, RateUnit};
 use flopsheet_core::{Choice, Convention, Field};
 use yew::prelude::*;
 
-use crate::form::Form;
 use crate::inputs::fold;
 use crate::state::{Store, editing};
-use crate::widgets::{Message, NumberField, Select};
-
-type Options = Vec<(AttrValue, AttrValue)>;
+use crate::widgets::rows::{Options, menu, number, options, pair};
+use crate::widgets::{Select, accelerator_fields};
 
 const LAYOUT: [(Field, &str, &str, &str); 5] = [
     (Field::TensorParallel, "Tensor parallel", "ways", "A token counts once, however it is split."),
@@ -37,12 +35,7 @@ const LAYOUT: [(Field, &str, &str, &str); 5] = [
 #[inline(never)]
 pub(crate) fn fields(store: &Store) -> Html {
     let form = &store.form;
-    let devices = Device::all().iter().map(|device| (device.id.into(), device.name.into()));
-    let devices =
-        devices.chain([(Accelerator::CUSTOM.into(), "Another, by its peak".into())]);
-    let peak = Device::find(form.text(Field::Device))
-        .ok()
-        .and_then(|device| device.peak(form.precision()));
+    let gpus = number(Field::Gpus, "GPUs", "in all", "All the job's GPUs.", None);
     let tools =
         Convention::ALL.iter().filter(|one| one.counts_training() && **one != Convention::EXACT);
     let unit = match form.rate_unit() {
@@ -56,19 +49,15 @@ pub(crate) fn fields(store: &Store) -> Html {
                 <h2>{"Run"}</h2>
                 <div class="fields">
                     {published(store)}
-                    {pair(menu(store, Field::Device, "Device", devices.collect()), menu(store, Field::Precision, "Precision", options(Precision::ALL)))}
-                    {pair(
-                        number(Field::Gpus, "GPUs", "in all", "All the job's GPUs.", None),
-                        number(Field::DevicePeak, "Dense peak", "TFLOP/s", "Of one GPU. Leave it empty for the device's.", peak.map(|peak| peak.to_string())),
-                    )}
-                    {pair(menu(store, Field::RateUnit, "Speed given as", options(RateUnit::ALL)), number(Field::Rate, "Speed", unit, form.rate_unit().meaning(), None))}
+                    {accelerator_fields(store, [Field::Device, Field::Precision, Field::DevicePeak], gpus, &[])}
+                    {pair(menu(store, Field::RateUnit, "Speed given as", options(RateUnit::ALL), None), number(Field::Rate, "Speed", unit, form.rate_unit().meaning(), None))}
                     {pair(
                         number(Field::SeqLen, "Sequence length", "tokens", "One document a row. Leave it empty to paste the lengths of packed documents.", Some("pasted".into())),
                         number(Field::RealPercent, "Not padding", "% of tokens", "How many of the tokens that are run are real.", None),
                     )}
                     {pair(
                         number(Field::Reported, "The dashboard says", "% MFU", "A figure to explain. It may be empty.", None),
-                        menu(store, Field::Tool, "Logged by", [vec![("".into(), "Any tool".into())], options(tools)].concat()),
+                        menu(store, Field::Tool, "Logged by", [vec![("".into(), "Any tool".into())], options(tools)].concat(), None),
                     )}
                 </div>
             </div>
@@ -119,41 +108,4 @@ fn published(store: &Store) -> Html {
             {shown.map(|run| html! { <p class="note">{run.source}{"."}</p> })}
         </div>
     }
-}
-
-/// Two fields in a row, over their messages.
-fn pair(left: (Field, Html), right: (Field, Html)) -> Html {
-    html! { <>{left.1}{right.1}<Message field={left.0} /><Message field={right.0} /></> }
-}
-
-fn number(
-    field: Field,
-    label: &'static str,
-    unit: &'static str,
-    hint: &'static str,
-    placeholder: Option<String>,
-) -> (Field, Html) {
-    (
-        field,
-        html! { <NumberField {field} {label} {unit} {hint} placeholder={placeholder.map(AttrValue::from)} /> },
-    )
-}
-
-fn menu(store: &Store, field: Field, label: &'static str, options: Options) -> (Field, Html) {
-    let onchange = editing(store, move |form: &mut Form, id: String| {
-        // A typed peak was that of the device before.
-        if field == Field::Device && id != Accelerator::CUSTOM {
-            form.type_in(Field::DevicePeak, String::new());
-        }
-        form.type_in(field, id);
-    });
-    let (id, value) = (format!("{field:?}"), store.form.text(field).to_owned());
-    (
-        field,
-        html! { <div class="field"><label for={id.clone()}>{label}</label><Select {id} {options} {value} {onchange} /></div> },
-    )
-}
-
-fn options<'a, C: Choice>(choices: impl IntoIterator<Item = &'a C>) -> Options {
-    choices.into_iter().map(|one| (one.id().into(), one.label().into())).collect()
 }

@@ -1,19 +1,18 @@
 //! The MFU in a sentence, and the figures beside it.
 
-use flopsheet_core::display::{amount, compact, duration};
+use flopsheet_core::display::{amount, compact, duration, points};
 use yew::prelude::*;
 
-use super::{percent, shown};
+use super::shown;
 use crate::messages::RunView;
+use crate::results::no_result;
 use crate::state::Store;
-use crate::widgets::figure;
+use crate::widgets::{figure, terms, tiles};
 
 #[inline(never)]
 pub(crate) fn lead(store: &Store) -> Html {
     let Some(RunView { measurement, figures }) = shown(store) else {
-        let word =
-            if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
-        return html! { <p class="splash" role="status">{word}</p> };
+        return no_result(store);
     };
     let (finding, formulas) = (figures.finding(measurement), figures.formulas(measurement));
     let (samples, by_deepspeed) =
@@ -27,13 +26,13 @@ pub(crate) fn lead(store: &Store) -> Html {
         figures.tflops_per_gpu,
         figures.most_tokens_per_second,
     );
-    let tiles = [
-        ("MFU", "mfu_percent", mfu, percent(mfu), "real tokens, exact FLOPs".into()),
+    let all = [
+        ("MFU", "mfu_percent", mfu, points(mfu), "real tokens, exact FLOPs".into()),
         (
             "HFU",
             "hfu_percent",
             hfu,
-            percent(hfu),
+            points(hfu),
             if hfu > mfu { "with recomputation" } else { "nothing is recomputed" }.into(),
         ),
         (
@@ -58,18 +57,18 @@ pub(crate) fn lead(store: &Store) -> Html {
             format!("this run does {}", compact(figures.tokens_per_second)),
         ),
     ];
-    let tile = |(name, key, exact, text, note): (&'static str, &str, f64, String, String)| {
-        html! { <div><dt>{name}</dt><dd class="value">{figure(store, key, exact, text, &formulas)}</dd><dd class="note">{note}</dd></div> }
-    };
+    let all = all.map(|(name, key, exact, text, note)| {
+        (name, figure(store, key, exact, text, &formulas), note)
+    });
     let latencies = figures.micro_batch_ms.map(|times| times.map(|ms| duration(ms / 1e3)));
     let latencies = latencies.map(|[forward, backward, all]| {
         format!("One micro-batch takes {forward} forward, {backward} backward and {all} in all. ")
     });
     html! {
         <div class="result">
-            <h2 aria-live="polite" class={(hfu > 100.0).then_some("fault")}>{finding.headline}</h2>
+            <h2 aria-live="polite" class={(hfu > 100.0).then_some("fault")}>{terms(&finding.headline)}</h2>
             <p class="detail">{finding.detail}</p>
-            <dl class="tiles">{for tiles.map(tile)}</dl>
+            {tiles(all)}
             <p class="losses">{latencies}{figures.assumptions.join(" ")}</p>
         </div>
     }

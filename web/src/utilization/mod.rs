@@ -1,12 +1,12 @@
 //! The Utilization view: a measured run's MFU, and why a dashboard may say otherwise.
 //!
-//! Its three ways in are never inlined, so that it stays out of the first view's download.
+//! Its ways in are never inlined, so that it stays out of the first view's download.
 
 mod cards;
 mod fields;
 mod lead;
 
-pub(crate) use self::cards::cards;
+pub(crate) use self::cards::Cards;
 pub(crate) use self::fields::fields;
 pub(crate) use self::lead::lead;
 use crate::messages::RunView;
@@ -14,8 +14,4 @@ use crate::state::Store;
 
 fn shown(store: &Store) -> Option<&RunView> {
     store.run.as_ref()?.open()
-}
-
-fn percent(points: f64) -> String {
-    flopsheet_core::display::percent(points / 100.0)
 }

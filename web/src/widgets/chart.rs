@@ -5,7 +5,7 @@ use std::rc::Rc;
 use flopsheet_charts::{Chart, Detail};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{Element, HtmlDetailsElement, HtmlElement, ResizeObserver};
+use web_sys::{Element, HtmlElement, ResizeObserver};
 use yew::prelude::*;
 
 use super::pointing::{Lit, Pointed};
@@ -158,39 +158,4 @@ fn use_width(node: NodeRef) -> i32 {
         }
     });
     *width
-}
-
-#[derive(PartialEq, Properties)]
-pub(crate) struct TableProps {
-    pub(crate) charts: Vec<AnyChart>,
-}
-
-/// The charts' data, which is laid out only once it is asked for.
-#[component]
-pub(crate) fn DataTable(TableProps { charts }: &TableProps) -> Html {
-    let open = use_state_eq(|| false);
-    let ontoggle = {
-        let open = open.setter();
-        move |event: Event| open.set(event.target_unchecked_into::<HtmlDetailsElement>().open())
-    };
-    let table = |chart: &AnyChart| {
-        let table = chart.0.table();
-        let row = |cells: Vec<String>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell}</td> })}</tr> };
-        html! {
-            <div class="scroller" tabindex="0" role="group" aria-label={chart.0.title()}>
-                <table>
-                    <thead><tr>{for table.columns.into_iter().map(|name| html! { <th scope="col">{name}</th> })}</tr></thead>
-                    <tbody>{for table.rows.into_iter().map(row)}</tbody>
-                </table>
-            </div>
-        }
-    };
-    html! {
-        <details class="data" {ontoggle}>
-            <summary>{"Data as a table"}</summary>
-            if *open {
-                <div class="tables">{for charts.iter().map(table)}</div>
-            }
-        </details>
-    }
 }

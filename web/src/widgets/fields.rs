@@ -5,6 +5,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use super::pointer_terms;
+use super::rows::{Options, options};
 use crate::form::Form;
 use crate::state::{Store, editing, use_store};
 
@@ -53,7 +55,7 @@ pub(crate) fn NumberField(props: &NumberProps) -> Html {
         .reform(|event: InputEvent| text_of(&event));
     html! {
         <div class="field" title={&props.hint}>
-            <label for={id.clone()}>{&props.label}</label>
+            <label for={id.clone()}>{pointer_terms(&props.label)}</label>
             <div class="with-unit">
                 <input
                     id={id.clone()}
@@ -124,24 +126,30 @@ pub(crate) fn some_choices_field<C: Choice>(
     value: C,
     set: fn(&mut Form, C),
 ) -> Html {
-    let options = offered.iter().map(|one| (one.id().into(), one.label().into())).collect();
     let onchange =
         editing(store, move |form, id: String| set(form, C::from_id(&id).unwrap_or(value)));
-    menu_field(label, value.meaning(), options, value.id(), onchange)
+    labelled_menu(
+        label.to_lowercase().replace(' ', "-"),
+        label,
+        value.meaning(),
+        options(offered),
+        value.id().into(),
+        onchange,
+    )
 }
 
 /// Apart from [`choice_field`], so that the download holds one copy and not one for each setting.
-fn menu_field(
+pub(crate) fn labelled_menu(
+    id: String,
     label: &'static str,
     meaning: &'static str,
-    options: Vec<(AttrValue, AttrValue)>,
-    value: &'static str,
+    options: Options,
+    value: AttrValue,
     onchange: Callback<String>,
 ) -> Html {
-    let id = label.to_lowercase().replace(' ', "-");
     html! {
-        <div class="field" title={meaning}>
-            <label for={id.clone()}>{label}</label>
+        <div class="field" title={Some(meaning).filter(|meaning| !meaning.is_empty())}>
+            <label for={id.clone()}>{pointer_terms(label)}</label>
             <Select {id} {options} {value} {onchange} />
         </div>
     }

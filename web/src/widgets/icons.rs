@@ -10,6 +10,9 @@ pub(crate) enum Icon {
     Previous,
     Next,
     Close,
+    Undo,
+    Redo,
+    Pin,
 }
 
 pub(crate) fn icon(icon: Icon) -> Html {
@@ -24,6 +27,9 @@ pub(crate) fn icon(icon: Icon) -> Html {
         Icon::File => ("icon", "M8 10V2.5M5 5.5l3-3 3 3M2.5 10v3.5h11V10", ""),
         Icon::Previous => ("icon", "M10 3.5 5.5 8l4.5 4.5", ""),
         Icon::Next => ("icon", "m6 3.5 4.5 4.5L6 12.5", ""),
+        Icon::Undo => ("icon", "M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H6", ""),
+        Icon::Redo => ("icon", "m10.5 3 3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H10", ""),
+        Icon::Pin => ("icon", "M5.5 2h5M6.5 2v4.5L4 9.5h8l-2.5-3V2M8 9.5V14", ""),
         Icon::Close => ("icon", "m4 4 8 8m0-8-8 8", ""),
     };
     html! {

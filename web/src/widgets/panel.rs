@@ -2,40 +2,32 @@
 
 use yew::prelude::*;
 
-use super::{AnyChart, ChartView};
+use super::{AnyChart, ChartView, terms};
 
 /// A chart under its topic and its finding.
-pub(crate) fn panel(
-    topic: impl Into<AttrValue>,
-    chart: &AnyChart,
-    onpick: Option<Callback<usize>>,
-    aside: Html,
-) -> Html {
-    headed(topic.into(), chart, onpick, aside)
-}
-
 #[inline(never)]
-fn headed(
-    topic: AttrValue,
+pub(crate) fn panel(
+    topic: &str,
     chart: &AnyChart,
     onpick: Option<Callback<usize>>,
     aside: Html,
 ) -> Html {
-    html! {
-        <div class="panel">
-            <div class="panel-head">
-                <div><p class="topic">{topic}</p><h3>{chart.0.title()}</h3></div>
-                {aside}
-            </div>
-            <ChartView chart={chart.clone()} {onpick} />
-        </div>
-    }
+    html! { <div class="panel">{heading(topic, &chart.0.title(), aside)}<ChartView chart={chart.clone()} {onpick} /></div> }
 }
 
-/// What some inks stand for: their classes, then the meaning.
-pub(crate) fn key(entries: &[(&'static str, &str)]) -> Html {
-    let entry = |&(inks, meaning): &(&'static str, &str)| {
-        html! { <li>{for inks.split(' ').map(|ink| html! { <i class={classes!("swatch", ink)} /> })}{meaning}</li> }
+/// The same, with its key beside the topic.
+pub(crate) fn keyed_panel(topic: &str, chart: &AnyChart, onpick: Option<Callback<usize>>) -> Html {
+    panel(topic, chart, onpick, key(chart))
+}
+
+pub(crate) fn heading(topic: &str, finding: &str, aside: Html) -> Html {
+    html! { <div class="panel-head"><div><p class="topic">{terms(topic)}</p><h3>{finding}</h3></div>{aside}</div> }
+}
+
+/// What a chart's inks stand for.
+pub(crate) fn key(chart: &AnyChart) -> Html {
+    let entry = |(inks, meaning): (Vec<&'static str>, String)| {
+        html! { <li>{for inks.into_iter().map(|ink| html! { <i class={classes!("swatch", ink)} /> })}{meaning}</li> }
     };
-    html! { <ul class="key">{for entries.iter().map(entry)}</ul> }
+    html! { <ul class="key">{for chart.0.key().into_iter().map(entry)}</ul> }
 }

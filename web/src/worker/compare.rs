@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use flopsheet_charts::RanksChart;
-use flopsheet_core::{Comparison, Part, Questions, Result, Saved, Scenario, Study};
+use flopsheet_core::{Comparison, Part, Questions, Result, Saved, Scenario, Study, Verdict};
 use js_sys::Date;
 
 use super::job::{Job, for_a_slice};
@@ -38,7 +38,8 @@ pub(super) fn work_out<'a>(
 
 async fn all_parts(saved: &Saved, form: &Form, job: Job) {
     job.say(Response::Timeline(timeline(saved).map(Rc::new)));
-    for part in PARTS {
+    // A lesson shows only the verdict.
+    for &part in &PARTS[..if form.lesson.is_some() { 1 } else { PARTS.len() }] {
         let study = match part {
             Part::FineTuning if !form.questions().1.is_empty() => continue,
             _ => study(&saved.scenario, &saved.questions, part),
@@ -69,6 +70,15 @@ async fn all_parts(saved: &Saved, form: &Form, job: Job) {
         }
     }
     job.say(Response::Finished);
+}
+
+/// At once. The view then finds the work already done.
+pub(crate) fn verdict(saved: &Saved) -> Result<Option<Verdict>> {
+    let (study, mut findings) =
+        (study(&saved.scenario, &saved.questions, Part::Verdict)?, Comparison::default());
+    while study.borrow_mut().advance() {}
+    study.borrow().add_to(&mut findings);
+    Ok(findings.verdict)
 }
 
 fn study(scenario: &Scenario, questions: &Questions, part: Part) -> Result<Shared> {

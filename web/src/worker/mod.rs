@@ -1,95 +1,55 @@
 //! The worker's side: evaluate the newest request, and drop the rest.
 
-mod compare;
+pub(crate) mod compare;
+mod evaluation;
+mod exports;
 mod job;
 mod overview;
 mod reading;
+mod review;
+mod rl;
 mod sharing;
 mod utilization;
 
 use std::rc::Rc;
 
-use flopsheet_core::{Saved, Scenario, Steps, View};
+use flopsheet_core::View;
 
 use self::job::Job;
 use crate::form::Form;
-use crate::messages::{Evaluated, Numbered, Request, Response};
+use crate::lessons;
+use crate::messages::{Numbered, Request, Response};
 
 pub(crate) fn handle(Numbered(number, request): Numbered<Request>) {
     let job = Job(number);
     match request {
-        Request::Evaluate(form) => job.start(Box::pin(async move { evaluate(&form, job).await })),
+        Request::Evaluate(form) => job.start(Box::pin(async move { answer(&form, job).await })),
         Request::Open(blob) => job
             .start(Box::pin(async move { job.say(Response::Opened(sharing::open(&blob).await)) })),
-        Request::Save(what) => sharing::file(&what)
-            .into_iter()
-            .for_each(|(name, contents)| job.say(Response::Saved(name.into(), contents))),
+        Request::Save(what) => job.say(Response::Saved(exports::contents(&what), what)),
     }
 }
 
-/// The step on show comes first, then the link, then the rest of the view.
-async fn evaluate(form: &Form, job: Job) {
-    let (evaluated, ready) = shown_step(form, job).await;
+/// The step on show comes first, then what stands above it, then the link, then the rest of the view.
+async fn answer(form: &Form, job: Job) {
+    let (evaluated, ready) = evaluation::evaluate(form, job).await;
     let shown = evaluated.step.clone();
     job.say(Response::Evaluated(evaluated));
-    let (Some((saved, steps)), Some(shown)) = (ready, shown) else { return };
-    sharing::remember(&saved);
+    let (Some((mut saved, steps)), Some(shown)) = (ready, shown) else { return };
     if !job.is_still_wanted().await {
         return;
     }
+    if let Some(place) = &form.lesson {
+        job.say(Response::Told(lessons::tell(place, &saved)));
+    }
+    if let Some(pinned) = form.pinned_in_view() {
+        review::add_to(&mut saved, pinned, job).await;
+    }
+    exports::remember(&saved);
     job.say(Response::Linked(Rc::new(sharing::link(&saved))));
     match saved.view {
+        View::Overview => overview::finish(saved.scenario, steps, &shown.figures, job).await,
         View::Compare => compare::work_out(&saved, form, job).await,
-        View::Utilization => job.say(Response::Finished),
-        _ => overview::finish(saved.scenario, steps, &shown.figures, job).await,
-    }
-}
-
-async fn shown_step(form: &Form, job: Job) -> (Evaluated, Option<(Saved, Steps)>) {
-    let (settings, mut errors) = form.settings();
-    let (questions, list_errors) = form.questions();
-    let model = reading::model(form, &settings.training).map_err(|error| errors.push(error)).ok();
-    let lengths = reading::lengths(form, job).await.map_err(|error| errors.push(error)).ok();
-    let timings = reading::timings(form).unwrap_or_else(|error| {
-        errors.push(error);
-        None
-    });
-    let is_broken = errors.iter().any(|error| form.needs(error.field));
-    errors.extend(list_errors);
-    let mut evaluated = Evaluated {
-        model: model.as_ref().map(|(_, view)| view.clone()),
-        lengths: lengths.as_ref().map(|(_, view)| view.clone()),
-        calibration: timings.as_ref().map(|(_, view)| view.clone()),
-        step: None,
-        run: None,
-        errors,
-    };
-    let (Some(model), Some(lengths), false) = (model, lengths, is_broken) else {
-        return (evaluated, None);
-    };
-    let mut scenario = Scenario::new(model.0, lengths.0, settings);
-    scenario.timings = timings.map(|(timings, _)| timings);
-    let planned = scenario.steps().and_then(|steps| {
-        Ok((overview::step_view(&scenario, &steps, form.step, model.1, lengths.1)?, steps))
-    });
-    match planned {
-        Ok((view, steps)) => {
-            let mut saved = Saved::new(scenario, &view.figures);
-            (saved.view, saved.questions, saved.timeline) =
-                (form.view, questions, form.timeline.clone());
-            match form.has_run.then(|| utilization::measure(form, &mut saved)).transpose() {
-                Err(error) if form.view == View::Utilization => {
-                    evaluated.errors.insert(0, error);
-                    return (evaluated, None);
-                }
-                run => evaluated.run = run.ok().flatten(),
-            }
-            evaluated.step = Some(Rc::new(view));
-            (evaluated, Some((saved, steps)))
-        }
-        Err(error) => {
-            evaluated.errors.insert(0, error);
-            (evaluated, None)
-        }
+        _ => job.say(Response::Finished),
     }
 }

@@ -4,20 +4,18 @@ use std::cell::RefCell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
+use flopsheet_charts::Scatter;
 use flopsheet_core::{Field, Lengths, Model, Result, Timings, Training};
 
 use super::job::Job;
 use crate::browser::files;
-use crate::form::{Form, LengthsInput};
+use crate::form::{Form, LengthsInput, PastedLengths};
 use crate::messages::{CalibrationView, LengthsView, ModelView, Response};
-
-/// The most measurements that are drawn.
-const DOTS: usize = 400;
 
 type ReadLengths = Result<(Lengths, Rc<LengthsView>)>;
 
 thread_local! {
-    static LENGTHS: RefCell<Option<(LengthsInput, String, ReadLengths)>> = const { RefCell::new(None) };
+    static LENGTHS: RefCell<Option<(PastedLengths, ReadLengths)>> = const { RefCell::new(None) };
 }
 
 pub(super) fn timings(form: &Form) -> Result<Option<(Timings, Rc<CalibrationView>)>> {
@@ -26,11 +24,10 @@ pub(super) fn timings(form: &Form) -> Result<Option<(Timings, Rc<CalibrationView
     }
     let timings = Timings::read(&*form.timings)?;
     let calibration = timings.calibration();
-    let rows = calibration.measured.len();
     let view = CalibrationView {
         headline: calibration.headline(),
-        rows: rows as u64,
-        drawn: (0..).zip(calibration.measured).step_by(rows.div_ceil(DOTS)).collect(),
+        rows: calibration.measured.len() as u64,
+        drawn: Scatter::thinned(&calibration.measured),
         fits: [calibration.fit, calibration.tokens_alone, calibration.squares_alone],
         read_as: calibration.read_as,
         warnings: calibration.warnings,
@@ -44,30 +41,33 @@ pub(super) fn model(form: &Form, training: &Training) -> Result<(Model, Rc<Model
     Ok((model, Rc::new(view)))
 }
 
-pub(super) async fn lengths(form: &Form, job: Job) -> ReadLengths {
-    let (input, way) = (&form.lengths, &form.read_as);
-    let is_known =
-        |(of, known_way, _): &&(LengthsInput, String, _)| of.is_same(input) && known_way == way;
+pub(super) async fn lengths(pasted: &PastedLengths, job: Job) -> ReadLengths {
     if let Some(known) =
-        LENGTHS.with_borrow(|known| Some(known.as_ref().filter(is_known)?.2.clone()))
+        LENGTHS.with_borrow(|known| Some(known.as_ref().filter(|(of, _)| of == pasted)?.1.clone()))
     {
         return known;
     }
-    let lengths = match input {
-        LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), way),
-        LengthsInput::Held(held) => {
-            job.say(Response::Reading(0.0));
-            let bytes = files::bytes(&held.blob, Field::Lengths).await?;
-            Lengths::read_as(Watched { bytes: &bytes, taken: 0, job }, way)
-        }
-    };
-    let read = lengths.map(|lengths| {
+    let read = uncached_lengths(pasted, job).await.map(|lengths| {
         let report = lengths.report();
         let view = LengthsView { formulas: lengths.formulas(&report), report };
         (lengths, Rc::new(view))
     });
-    LENGTHS.set(Some((input.clone(), way.clone(), read.clone())));
+    LENGTHS.set(Some((pasted.clone(), read.clone())));
     read
+}
+
+pub(super) async fn uncached_lengths(
+    PastedLengths { input, read_as }: &PastedLengths,
+    job: Job,
+) -> Result<Lengths> {
+    match input {
+        LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), read_as),
+        LengthsInput::Held(held) => {
+            job.say(Response::Reading(0.0));
+            let bytes = files::bytes(&held.blob, Field::Lengths).await?;
+            Lengths::read_as(Watched { bytes: &bytes, taken: 0, job }, read_as)
+        }
+    }
 }
 
 /// Bytes that tell the page of each hundredth that is read.

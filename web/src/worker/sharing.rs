@@ -1,6 +1,5 @@
-//! Links and files, out and in.
+//! Links, out and in.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use flopsheet_core::{Field, Result, Saved};
@@ -8,29 +7,7 @@ use web_sys::Blob;
 
 use crate::browser::files;
 use crate::form::Form;
-use crate::messages::{Export, Link};
-
-thread_local! {
-    static SAVED: RefCell<Option<Saved>> = const { RefCell::new(None) };
-}
-
-/// Keeps the last scenario that could be evaluated, for [`file`].
-pub(super) fn remember(saved: &Saved) {
-    SAVED.set(Some(saved.clone()));
-}
-
-/// A file's name and contents.
-pub(super) fn file(what: &Export) -> Option<(&'static str, String)> {
-    SAVED.with_borrow(|saved| {
-        let saved = saved.as_ref()?;
-        let scenario = match what {
-            Export::Scenario => return Some(("scenario.flopsheet.json", saved.to_file())),
-            Export::Plan => saved.scenario.clone(),
-            Export::PlanOf(id) => saved.scenario.contender(id)?,
-        };
-        Some(("plan.json", scenario.step(saved.step).ok()?.plan_to_json()))
-    })
-}
+use crate::messages::Link;
 
 pub(super) fn link(saved: &Saved) -> Link {
     let fragment =
@@ -43,11 +20,19 @@ pub(super) fn link(saved: &Saved) -> Link {
 }
 
 fn short_link(mut saved: Saved) -> Option<(String, f64)> {
-    let (lengths, moved_percent) = saved.scenario.lengths.binned()?;
-    saved.scenario.lengths = lengths;
-    let shown = saved.scenario.step(saved.step).ok()?.figures;
-    (saved.step, saved.step_cost) = (shown.index, Some(shown.step_cost));
+    let in_pinned = saved.pinned.as_deref_mut().and_then(bin_lengths);
+    let moved_percent = bin_lengths(&mut saved).into_iter().chain(in_pinned).reduce(f64::max)?;
     Some((saved.to_fragment().ok()?, moved_percent))
+}
+
+/// Returns the most that a length moved, in percent.
+fn bin_lengths(saved: &mut Saved) -> Option<f64> {
+    let (lengths, moved_percent) = saved.scenario.lengths.binned()?;
+    let mut scenario = saved.scenario.clone();
+    scenario.lengths = lengths;
+    let shown = scenario.step(saved.step).ok()?.figures;
+    (saved.scenario, saved.step, saved.step_cost) = (scenario, shown.index, Some(shown.step_cost));
+    Some(moved_percent)
 }
 
 pub(super) async fn open(blob: &Blob) -> Result<(Rc<Form>, Option<String>)> {

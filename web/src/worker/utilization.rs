@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Result, Saved};
+use flopsheet_core::{Result, Saved, View};
 
 use crate::form::Form;
 use crate::messages::RunView;
 use crate::wire::Sealed;
 
-/// Also puts the run in `saved`, with its device's peak, so that a link does not depend on the table.
+/// Puts the run in `saved`, and works it out if its view is open.
 #[inline(never)]
-pub(super) fn measure(form: &Form, saved: &mut Saved) -> Result<Rc<Sealed<RunView>>> {
-    let mut measurement = form.measurement()?;
-    let figures = measurement.utilization(&saved.scenario)?;
-    measurement.peak_tflops = Some(figures.peak_tflops);
+pub(super) fn add_to(saved: &mut Saved, form: &Form) -> Result<Option<Rc<Sealed<RunView>>>> {
+    let measurement = form.measurement()?.checked()?;
     saved.run = Some(measurement.clone());
-    Ok(Rc::new(Sealed::new(&RunView { measurement, figures })))
+    let figures = (form.view == View::Utilization)
+        .then(|| measurement.utilization(&saved.scenario))
+        .transpose()?;
+    Ok(figures.map(|figures| Rc::new(Sealed::new(&RunView { measurement, figures }))))
 }

@@ -8,14 +8,25 @@ use walrus::{ExportItem, FunctionId, FunctionKind, Module};
 use super::references::{Item, References};
 
 /// A function with one of these in its name can wait, and so can whatever only such functions call.
-/// They are the other views, packing first, and the families and readers that no preset and no link
+/// They are the other views, exports, packing first, the rarer families, and the readers that no link
 /// of plain lengths needs.
 const LATER: &[&str] = &[
     "flopsheet_web::compare::",
     "flopsheet_web::worker::compare::",
     "flopsheet_web::utilization::",
     "flopsheet_web::worker::utilization::",
+    "flopsheet_web::page::later_parts",
+    "flopsheet_web::widgets::data::tables",
+    "flopsheet_web::worker::exports::contents",
+    "flopsheet_web::rl::",
+    "flopsheet_web::worker::rl::",
+    "flopsheet_web::review::",
+    "flopsheet_web::worker::review::",
+    "flopsheet_web::lessons::",
     "::set_measurement",
+    "::set_rl_step",
+    "flopsheet_core::review::",
+    "scenario::stored::rl::",
     "flopsheet_core::conventions::",
     "flopsheet_core::utilization::",
     "flopsheet_charts::scatter::",
@@ -26,10 +37,18 @@ const LATER: &[&str] = &[
     "model::dialects::megatron::translate",
     "model::dialects::params::translate",
     "model::families::bert::",
+    "model::families::deepseek::",
     "model::families::falcon::",
+    "model::families::gemma::",
+    "model::families::gemma4::",
     "model::families::gpt::",
+    "model::families::gpt_oss::",
+    "model::families::llama4::",
     "model::families::megatron::",
     "model::families::mimo::",
+    "model::families::nemotron::",
+    "model::families::olmo::",
+    "model::families::qwen_hybrid::",
     "model::formats::flags::read",
     "model::formats::yaml::read",
     "lengths::formats::buckets::read_lines",

@@ -1,0 +1,175 @@
+//! The most that a GPU can do at each number of FLOPs a byte, and where generation stands.
+
+use flopsheet_core::display::{amount, compact};
+use flopsheet_core::rl::{CallFigures, RlFigures};
+use libm::{log10, pow};
+
+use crate::backend::{Ink, text_width};
+use crate::engines::name_of;
+use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Point};
+use crate::{Chart, Detail, Key, Table};
+
+/// Two logarithmic axes, the roof, and a dot for each phase.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RooflineChart {
+    peak: f64,
+    ridge: f64,
+    dots: Vec<Dot>,
+    title: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Dot {
+    name: String,
+    intensity: f64,
+    tflops: f64,
+    place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Place {
+    /// One stretch of the slowest engine, on the roof.
+    Stretch,
+    /// Prefill or decoding in all, on the roof.
+    Phase,
+    /// The whole call, at the speed that it runs at.
+    Reached,
+}
+
+impl RooflineChart {
+    /// None unless `call` generates.
+    pub fn new(step: &RlFigures, call: &CallFigures) -> Option<Self> {
+        let (all, peak, ridge) = (call.generation.as_ref()?, step.peak_tflops, step.ridge());
+        let on_the_roof = |name: String, intensity: f64, place| Dot {
+            name,
+            intensity,
+            tflops: step.roof_tflops(intensity),
+            place,
+        };
+        let stretches = all.slowest().stretches[1..].iter().map(|one| {
+            on_the_roof(
+                format!("Engine {}, {}", all.slowest_engine, name_of(one)),
+                one.intensity,
+                Place::Stretch,
+            )
+        });
+        let phases = [("Prefill", all.prefill), ("Decoding", all.decode)]
+            .into_iter()
+            .filter(|(_, load)| load.intensity() > 0.0);
+        let phases: Vec<Dot> = phases
+            .map(|(name, load)| on_the_roof(name.into(), load.intensity(), Place::Phase))
+            .collect();
+        let last = phases.last()?;
+        let title = format!(
+            "{} binds: {} does {} FLOPs a byte, and the GPU can do {}",
+            if last.intensity < ridge { "Bandwidth" } else { "The peak" },
+            last.name.to_lowercase(),
+            amount(last.intensity),
+            amount(ridge)
+        );
+        let reached = Dot {
+            name: if call.measured { "Measured" } else { "Estimated" }.into(),
+            intensity: all.load().intensity(),
+            tflops: peak * call.mfu_percent / 100.0,
+            place: Place::Reached,
+        };
+        Some(Self { peak, ridge, dots: stretches.chain(phases).chain([reached]).collect(), title })
+    }
+}
+
+/// Whole powers of ten that have all of `values` well within them.
+fn decades(values: impl Iterator<Item = f64>, above: f64) -> (f64, f64) {
+    let (low, high) = values
+        .map(log10)
+        .fold((f64::MAX, f64::MIN), |(low, high), one| (low.min(one), high.max(one)));
+    ((low - 0.1).floor(), high + above)
+}
+
+/// About `room` of the powers of ten in a range.
+fn ticks((low, high): (f64, f64), room: f64) -> impl Iterator<Item = (f64, String)> {
+    let name = |power: i32| match power {
+        0..=12 => compact(pow(10.0, power.into())).replace(".00", "").replace(".0", ""),
+        -3..0 => format!("{:.*}", -power as usize, pow(10.0, power.into())),
+        _ => format!("1e{power}"),
+    };
+    (low as i32..=high.floor() as i32)
+        .step_by(((high - low) / room).ceil() as usize)
+        .map(move |power| (power.into(), name(power)))
+}
+
+impl Chart for RooflineChart {
+    fn name(&self) -> String {
+        "roofline".into()
+    }
+
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn key(&self) -> Key {
+        vec![Ink::Faint.meaning("the slowest engine, as its responses end")]
+    }
+
+    fn draw(&self, width: f64) -> String {
+        let x = decades(self.dots.iter().map(|dot| dot.intensity).chain([self.ridge]), 0.5);
+        let y = decades(self.dots.iter().map(|dot| dot.tflops).chain([self.peak]), 0.35);
+        let frame =
+            Frame { width, height: 170.0, top: 22.0, bottom: AXIS_HEIGHT, left: 40.0, right: 8.0 };
+        let plot = Plot::new(frame, x.0..x.1, y.0..y.1);
+        plot.y_grid(ticks(y, 6.0), "TFLOP/s a GPU");
+        plot.x_axis(ticks(x, width / 60.0), "FLOPs a byte");
+        let (ridge, peak) = (log10(self.ridge), log10(self.peak));
+        let start = x.0.max(ridge - (peak - y.0));
+        plot.line([(start, peak - (ridge - start)), (ridge, peak), (x.1, peak)], Ink::QuietCurve);
+        let mut labelled: Vec<Point> = Vec::new();
+        for (number, dot) in self.dots.iter().enumerate() {
+            let (at, mark) =
+                ((log10(dot.intensity), log10(dot.tflops)), Mark { number, ..Mark::default() });
+            if dot.place == Place::Stretch {
+                plot.dot_mark(at, 2.6, Ink::Faint, mark);
+                continue;
+            }
+            let is_reached = dot.place == Place::Reached;
+            plot.dot_mark(at, 4.5, if is_reached { Ink::Accent } else { Ink::Text }, mark);
+            // A label moves down until it covers no other.
+            let name = dot.name.to_lowercase();
+            let in_pixels =
+                |down: f64| (plot.across(at.0), (y.1 - at.1) / (y.1 - y.0) * frame.height + down);
+            let covers = |one: Point, other: &Point| {
+                (one.0 - other.0).abs() < text_width("estimated") && (one.1 - other.1).abs() < 13.0
+            };
+            let is_free =
+                |down: &f64| !labelled.iter().any(|other| covers(in_pixels(*down), other));
+            let down = [-13.0, 13.0, 27.0]
+                .into_iter()
+                .skip(is_reached.into())
+                .find(is_free)
+                .unwrap_or(41.0);
+            labelled.push(in_pixels(down));
+            plot.centred_label(&name, at, down, if is_reached { Ink::Emphasis } else { Ink::Text });
+        }
+        plot.finish()
+    }
+
+    fn detail(&self, mark: usize) -> Option<Detail> {
+        let dot = self.dots.get(mark)?;
+        let speed = format!(
+            "{}{}",
+            if dot.place == Place::Reached { "" } else { "at most " },
+            amount(dot.tflops)
+        );
+        let limit = if dot.intensity < self.ridge { "bandwidth" } else { "peak" };
+        Some(Detail {
+            heading: dot.name.clone(),
+            facts: vec![
+                ("FLOPs a byte", amount(dot.intensity)),
+                ("TFLOP/s a GPU", speed),
+                ("Limit", limit.into()),
+            ],
+        })
+    }
+
+    fn table(&self) -> Table {
+        Table::of_details("Phase", (0..self.dots.len()).rev().filter_map(|mark| self.detail(mark)))
+    }
+}

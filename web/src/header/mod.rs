@@ -1,0 +1,57 @@
+//! The bar at the top, and the notices under it: all that concerns the scenario as a whole.
+
+mod copy;
+mod export;
+mod notices;
+mod undo;
+
+use flopsheet_core::{Choice, View};
+use web_sys::File;
+use yew::prelude::*;
+
+use self::copy::CopyButton;
+pub(crate) use self::notices::Notices;
+use self::undo::UndoButtons;
+use crate::browser::{theme, window};
+use crate::engine::Engine;
+use crate::messages::Request;
+use crate::state::{editing, use_store};
+use crate::widgets::{FileButton, Icon, icon};
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    pub(crate) engine: Engine,
+}
+
+#[component]
+pub(crate) fn Header(Props { engine }: &Props) -> Html {
+    let store = use_store();
+    use_effect_with((), |()| theme::restore());
+    let open = Callback::from({
+        let engine = engine.clone();
+        move |file: File| engine.send(Request::Open(file.into()))
+    });
+    let fragment = store.link.as_ref().map(|link| link.fragment.clone());
+    let current = if store.form.lesson.is_some() { View::Lessons } else { store.form.view };
+    let tab = |&view: &View| {
+        let onclick = editing(&store, move |form, _| form.show(view))
+            .reform(|_| window().scroll_to_with_x_and_y(0.0, 0.0));
+        html! { <button aria-current={(view == current).then_some("page")} title={view.meaning()} {onclick}>{view.label()}</button> }
+    };
+    html! {
+        <header class="masthead">
+            <h1><a href="./">{icon(Icon::Logo)}{"Flopsheet"}</a></h1>
+            <nav class="views" aria-label="Views">{for View::ALL.iter().map(tab)}</nav>
+            <p class="tagline">{"Where the FLOPs go, and which rank the others wait for"}</p>
+            <div class="actions">
+                <UndoButtons />
+                <button class="quiet square" aria-label="Switch between light and dark" title="Light or dark" onclick={|_| theme::toggle()}>
+                    {icon(Icon::Theme)}
+                </button>
+                <FileButton class="quiet square" name="Open a scenario file" onpick={open}>{icon(Icon::File)}</FileButton>
+                {export::menu(&store)}
+                <CopyButton class="primary" label="Copy link" fragment={fragment.flatten()} />
+            </div>
+        </header>
+    }
+}

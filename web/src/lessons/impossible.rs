@@ -1,0 +1,138 @@
+//! Why MFU and MBU pass 100%.
+
+use flopsheet_core::display::{bytes, compact, counted, duration, flops, grouped, points, ratio};
+use flopsheet_core::{Choice, Field, LengthsPreset, Result, Saved, View};
+
+use super::telling::{Telling, measured, needs, ranges};
+use super::{Lesson, Step};
+
+pub(super) const LESSON: Lesson = Lesson {
+    id: "impossible",
+    title: "Why MFU and MBU pass 100%",
+    blurb: "Three dashboards that claim the impossible: a wrong peak, a wrong length, and bytes counted too often.",
+    steps: &[
+        Step {
+            title: "A wrong denominator",
+            set_up: |form| form.show(View::Utilization),
+            shows: "headline explanations",
+            tell: wrong_peak,
+        },
+        Step {
+            title: "A wrong numerator",
+            set_up: |form| {
+                LengthsPreset::find("chat")
+                    .into_iter()
+                    .for_each(|preset| form.pick_lengths(preset));
+                form.type_all(&[
+                    (Field::SeqLen, ""),
+                    (Field::Capacity, "128k"),
+                    (Field::Rate, "70000"),
+                    (Field::Reported, ""),
+                    (Field::Ranks, "1"),
+                ]);
+            },
+            shows: "conventions",
+            tell: wrong_length,
+        },
+        Step {
+            title: "Bytes counted too often",
+            set_up: |form| {
+                form.show(View::RlStep);
+                form.use_lengths(Field::Prompts, "fixed length=512");
+                form.use_lengths(Field::Responses, "fixed length=256");
+                form.type_all(&[(Field::PromptsPerStep, "16"), (Field::SamplesPerPrompt, "1")]);
+                form.rl.calls.truncate(1);
+                form.rl
+                    .calls
+                    .iter_mut()
+                    .for_each(|call| (call.gpus, call.seconds) = ("2".into(), "2".into()));
+            },
+            shows: "logged roofline",
+            tell: wrong_bytes,
+        },
+    ],
+    takeaway: "A utilization is work over capacity, and either can be miscounted. Above 100% the mistake shows; below it, the same mistakes pass for good news. Write out both the numerator and the denominator.",
+    invitation: "Paste your config, and type your speed and what your dashboard says.",
+    own_view: View::Utilization,
+};
+
+fn wrong_peak(saved: &Saved) -> Result<Telling> {
+    let (run, all) = measured(saved)?;
+    let reported = run.reported.ok_or_else(|| needs("a figure from the dashboard"))?.to_text();
+    let scene = format!(
+        "A job trains {} tokens a second on {}, at {} a token. Its dashboard says that the MFU is {reported}%.",
+        grouped(all.tokens_per_second.round() as u64),
+        counted(run.gpus, "GPU"),
+        flops(all.flops_per_token)
+    );
+    let suspect = all.explanations.first().map(|first| {
+        format!(
+            " One thing to check would multiply that by {} and give {}. {}. {}",
+            ratio(first.factor),
+            points(first.mfu_percent),
+            first.names.join(" + "),
+            first.checks.join(" ")
+        )
+    });
+    let reveal = format!(
+        "It is {}, of a dense peak of {} TFLOP/s a GPU.{}",
+        points(all.mfu_percent),
+        all.peak_tflops,
+        suspect.unwrap_or_default()
+    );
+    Ok(Telling::new(
+        scene,
+        "What is it really?",
+        ranges(all.mfu_percent, &[25.0, 50.0, 75.0], "%"),
+        reveal,
+    ))
+}
+
+fn wrong_length(saved: &Saved) -> Result<Telling> {
+    let (_, all) = measured(saved)?;
+    let theirs = all
+        .conventions
+        .iter()
+        .find(|one| one.convention.id() == "torchtitan")
+        .ok_or_else(|| needs("a model with attention layers"))?;
+    let scene = format!(
+        "This job has the right peak, and an MFU of {}. It packs chats of about {} tokens into rows of {}, and attention stays within each chat.",
+        points(all.mfu_percent),
+        compact(saved.scenario.lengths.report().p50.into()),
+        grouped(saved.scenario.settings.capacity)
+    );
+    let reveal = format!(
+        "It logs {}, which is {} too much. It charges each token for attending to the whole row, and for both halves of the square. None of that work is done.",
+        points(theirs.mfu_percent),
+        ratio(theirs.mfu_percent / all.mfu_percent)
+    );
+    Ok(Telling::new(
+        scene,
+        "What does a formula log that knows only the row's length, as torchtitan's does?",
+        ranges(theirs.mfu_percent, &[50.0, 100.0, 200.0], "%"),
+        reveal,
+    ))
+}
+
+fn wrong_bytes(saved: &Saved) -> Result<Telling> {
+    let missing = || needs("a call that generates");
+    let step = saved.rl_step.as_ref().ok_or_else(missing)?.figures(&saved.scenario)?;
+    let told = step.actor().and_then(|call| {
+        let (all, ours, theirs) = (call.generation.as_ref()?, call.mbu_percent?, call.logged.as_ref()?.open_instruct.as_ref()?.mbu_percent?);
+        let scene = format!(
+            "Generation is bound by bytes, so it is judged by MBU. Here {} answer {} in {}, and open-instruct logs {}.",
+            counted(all.engines.len() as u64, "engine"),
+            counted(step.prompts, "prompt"),
+            duration(call.seconds),
+            points(theirs)
+        );
+        let reveal = format!(
+            "It is {}, from {} of weights and {} of cache. An engine reads its weights once for its whole batch, where that tool charges each prompt for them. It then divides by the engines twice, which hides some of the excess.",
+            points(ours),
+            bytes(all.load().weight_bytes.to_f64()),
+            bytes(all.load().cache_bytes.to_f64())
+        );
+        Some(Telling::new(scene, "What is it really?", ranges(ours, &[25.0, 50.0, 75.0], "%"), reveal))
+    });
+    told.ok_or_else(missing)
+}

@@ -1,0 +1,113 @@
+//! Lessons: a few steps each, which set the real form and tell of its live figures. A lesson is one
+//! file and one line of `LESSONS`.
+//!
+//! Its ways in are never inlined, so that it stays out of the first view's download.
+
+mod architectures;
+mod attention;
+mod impossible;
+mod index;
+mod packing;
+mod panel;
+mod player;
+mod squares;
+mod telling;
+mod throughput;
+
+use std::rc::Rc;
+
+use flopsheet_core::{Field, LessonPlace, ModelPreset, Result, Saved, View};
+
+pub(crate) use self::index::index;
+pub(crate) use self::panel::Panel;
+pub(crate) use self::telling::Telling;
+use crate::form::{Form, LengthsInput};
+use crate::messages::Told;
+use crate::wire::Sealed;
+
+const LESSONS: &[Lesson] = &[
+    attention::LESSON,
+    packing::LESSON,
+    squares::LESSON,
+    architectures::LESSON,
+    impossible::LESSON,
+    throughput::LESSON,
+];
+
+struct Lesson {
+    /// Links hold it and a step's place, so neither may change.
+    id: &'static str,
+    title: &'static str,
+    blurb: &'static str,
+    steps: &'static [Step],
+    /// The last page: what to remember, and what to do with one's own data in `own_view`.
+    takeaway: &'static str,
+    invitation: &'static str,
+    own_view: View,
+}
+
+struct Step {
+    title: &'static str,
+    /// From the form of the step before.
+    set_up: fn(&mut Form),
+    /// The results that it is about: `headline`, and cards by their `data-chart`.
+    shows: &'static str,
+    /// It runs in the worker, on the form as the reader has left it.
+    tell: fn(&Saved) -> Result<Telling>,
+}
+
+/// Its number, from 0.
+fn find(place: &LessonPlace) -> Option<(usize, &'static Lesson)> {
+    LESSONS.iter().enumerate().find(|(_, lesson)| lesson.id == place.id)
+}
+
+/// The step's text, for the scenario as it stands.
+#[inline(never)]
+pub(crate) fn tell(place: &LessonPlace, saved: &Saved) -> Rc<Sealed<Told>> {
+    let step = find(place).and_then(|(_, lesson)| lesson.steps.get(place.step as usize));
+    Rc::new(Sealed::new(&Told {
+        place: place.clone(),
+        telling: step.map(|step| (step.tell)(saved)),
+    }))
+}
+
+/// Which results the page should show, and whether they wait for the reader's prediction.
+#[inline(never)]
+pub(crate) fn staging(place: &LessonPlace, guess: Option<usize>) -> (Option<&'static str>, bool) {
+    let Some((_, lesson)) = find(place) else { return (None, false) };
+    let step = lesson.steps.get(place.step as usize);
+    (step.or(lesson.steps.last()).map(|step| step.shows), step.is_some() && guess.is_none())
+}
+
+impl Lesson {
+    /// The user's own scenario is put aside until they leave.
+    fn open(&self, step: usize, form: &mut Form) {
+        let own = if form.lesson.is_some() {
+            form.before_lesson.take()
+        } else {
+            Some(Rc::new(form.clone()))
+        };
+        *form = Form::default();
+        self.steps.iter().take(step + 1).for_each(|step| (step.set_up)(form));
+        (form.lesson, form.before_lesson) =
+            (Some(LessonPlace { id: self.id.into(), step: step as u32 }), own);
+    }
+}
+
+/// What the steps set the form with.
+impl Form {
+    fn use_model(&mut self, id: &str) {
+        ModelPreset::all()
+            .iter()
+            .filter(|preset| preset.id == id)
+            .for_each(|preset| self.set_model(preset.text().into()));
+    }
+
+    fn use_lengths(&mut self, field: Field, text: &str) {
+        self.set_lengths(field, LengthsInput::Text(text.into()));
+    }
+
+    fn type_all(&mut self, texts: &[(Field, &str)]) {
+        texts.iter().for_each(|&(field, text)| self.type_in(field, text.into()));
+    }
+}

@@ -1,0 +1,137 @@
+//! Is sum of n² good enough?
+
+use flopsheet_core::display::{percent, ratio};
+use flopsheet_core::{
+    Choice, Field, Judgement, LengthsPreset, Result, Saved, Strategy, SyncModel, Verdict, View,
+};
+
+use super::telling::{Telling, needs};
+use super::{Lesson, Step};
+use crate::worker::compare;
+
+pub(super) const LESSON: Lesson = Lesson {
+    id: "squares",
+    title: "Is sum of n² good enough?",
+    blurb: "When a cheap estimate will do, when it will not, and how the way that ranks wait changes the answer.",
+    steps: &[
+        Step {
+            title: "Waiting at each micro-batch",
+            set_up: |form| {
+                LengthsPreset::find("rl-rollouts")
+                    .into_iter()
+                    .for_each(|preset| form.pick_lengths(preset));
+                form.type_all(&[(Field::Ranks, "8")]);
+                form.show(View::Compare);
+            },
+            shows: "proxies",
+            tell: each_micro_batch,
+        },
+        Step {
+            title: "Waiting once a step",
+            set_up: |form| form.chosen.sync = SyncModel::Step,
+            shows: "proxies",
+            tell: once_a_step,
+        },
+        Step {
+            title: "With a better planner",
+            set_up: |form| {
+                form.chosen.sync = SyncModel::Microbatch;
+                form.adopt(Strategy::from_id("best"));
+                form.type_all(&[(Field::Steps, "4"), (Field::Batch, "128")]);
+            },
+            shows: "proxies",
+            tell: better_planner,
+        },
+    ],
+    takeaway: "No proxy is good enough in general. Sum of n² leaves out the weights, and whether that shows depends on your lengths, your planner and when your ranks wait. Score it by exact FLOPs on your own data.",
+    invitation: "Paste your config and lengths, pick your trainer and when its ranks wait, and read the verdict.",
+    own_view: View::Compare,
+};
+
+/// `scene` and `why` stand before the question and after the answer.
+fn judged(
+    saved: &Saved,
+    scene: fn(&Verdict) -> String,
+    why: fn(&Verdict) -> String,
+) -> Result<Telling> {
+    let verdict = compare::verdict(saved)?.ok_or_else(|| needs("a verdict"))?;
+    let penalty = verdict.asked.penalty.get(verdict.sync);
+    let answers = [
+        (Judgement::GoodEnough, "Yes"),
+        (Judgement::Worse, "No"),
+        (Judgement::Unclear, "Too close to call"),
+    ];
+    let right = answers
+        .iter()
+        .position(|&(one, _)| one == penalty.judgement)
+        .ok_or_else(|| needs("plans that keep to the rules"))?;
+    let reveal = format!(
+        "It is {}: steps are {}. {}",
+        penalty.judgement.label(),
+        penalty.change(),
+        why(&verdict)
+    );
+    let options = answers.map(|(_, word)| word.into()).into();
+    Ok(Telling::new(
+        scene(&verdict),
+        "Do steps stay within 1% of those that exact FLOPs give?",
+        (options, right),
+        reveal,
+    ))
+}
+
+/// With exact FLOPs, and with the proxy.
+fn idle(verdict: &Verdict) -> [String; 2] {
+    [&verdict.proxies[0], &verdict.asked].map(|proxy| percent(*proxy.idle_share.get(verdict.sync)))
+}
+
+fn each_micro_batch(saved: &Saved) -> Result<Telling> {
+    let scene = |verdict: &Verdict| {
+        format!(
+            "Someone wants to balance bins by the sum of their squared lengths, in {} pipeline. That needs no model, but it leaves out the weights. Here ranks wait {}, as they do under FSDP.",
+            verdict.whose(),
+            verdict.sync.when()
+        )
+    };
+    judged(saved, scene, |verdict| {
+        let [exact, proxy] = idle(verdict);
+        format!(
+            "Ranks idle {proxy} with it and {exact} with exact FLOPs. prime-rl evens out each rank's total and not each micro-batch, so under this kind of waiting even a perfect estimate is of little use to it."
+        )
+    })
+}
+
+fn once_a_step(saved: &Saved) -> Result<Telling> {
+    let scene = |verdict: &Verdict| {
+        format!(
+            "The data and the plans are the same. But now ranks wait {}, as with plain data parallelism and gradient accumulation.",
+            verdict.sync.when()
+        )
+    };
+    judged(saved, scene, |verdict| {
+        let [exact, proxy] = idle(verdict);
+        let misranked = verdict.evidence.misranked.as_ref().map(|pair| {
+            format!(" Below is a bin that the proxy takes for the cheaper of two, though it costs {} as much.", ratio(pair.bins[1].cost.share_of(pair.bins[0].cost)))
+        });
+        format!(
+            "Now the totals are all that count. Exact FLOPs leave ranks idle {exact}, and the proxy {proxy}.{}",
+            misranked.unwrap_or_default()
+        )
+    })
+}
+
+fn better_planner(saved: &Saved) -> Result<Telling> {
+    let scene = |verdict: &Verdict| {
+        format!(
+            "Back to waiting {}, but with {} planner, which evens out every micro-batch.",
+            verdict.sync.when(),
+            verdict.whose()
+        )
+    };
+    judged(saved, scene, |verdict| {
+        let [exact, proxy] = idle(verdict);
+        format!(
+            "Ranks idle {exact} with exact FLOPs and {proxy} with the proxy. The closer a planner follows its estimate, the more a wrong estimate costs."
+        )
+    })
+}

@@ -1,0 +1,147 @@
+//! Gradient accumulation and model parallelism in a throughput figure.
+
+use flopsheet_core::display::{amount, counted, duration, grouped, points};
+use flopsheet_core::utilization::Measurement;
+use flopsheet_core::{Field, Result, Saved, View};
+
+use super::telling::{Telling, directions, measured, ranges};
+use super::{Lesson, Step};
+
+pub(super) const LESSON: Lesson = Lesson {
+    id: "throughput",
+    title: "Accumulation and model parallelism",
+    blurb: "How many samples a second is that? Two mistakes that pull opposite ways, and can hide each other.",
+    steps: &[
+        Step {
+            title: "Counting samples",
+            set_up: |form| {
+                form.show(View::Utilization);
+                form.type_all(&[
+                    (Field::Gpus, "4"),
+                    (Field::SeqLen, "1024"),
+                    (Field::RateUnit, "timers"),
+                    (Field::Rate, "400 800 80"),
+                    (Field::TensorParallel, "2"),
+                    (Field::MicroBatch, "4"),
+                    (Field::Accumulation, "4"),
+                    (Field::Reported, ""),
+                ]);
+            },
+            shows: "headline",
+            tell: samples,
+        },
+        Step {
+            title: "Two wrongs",
+            set_up: |form| {
+                form.type_all(&[(Field::Accumulation, "2"), (Field::Rate, "200 400 80")])
+            },
+            shows: "headline",
+            tell: cancelling,
+        },
+        Step {
+            title: "Context parallelism",
+            set_up: |form| {
+                form.type_all(&[
+                    (Field::Gpus, "8"),
+                    (Field::SeqLen, "32768"),
+                    (Field::RateUnit, "step-seconds"),
+                    (Field::Rate, "0.75"),
+                    (Field::ContextParallel, "4"),
+                    (Field::MicroBatch, "1"),
+                    (Field::Accumulation, "1"),
+                ]);
+            },
+            shows: "headline",
+            tell: context,
+        },
+    ],
+    takeaway: "Count each sample once for the job, at its whole length, and over all of a step's micro-batches. Then divide by the whole step's time, and by every GPU.",
+    invitation: "Type your GPUs and your step time, and your parallelism and accumulation under Layout.",
+    own_view: View::Utilization,
+};
+
+fn layout(run: &Measurement, step_seconds: f64) -> String {
+    format!(
+        "{} run a model that is split {} ways. Each replica runs {} of {} in a step of {}.",
+        counted(run.gpus, "GPU"),
+        grouped(run.replica()),
+        counted(run.accumulation, "micro-batch"),
+        counted(run.micro_batch, "sample"),
+        duration(step_seconds)
+    )
+}
+
+fn samples(saved: &Saved) -> Result<Telling> {
+    let (run, all) = measured(saved)?;
+    let reveal = format!(
+        "It trains {}: {} × {} × {} ÷ {}. DeepSpeed's profiler prints {}. It counts every GPU as a replica, and sets one micro-batch against the time of them all.",
+        amount(all.samples_per_second),
+        counted(run.micro_batch, "sample"),
+        counted(run.accumulation, "micro-batch"),
+        counted(u64::from(run.gpus) / run.replica(), "replica"),
+        duration(all.step_seconds),
+        amount(all.samples_per_second_by_deepspeed)
+    );
+    Ok(Telling::new(
+        layout(run, all.step_seconds),
+        "How many samples a second does the job train?",
+        ranges(all.samples_per_second, &[10.0, 20.0, 40.0], ""),
+        reveal,
+    ))
+}
+
+fn cancelling(saved: &Saved) -> Result<Telling> {
+    let (run, all) = measured(saved)?;
+    let (ours, theirs) = (all.samples_per_second, all.samples_per_second_by_deepspeed);
+    let reveal = format!(
+        "It prints {}, and the truth is {}. One mistake multiplies by the model parallelism, {}, and the other divides by the accumulation, {}. A test in which those are equal cannot find either.",
+        amount(theirs),
+        amount(ours),
+        grouped(run.replica()),
+        grouped(run.accumulation)
+    );
+    Ok(Telling::new(
+        layout(run, all.step_seconds),
+        "What does that profiler print now?",
+        directions(theirs / ours, ["Too few", "The right number", "Too many"]),
+        reveal,
+    ))
+}
+
+fn context(saved: &Saved) -> Result<Telling> {
+    let (run, all) = measured(saved)?;
+    let (ways, tokens) =
+        (run.model_parallel[2], run.seq_len.unwrap_or(saved.scenario.settings.capacity));
+    let piece = (tokens / ways).max(1);
+    let in_pieces = Measurement {
+        seq_len: Some(piece),
+        micro_batch: run.micro_batch.saturating_mul(ways),
+        ..run.clone()
+    }
+    .utilization(&saved.scenario)?;
+    let scene = format!(
+        "Context parallelism cuts a sequence of {} tokens into {} of {}. The step takes {} on {}, and the MFU is {}.",
+        grouped(tokens),
+        counted(ways, "piece"),
+        grouped(piece),
+        duration(all.step_seconds),
+        counted(run.gpus, "GPU"),
+        points(all.mfu_percent)
+    );
+    let reveal = format!(
+        "It gives {}, because it misses the attention between the pieces. Counting just one piece's tokens would give {}, and counting the whole sequence on every GPU {}.",
+        points(in_pieces.mfu_percent),
+        points(all.mfu_percent / f64::from(ways)),
+        points(all.mfu_percent * run.replica() as f64)
+    );
+    let options = directions(
+        in_pieces.mfu_percent / all.mfu_percent,
+        ["A lower MFU", "The same", "A higher MFU"],
+    );
+    Ok(Telling::new(
+        scene,
+        "What does a tool give that counts each piece as a sequence of its own?",
+        options,
+        reveal,
+    ))
+}

@@ -1,0 +1,76 @@
+//! What stands under the masthead, view by view.
+
+use flopsheet_core::{Choice, View};
+use yew::prelude::*;
+
+use crate::header::Notices;
+use crate::inputs::Inputs;
+use crate::results::{Charts, Headline};
+use crate::state::{Phase, Store, use_store};
+use crate::{compare, lessons, review, rl, utilization};
+
+#[component]
+pub(crate) fn Page() -> Html {
+    let store = use_store();
+    let (view, has_code) = (store.form.view, store.has_all_code);
+    let state = match store.phase {
+        Phase::Ready if store.awaits_code() => "planning",
+        Phase::Ready => "ready",
+        Phase::Broken => "stale",
+        Phase::Evaluating | Phase::Reading(_) => "evaluating",
+        Phase::Linking | Phase::Planning(..) => "planning",
+    };
+    if view == View::Lessons {
+        return html! {
+            <main data-state={state} data-view={view.id()}>
+                <div class="lead"><Notices />{has_code.then(|| lessons::index(&store))}</div>
+            </main>
+        };
+    }
+    let (shows, is_veiled) = match &store.form.lesson {
+        Some(place) if has_code => lessons::staging(place, store.guess),
+        Some(_) => (Some(""), true),
+        None => (None, false),
+    };
+    let [above, cards] =
+        if has_code && store.needs_later_code() { later_parts(&store) } else { Default::default() };
+    html! {
+        <main data-state={state} data-view={view.id()} data-shows={shows}>
+            <div class="lead">
+                <Notices />
+                {above}
+                <div class="finding" inert={is_veiled}><Headline /></div>
+            </div>
+            <Inputs />
+            <div class="cards" inert={is_veiled}>
+                if view == View::Overview {
+                    <Charts />
+                }
+                {cards}
+            </div>
+        </main>
+    }
+}
+
+/// What stands above the finding, and any view's cards but the Overview's. Never inlined, so that
+/// these components stay out of the first view's download.
+#[inline(never)]
+fn later_parts(store: &Store) -> [Html; 2] {
+    let above = html! {
+        <>
+            if store.form.lesson.is_some() {
+                <lessons::Panel />
+            }
+            if store.form.pinned.is_some() {
+                {review::card(store)}
+            }
+        </>
+    };
+    let cards = match store.form.view {
+        View::Compare => html! { <compare::Cards /> },
+        View::Utilization => html! { <utilization::Cards /> },
+        View::RlStep => html! { <rl::Cards /> },
+        _ => Html::default(),
+    };
+    [above, cards]
+}

@@ -1,0 +1,87 @@
+//! A card's charts as tables, and as files.
+
+use flopsheet_charts::standalone;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::HtmlDetailsElement;
+use yew::prelude::*;
+
+use super::AnyChart;
+use crate::browser::{files, picture};
+use crate::state::{Action, Notice, Store, acting, use_store};
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    pub(crate) charts: Vec<AnyChart>,
+}
+
+/// It is laid out only once it is asked for.
+#[component]
+pub(crate) fn DataTable(Props { charts }: &Props) -> Html {
+    let (store, open) = (use_store(), use_state_eq(|| false));
+    let ontoggle = acting(&store, {
+        let open = open.setter();
+        move |event: Event| {
+            open.set(event.target_unchecked_into::<HtmlDetailsElement>().open());
+            Action::AskForCode
+        }
+    });
+    html! {
+        <details class="data" {ontoggle}>
+            <summary>{"Table and export"}</summary>
+            if *open && store.has_all_code {
+                {tables(&store, charts)}
+            }
+        </details>
+    }
+}
+
+/// Never inlined, so that it stays out of the first view's download.
+#[inline(never)]
+fn tables(store: &Store, charts: &[AnyChart]) -> Html {
+    let one = |(place, chart): (usize, &AnyChart)| {
+        let table = chart.0.table();
+        let is_new = place == 0 || charts[place - 1].0.table() != table;
+        let row = |cells: Vec<String>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell}</td> })}</tr> };
+        html! {
+            <>
+                {downloads(store, chart)}
+                if is_new {
+                    <div class="scroller" tabindex="0" role="group" aria-label={chart.0.title()}>
+                        <table>
+                            <thead><tr>{for table.columns.into_iter().map(|name| html! { <th scope="col">{name}</th> })}</tr></thead>
+                            <tbody>{for table.rows.into_iter().map(row)}</tbody>
+                        </table>
+                    </div>
+                }
+            </>
+        }
+    };
+    html! { <div class="tables">{for charts.iter().enumerate().map(one)}</div> }
+}
+
+fn downloads(store: &Store, chart: &AnyChart) -> Html {
+    let button = |kind: &'static str| {
+        let (name, chart, dispatcher) = (
+            format!("{}.{}", chart.0.name(), kind.to_lowercase()),
+            chart.0.clone(),
+            store.dispatcher(),
+        );
+        let label = format!("Save {name}");
+        let onclick = move |_| match kind {
+            "CSV" => files::download(&name, &chart.table().to_csv()),
+            "SVG" => files::download(&name, &standalone(&*chart)),
+            _ => {
+                let (name, svg, dispatcher) =
+                    (name.clone(), standalone(&*chart), dispatcher.clone());
+                spawn_local(async move {
+                    match picture::png(&svg).await {
+                        Some(png) => files::download_blob(&name, &png),
+                        None => dispatcher.dispatch(Action::Tell(Notice::NoPicture)),
+                    }
+                });
+            }
+        };
+        html! { <button aria-label={label} {onclick}>{kind}</button> }
+    };
+    html! { <div class="downloads"><strong>{chart.0.title()}</strong>{for ["SVG", "PNG", "CSV"].map(button)}</div> }
+}

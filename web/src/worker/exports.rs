@@ -1,0 +1,33 @@
+//! Files, from the last scenario that could be evaluated.
+
+use std::cell::RefCell;
+
+use flopsheet_core::review::SavedReport;
+use flopsheet_core::{Error, Field, Result, Saved};
+
+use crate::messages::Export;
+
+thread_local! {
+    static SAVED: RefCell<Option<Saved>> = const { RefCell::new(None) };
+}
+
+pub(super) fn remember(saved: &Saved) {
+    SAVED.set(Some(saved.clone()));
+}
+
+#[inline(never)]
+pub(super) fn contents(what: &Export) -> Result<String> {
+    let nothing =
+        || Error::new(Field::Link, "There is no result to export.", "Fix the marked input first.");
+    SAVED.with_borrow(|saved| {
+        let saved = saved.as_ref().ok_or_else(nothing)?;
+        let scenario = match what {
+            Export::Scenario => return Ok(saved.to_file()),
+            Export::Markdown { page, .. } => return saved.to_markdown(page),
+            Export::Report => return Ok(SavedReport::of(saved)?.to_json()),
+            Export::Plan => saved.scenario.clone(),
+            Export::PlanOf(id) => saved.scenario.contender(id).ok_or_else(nothing)?,
+        };
+        Ok(scenario.step(saved.step)?.plan_to_json())
+    })
+}
