@@ -23,6 +23,8 @@ try {
     return worker;
   };
   app.start_page(spawnWorker, fetchLater);
+  // Plain HTTP and some private windows allow none. The page then needs the network, as any does.
+  navigator.serviceWorker?.register("offline.js").catch(() => {});
 } catch (error) {
   splash.textContent = "Flopsheet could not start. Check the connection, and reload the page.";
   reportError(error);

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Shell, run};
 use crate::split::split;
+use crate::stamp::stamp;
 use crate::tools::{self, WASM};
 
 /// For all that the first view loads, gzipped.
@@ -23,6 +24,7 @@ pub(crate) fn site(shell: &mut Shell) -> Result<()> {
     run(shell.command("trunk build --offline").env_remove("NO_COLOR"))?;
     split_and_shrink(shell)?;
     shell.run("node crates/xtask/font.js")?;
+    stamp(&site_files(shell)?)?;
     report_size(shell)
 }
 
@@ -56,7 +58,10 @@ export async function instantiate(module, later) {
 
 fn site_files(shell: &Shell) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(shell.root.join("dist"))?.map(|entry| Ok(entry?.path()));
-    Ok(entries.collect::<Result<Vec<_>>>()?.into_iter().filter(|path| path.is_file()).collect())
+    let mut files: Vec<_> = entries.collect::<Result<_>>()?;
+    files.retain(|path| path.is_file());
+    files.sort();
+    Ok(files)
 }
 
 pub(crate) fn package(shell: &mut Shell) -> Result<()> {

@@ -47,6 +47,7 @@ fn lint(shell: &Shell) -> Result<()> {
     ))?;
     shell.run("npx biome ci --error-on-warnings")?;
     shell.run("npx tsc --project web")?;
+    shell.run("npx tsc --project web/tsconfig.offline.json")?;
     shell.run("npx tsc --project crates")
 }
 

@@ -7,6 +7,7 @@ mod checks;
 mod server;
 mod shell;
 mod split;
+mod stamp;
 mod tools;
 
 use std::process::ExitCode;

@@ -1,0 +1,51 @@
+//! Puts the build's id in the names of its files, so that no cache can pair a file of one release with
+//! another's, and tells the service worker those names.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+const PAGE: &str = "index.html";
+/// A browser finds its successor only under the same name.
+const SERVICE_WORKER: &str = "offline.js";
+const BLANK: &str = r#"{ id: "", files: [] }"#;
+
+pub(crate) fn stamp(files: &[PathBuf]) -> Result<()> {
+    let mut hasher = DefaultHasher::new();
+    for file in files {
+        fs::read(file)?.hash(&mut hasher);
+    }
+    let id = format!("{:016x}", hasher.finish());
+    let names =
+        files.iter().map(|file| name(file)).filter(|name| ![PAGE, SERVICE_WORKER].contains(name));
+    let renamings: Vec<(&str, String)> = names.map(|name| (name, stamped(name, &id))).collect();
+    let renamed =
+        |text: String| renamings.iter().fold(text, |text, (old, new)| text.replace(old, new));
+
+    for file in files {
+        if file.extension().is_some_and(|kind| kind == "html" || kind == "js" || kind == "css") {
+            fs::write(file, renamed(fs::read_to_string(file)?))?;
+        }
+        fs::rename(file, file.with_file_name(renamed(name(file).into())))?;
+    }
+    let worker = files
+        .iter()
+        .find(|file| name(file) == SERVICE_WORKER)
+        .context("there is no service worker")?;
+    let (script, names) =
+        (fs::read_to_string(worker)?, Vec::from_iter(renamings.iter().map(|(_, new)| new)));
+    ensure!(script.contains(BLANK), "the service worker has no place for the names of the files");
+    Ok(fs::write(worker, script.replace(BLANK, &format!("{{ id: {id:?}, files: {names:?} }}")))?)
+}
+
+fn name(file: &Path) -> &str {
+    file.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Before the ending, by which one module's name leads to the other's.
+fn stamped(name: &str, id: &str) -> String {
+    let (stem, ending) = name.split_at(name.find(['_', '.']).unwrap_or(name.len()));
+    format!("{stem}-{id}{ending}")
+}
