@@ -1,18 +1,25 @@
 //! Flopsheet's JavaScript API. Each function takes one object and returns what the command prints
 //! with `--json`, with exact counts as `BigInt`s. `docs/javascript.md` describes them.
 
-use flopsheet_core::{
-    Error, Lengths, LengthsPreset, Model, Packing, Part, Questions, Saved, Scenario, Settings,
-    Timings, Training, count_bins, count_flops,
-};
+mod inputs;
+
+use flopsheet_core::review::SavedReport;
+use flopsheet_core::{Error, Packing, Part, Questions, Saved, Training, count_bins, count_flops};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
-/// A model's parameters and its FLOPs a token. Takes `{model, training?}`.
-#[wasm_bindgen]
-pub fn model(input: JsValue) -> Result<JsValue, JsValue> {
+use self::inputs::{LengthsInput, ModelInput, ScenarioInput, TimingsInput};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("types.d.ts");
+
+/// A model's parameters and its FLOPs a token.
+#[wasm_bindgen(unchecked_return_type = "ModelReport")]
+pub fn model(
+    #[wasm_bindgen(unchecked_param_type = "{ model: Model; training?: Training }")] input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
@@ -23,9 +30,11 @@ pub fn model(input: JsValue) -> Result<JsValue, JsValue> {
     answer(input, |Input { model, training }| model.read()?.report(&training))
 }
 
-/// How lengths are read, and their totals. Takes `{lengths}`.
-#[wasm_bindgen]
-pub fn lengths(input: JsValue) -> Result<JsValue, JsValue> {
+/// How lengths are read, and their totals.
+#[wasm_bindgen(unchecked_return_type = "LengthsReport")]
+pub fn lengths(
+    #[wasm_bindgen(unchecked_param_type = "{ lengths: Lengths }")] input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
@@ -34,9 +43,14 @@ pub fn lengths(input: JsValue) -> Result<JsValue, JsValue> {
     answer(input, |Input { lengths }| Ok(lengths.read()?.report()))
 }
 
-/// The FLOPs of all sequences. Takes `{model, lengths, training?, packing?}`.
-#[wasm_bindgen]
-pub fn flops(input: JsValue) -> Result<JsValue, JsValue> {
+/// The FLOPs of all sequences.
+#[wasm_bindgen(unchecked_return_type = "Flops")]
+pub fn flops(
+    #[wasm_bindgen(
+        unchecked_param_type = "{ model: Model; lengths: Lengths; training?: Training; packing?: Packing }"
+    )]
+    input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
@@ -51,9 +65,14 @@ pub fn flops(input: JsValue) -> Result<JsValue, JsValue> {
     })
 }
 
-/// All sequences, packed into bins. Takes `{lengths, packing, assignment?}`.
-#[wasm_bindgen]
-pub fn pack(input: JsValue) -> Result<JsValue, JsValue> {
+/// All sequences, packed into bins.
+#[wasm_bindgen(unchecked_return_type = "Packed")]
+pub fn pack(
+    #[wasm_bindgen(
+        unchecked_param_type = "{ lengths: Lengths; packing: Packing; assignment?: boolean }"
+    )]
+    input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
@@ -67,16 +86,22 @@ pub fn pack(input: JsValue) -> Result<JsValue, JsValue> {
     })
 }
 
-/// Every figure of a scenario. Takes `{model, lengths, settings, timings?}`.
-#[wasm_bindgen]
-pub fn plan(input: JsValue) -> Result<JsValue, JsValue> {
+/// Every figure of a scenario.
+#[wasm_bindgen(unchecked_return_type = "Report")]
+pub fn plan(
+    #[wasm_bindgen(unchecked_param_type = "Scenario")] input: JsValue,
+) -> Result<JsValue, JsValue> {
     answer(input, |input: ScenarioInput| input.read()?.report())
 }
 
-/// Cost proxies, strategies and packers side by side. Takes `{scenario, questions?, parts?}`, where
-/// `scenario` is what [`plan`] takes.
-#[wasm_bindgen]
-pub fn compare(input: JsValue) -> Result<JsValue, JsValue> {
+/// Cost proxies, strategies and packers side by side.
+#[wasm_bindgen(unchecked_return_type = "Comparison")]
+pub fn compare(
+    #[wasm_bindgen(
+        unchecked_param_type = "{ scenario: Scenario; questions?: Questions; parts?: readonly Part[] }"
+    )]
+    input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
@@ -90,9 +115,11 @@ pub fn compare(input: JsValue) -> Result<JsValue, JsValue> {
     })
 }
 
-/// A time fitted to measured micro-batches. Takes `{timings}`.
-#[wasm_bindgen]
-pub fn calibrate(input: JsValue) -> Result<JsValue, JsValue> {
+/// A time fitted to measured micro-batches.
+#[wasm_bindgen(unchecked_return_type = "Calibration")]
+pub fn calibrate(
+    #[wasm_bindgen(unchecked_param_type = "{ timings: Timings }")] input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
@@ -101,9 +128,11 @@ pub fn calibrate(input: JsValue) -> Result<JsValue, JsValue> {
     answer(input, |Input { timings }| Ok(timings.read()?.calibration()))
 }
 
-/// What follows the `#` of a scenario's link. Takes `{model, lengths, settings, timings?}`.
-#[wasm_bindgen]
-pub fn link(input: JsValue) -> Result<JsValue, JsValue> {
+/// What follows the `#` of a scenario's link.
+#[wasm_bindgen(unchecked_return_type = "string")]
+pub fn link(
+    #[wasm_bindgen(unchecked_param_type = "Scenario")] input: JsValue,
+) -> Result<JsValue, JsValue> {
     answer(input, |input: ScenarioInput| {
         let scenario = input.read()?;
         let first = scenario.step(0)?.figures;
@@ -111,77 +140,17 @@ pub fn link(input: JsValue) -> Result<JsValue, JsValue> {
     })
 }
 
-/// Every figure of a saved scenario. Takes `{saved}`: a link, or a scenario file's text.
-#[wasm_bindgen]
-pub fn run(input: JsValue) -> Result<JsValue, JsValue> {
+/// Every figure of a link, or of a scenario file's text.
+#[wasm_bindgen(unchecked_return_type = "SavedReport")]
+pub fn run(
+    #[wasm_bindgen(unchecked_param_type = "{ saved: string }")] input: JsValue,
+) -> Result<JsValue, JsValue> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Input {
         saved: String,
     }
-    answer(input, |Input { saved }| Saved::open(saved)?.scenario.report())
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ScenarioInput {
-    model: ModelInput,
-    lengths: LengthsInput,
-    settings: Settings,
-    timings: Option<TimingsInput>,
-}
-
-impl ScenarioInput {
-    fn read(self) -> Result<Scenario, Error> {
-        let mut scenario = Scenario::new(self.model.read()?, self.lengths.read()?, self.settings);
-        scenario.timings = self.timings.map(TimingsInput::read).transpose()?;
-        Ok(scenario)
-    }
-}
-
-/// A config as an object or as text, or a preset's id. `{text, read_as}` says which model of several.
-#[derive(Deserialize)]
-struct ModelInput(serde_json::Value);
-
-impl ModelInput {
-    fn read(self) -> Result<Model, Error> {
-        match (settled(&self.0), self.0.as_str()) {
-            (Some((text, key)), _) => Model::read_as(text, key),
-            (_, Some(text)) if text.contains(['{', ':', '=', ' ']) => Model::read(text),
-            (_, Some(id)) => Model::preset(id),
-            (_, None) => Model::read(self.0.to_string()),
-        }
-    }
-}
-
-/// An array, text in any format, or a preset's id. `{text, read_as}` says how to read the text.
-#[derive(Deserialize)]
-struct LengthsInput(serde_json::Value);
-
-impl LengthsInput {
-    fn read(self) -> Result<Lengths, Error> {
-        match (settled(&self.0), self.0.as_str()) {
-            (Some((text, way)), _) => Lengths::read_as(text.as_bytes(), way),
-            (_, Some(text)) => {
-                Lengths::read(LengthsPreset::find(text).map_or(text, |one| one.text).as_bytes())
-            }
-            (_, None) => Lengths::read(self.0.to_string().as_bytes()),
-        }
-    }
-}
-
-/// An array of `{ms, lengths}`, or text.
-#[derive(Deserialize)]
-struct TimingsInput(serde_json::Value);
-
-impl TimingsInput {
-    fn read(self) -> Result<Timings, Error> {
-        Timings::read(self.0.as_str().map_or_else(|| self.0.to_string(), String::from))
-    }
-}
-
-fn settled(input: &serde_json::Value) -> Option<(&str, &str)> {
-    Some((input.get("text")?.as_str()?, input.get("read_as")?.as_str()?))
+    answer(input, |Input { saved }| SavedReport::of(&Saved::open(saved)?))
 }
 
 fn answer<I: DeserializeOwned, O: Serialize>(

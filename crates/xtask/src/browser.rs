@@ -1,4 +1,4 @@
-//! A Chromium for the tests to drive.
+//! Browsers for the tests to drive.
 
 use std::env;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::shell::{Shell, run};
 
-const NAMES: [&str; 6] = [
+const CHROMIUM: [&str; 6] = [
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -15,29 +15,49 @@ const NAMES: [&str; 6] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 ];
+const FIREFOX: [&str; 4] = [
+    "firefox",
+    "firefox-esr",
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    r"C:\Program Files\Mozilla Firefox\firefox.exe",
+];
 
 pub(crate) fn chromium(shell: &Shell) -> Result<PathBuf> {
-    if let Some(found) = find(shell) {
-        return Ok(found);
-    }
-    if shell.run("npx playwright install chromium --no-shell").is_err()
-        && shell.output("id -u").as_deref() == Some("0")
-    {
-        shell.run("apt-get update")?;
-        run(shell
-            .command("apt-get install --yes chromium")
-            .env("DEBIAN_FRONTEND", "noninteractive"))?;
-    }
-    find(shell).context(
-        "no Chromium could be installed. Set CHROMIUM to the path of Chrome, or run this:\n\n    sudo apt-get install chromium",
-    )
-}
-
-fn find(shell: &Shell) -> Option<PathBuf> {
     let playwrights =
         || shell.output("node --print require('@playwright/test').chromium.executablePath()");
-    env::var_os("CHROMIUM")
+    let found = || {
+        find(shell, "CHROMIUM", &CHROMIUM)
+            .or_else(|| playwrights().map(PathBuf::from).filter(|path| path.exists()))
+    };
+    if found().is_none() && shell.run("npx playwright install chromium --no-shell").is_err() {
+        from_debian(shell, "chromium")?;
+    }
+    found().context("no Chromium could be installed. Set CHROMIUM to the path of Chrome, or run this:\n\n    sudo apt-get install chromium")
+}
+
+/// The one that users have. Playwright drives only a patched build of its own, so Puppeteer drives this.
+pub(crate) fn firefox(shell: &Shell) -> Result<PathBuf> {
+    let found = || find(shell, "FIREFOX", &FIREFOX);
+    if found().is_none() {
+        from_debian(shell, "firefox-esr")?;
+    }
+    found().context("no Firefox could be installed. Set FIREFOX to its path, or run this:\n\n    sudo apt-get install firefox-esr")
+}
+
+fn find(shell: &Shell, variable: &str, names: &[&str]) -> Option<PathBuf> {
+    env::var_os(variable)
         .map(PathBuf::from)
-        .or_else(|| NAMES.into_iter().find_map(|name| shell.find(name)))
-        .or_else(|| playwrights().map(PathBuf::from).filter(|path| path.exists()))
+        .or_else(|| names.iter().find_map(|name| shell.find(name)))
+}
+
+/// Only root can, and for anyone else this does nothing.
+fn from_debian(shell: &Shell, package: &str) -> Result<()> {
+    if shell.output("id -u").as_deref() == Some("0") {
+        shell.run("apt-get update")?;
+        run(shell
+            .command("apt-get install --yes")
+            .arg(package)
+            .env("DEBIAN_FRONTEND", "noninteractive"))?;
+    }
+    Ok(())
 }

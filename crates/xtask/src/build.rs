@@ -1,4 +1,4 @@
-//! Building the site and the JavaScript API.
+//! Building the site.
 
 use std::fs;
 use std::path::PathBuf;
@@ -62,17 +62,6 @@ fn site_files(shell: &Shell) -> Result<Vec<PathBuf>> {
     files.retain(|path| path.is_file());
     files.sort();
     Ok(files)
-}
-
-pub(crate) fn package(shell: &mut Shell) -> Result<()> {
-    tools::wasm_target(shell)?;
-    tools::wasm_bindgen(shell)?;
-    let module = compile(shell, "flopsheet-wasm")?;
-    run(shell.command("wasm-bindgen --target web --out-dir pkg --out-name flopsheet").arg(module))?;
-    Ok(fs::write(
-        shell.root.join("pkg/package.json"),
-        "{\"type\": \"module\", \"main\": \"flopsheet.js\"}\n",
-    )?)
 }
 
 /// Returns the module.

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use crate::server::Site;
 use crate::shell::{self, Shell};
 use crate::tools::{self, WASM};
-use crate::{browser, build};
+use crate::{browser, build, installs, package};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Stage {
@@ -17,7 +17,9 @@ pub(crate) enum Stage {
     Lint,
     /// The Rust tests
     Rust,
-    /// The built page in Chromium, and the JavaScript API in Node
+    /// The command, installed from git and from its packaged crates
+    Install,
+    /// The built page in Chromium and Firefox, and the JavaScript package
     Browser,
 }
 
@@ -30,6 +32,7 @@ pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String])
         match stage {
             Stage::Lint => lint(shell)?,
             Stage::Rust => shell.run("cargo test --locked --workspace")?,
+            Stage::Install => installs::check(shell)?,
             Stage::Browser => in_browser(shell, playwright)?,
         }
     }
@@ -52,14 +55,20 @@ fn lint(shell: &Shell) -> Result<()> {
 }
 
 fn in_browser(shell: &mut Shell, playwright: &[String]) -> Result<()> {
-    let chromium = browser::chromium(shell)?;
+    let (chromium, firefox) = (browser::chromium(shell)?, browser::firefox(shell)?);
     build::site(shell)?;
-    build::package(shell)?;
+    package::package(shell)?;
+    // Its entry for Node imports what was just generated, so it can be checked only now.
+    shell.run("npx tsc --project crates/wasm")?;
     shell.run("cargo build --locked --package flopsheet")?;
     // From a sub-folder, as the site has to work from any.
     let site = Site::bind(shell.root.join("dist"), 0, "/some/sub-folder/")?;
     let mut tests = shell.command("npx playwright test --config tests");
-    tests.args(playwright).env("CHROMIUM", chromium).env("FLOPSHEET_SITE", site.address());
+    tests
+        .args(playwright)
+        .env("CHROMIUM", chromium)
+        .env("FIREFOX", firefox)
+        .env("FLOPSHEET_SITE", site.address());
     tests.env("FLOPSHEET_COMMAND", shell.target_dir().join(format!("debug/flopsheet{EXE_SUFFIX}")));
     thread::spawn(move || site.serve());
     shell::run(&mut tests)

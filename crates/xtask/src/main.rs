@@ -4,6 +4,8 @@ mod bench;
 mod browser;
 mod build;
 mod checks;
+mod installs;
+mod package;
 mod server;
 mod shell;
 mod split;
@@ -30,7 +32,7 @@ enum Task {
     },
     /// Build the page into dist/, and print its gzipped size
     Build,
-    /// Build the JavaScript API into pkg/
+    /// Build the JavaScript package into pkg/
     Package,
     /// Run both benchmarks, or one
     Bench { only: Option<Bench> },
@@ -65,7 +67,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Build => build::site(&mut shell),
         Task::Bench { only } => bench::run(&mut shell, only),
-        Task::Package => build::package(&mut shell),
+        Task::Package => package::package(&mut shell),
         Task::Test { stage, playwright } => checks::run(&mut shell, stage, &playwright),
     }
 }

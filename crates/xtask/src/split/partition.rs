@@ -20,7 +20,6 @@ const LATER: &[&str] = &[
     "flopsheet_web::worker::exports::contents",
     "flopsheet_web::rl::",
     "flopsheet_web::worker::rl::",
-    "flopsheet_web::review::",
     "flopsheet_web::worker::review::",
     "flopsheet_web::lessons::",
     "::set_measurement",

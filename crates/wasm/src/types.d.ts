@@ -1,0 +1,244 @@
+/** An exact count, which can pass 2^64. */
+export type Count = bigint;
+/** Text that could be read in several ways, with the id of the way to take. */
+export interface Settled {
+  text: string;
+  read_as: string;
+}
+/** A config as an object or as text, or a preset's id. */
+export type Model = string | Settled | object;
+/** An array, text in any accepted form, or a preset's id. */
+export type Lengths = string | Settled | readonly (number | object)[] | object;
+export type Timings = string | readonly { ms: number; lengths: readonly number[] }[];
+
+export type SyncModel = "microbatch" | "step";
+export type Overlong = "truncate" | "drop" | "split" | "refuse";
+export type Part = "verdict" | "strategies" | "sweeps" | "fine-tuning";
+export type BySync<T> = Record<SyncModel, T>;
+/** A later release may have more of these. The command's help lists them. */
+export type Id = string;
+
+export interface Training {
+  mode?: "full" | "lora" | "forward";
+  frozen?: readonly Id[];
+  lora_rank?: number;
+  lora_targets?: readonly ("q" | "k" | "v" | "o" | "gate" | "up" | "down")[];
+  recompute?: "none" | "attention" | "full";
+  attention?: "document" | "row";
+  pad?: boolean;
+  mtp?: boolean;
+  block_mask?: boolean;
+  timestep_token?: boolean;
+}
+
+export interface Packing {
+  /** Tokens in one bin. */
+  capacity: number;
+  overlong?: Overlong;
+  packer?: Id;
+  max_length?: number | null;
+  pad_multiple?: number;
+  buffer?: number | null;
+  seed?: number;
+}
+
+export interface Settings extends Packing {
+  /** Data-parallel replicas, not GPUs. */
+  ranks: number;
+  gpus_per_rank?: number;
+  /** Sequences in a step. Null makes all of them one step. */
+  batch?: number | null;
+  /** The most steps to plan. Null plans a whole epoch. */
+  steps?: number | null;
+  strategy?: Id;
+  balance_by?: Id;
+  sync?: SyncModel;
+  micro_batches?: number | null;
+  pack_first?: boolean;
+  custom_cost?: { linear: number; quadratic: number } | null;
+  score_by?: "flops" | "time";
+  training?: Training;
+  hardware?: { peak_tflops?: number; percent_of_peak?: number };
+}
+
+export interface Scenario {
+  model: Model;
+  lengths: Lengths;
+  settings: Settings;
+  timings?: Timings;
+}
+
+export interface Questions {
+  proxy?: Id;
+  max_lengths?: readonly number[];
+  capacities?: readonly number[];
+  packers?: readonly Id[];
+}
+
+/** What every function throws for an input that it refuses. */
+export interface Refusal extends Error {
+  field: string;
+  problem: string;
+  advice: string;
+  alternatives: { id: string; label: string }[];
+}
+
+export interface ModelReport {
+  model_type: string;
+  /** False where the family's shape was guessed. */
+  exact: boolean;
+  read_as: string;
+  warnings: string[];
+  params_total: Count | null;
+  params_active: Count | null;
+  linear_flops_per_token: Count;
+  attention_overtakes_at: number | null;
+}
+
+export interface LengthsReport {
+  sequences: number;
+  tokens: Count;
+  exact: boolean;
+  read_as: string;
+  min: number;
+  p50: number;
+  p99: number;
+  max: number;
+}
+
+export interface Flops {
+  forward_flops: Count;
+  backward_flops: Count;
+  train_flops: Count;
+  hardware_flops: Count;
+  useful_flops: Count;
+  /** `forward_flops` by component. */
+  breakdown: Record<Id, Count>;
+  backward_breakdown: Record<Id, Count>;
+}
+
+export interface Packed {
+  bins: number;
+  lower_bound: number;
+  fill: number;
+  /** Bin → input indices. */
+  assignment?: number[][];
+}
+
+export interface Waiting {
+  /** The cost on the critical path. */
+  step_cost: Count;
+  lower_bound: Count;
+  idle_share: number;
+}
+
+export interface Step extends Waiting {
+  index: number;
+  short: boolean;
+  /** Why the strategy has no plan for it. */
+  refused?: string;
+  by_sync: BySync<Waiting>;
+  bins: number;
+  fillers: number;
+  micro_batches: number;
+  fill: number;
+  slowest_rank: number;
+  step_seconds: number;
+  flops: Flops;
+  rank_costs: Count[];
+  /** Rank → micro-batch → input indices. A filler is `[]`. */
+  ranks: number[][][];
+  /** The same shape, with the tokens of each. */
+  lengths: number[][][];
+  dropped: number[];
+}
+
+export interface Spread<T> {
+  mean: T;
+  p95: T;
+  worst: T;
+}
+
+export interface Report {
+  model: ModelReport;
+  lengths: LengthsReport;
+  settings: Required<Settings>;
+  flops: Flops;
+  summary: {
+    steps: number;
+    steps_in_epoch: number;
+    worst_step: number;
+    idle_share: Spread<number>;
+    step_cost: Spread<Count>;
+    lower_bound: Spread<Count>;
+  };
+  steps: Step[];
+}
+
+export interface Proxy {
+  balance_by: Id;
+  idle_share: BySync<number>;
+  /** How much longer it makes steps, as a share. */
+  penalty: BySync<{
+    mean: number;
+    interval: [number, number] | null;
+    judgement: "good-enough" | "worse" | "unclear" | "unranked";
+  }>;
+}
+
+export interface Comparison {
+  verdict: { steps: number; asked: Proxy; proxies: Proxy[] } | null;
+  strategies: {
+    contenders: {
+      id: Id;
+      name: string;
+      idle_share: BySync<Spread<number>>;
+      step_cost: Spread<Count>;
+      above_best: number | null;
+    }[];
+  } | null;
+  sweeps: object[];
+  fine_tuning: object | null;
+}
+
+export interface Calibration {
+  fixed_ms: number;
+  ms_per_token: number;
+  ms_per_token_squared: number;
+  r_squared: number;
+  warnings: string[];
+}
+
+export interface Utilization {
+  mfu_percent: number;
+  hfu_percent: number;
+  tflops_per_gpu: number;
+  tokens_per_second: number;
+  samples_per_second: number;
+  conventions: { convention: Id; mfu_percent: number }[];
+  /** Likeliest first. */
+  explanations: { causes: string[]; mfu_percent: number }[];
+}
+
+export interface RlStep {
+  total_flops: Count;
+  step_seconds: number;
+  actor_mfu_percent: number | null;
+  actor_mbu_percent: number | null;
+  learner_mfu_percent: number | null;
+  calls: { name: string; flops: Count; seconds: number; least_seconds: number }[];
+}
+
+/** Each optional key is there if the saved scenario has used its view. */
+export interface SavedReport extends Report {
+  shown_step: number;
+  sender_step_cost: Count | null;
+  comparison?: Comparison;
+  utilization?: Utilization;
+  rl_step?: RlStep;
+  /** How it differs from a pinned scenario. */
+  changes?: {
+    inputs: { name: string; shown: [string, string] }[];
+    figures: { key: string; values: [number | null, number | null] }[];
+  };
+}
