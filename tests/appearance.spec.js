@@ -23,6 +23,11 @@ async function expectAccessible(page, width) {
   for (const summary of await page.locator("summary").all()) {
     await summary.click();
   }
+  await expect(page.locator(".data[open]:not(:has(.tables))")).toHaveCount(0);
+  await expectNoViolation(page, width);
+}
+
+async function expectNoViolation(page, width) {
   const { violations } = await new AxeBuilder({ page })
     .withTags(["wcag2a", "wcag2aa", "wcag21aa"])
     .analyze();
@@ -47,6 +52,30 @@ for (const width of [1440, 390]) {
         await sheet.unfold("Layout");
         await sheet.choose("A published run", "Llama 3 405B");
         await expectAccessible(page, width);
+      });
+
+      test("so is the RL step view, beside a pinned scenario", async ({ sheet, page }) => {
+        await sheet.click("RL step");
+        await sheet.click("Pin as A");
+        await sheet.choose("Algorithm", "ppo");
+        await sheet.click("Reward");
+        await sheet.choose("Model", "qwen3-0.6b");
+        await sheet.fill({ Title: "A critic", "Policy rollout: measured seconds": 10 });
+        await expect.poll(() => page.evaluate(misplacedLabels)).toEqual([]);
+        await expectAccessible(page, width);
+        await sheet.button("Export").click();
+        await expectNoViolation(page, width);
+      });
+
+      test("so are the lessons", async ({ sheet, page }) => {
+        await sheet.click("Lessons");
+        await expectNoViolation(page, width);
+        await sheet.click("Equal tokens are not equal work");
+        await expectNoViolation(page, width);
+        await sheet.click("Under 5%");
+        await sheet.field("Sequences placed").fill("24");
+        await expect.poll(() => page.evaluate(misplacedLabels)).toEqual([]);
+        await expectNoViolation(page, width);
       });
 
       test("so is the Compare view", async ({ sheet, page }) => {

@@ -49,6 +49,18 @@ for (const name of readdirSync(RELEASED).filter((name) => name.endsWith(".txt"))
   });
 }
 
+for (const [view, figures] of Object.entries(JSON.parse(text(`${RELEASED}../views.json`)))) {
+  test(`the released link from the ${view} view shows its figures`, async ({
+    stranger,
+    baseURL,
+  }) => {
+    const sheet = await stranger(baseURL + new URL(text(`${RELEASED}v1-view-${view}.txt`)).hash);
+    for (const [key, { value }] of Object.entries(figures)) {
+      expect(await sheet.number(key), key).toBe(value);
+    }
+  });
+}
+
 test("a link pasted over the address replaces the scenario", async ({ sheet, page }) => {
   const plan = "plan --model qwen3-8b --lengths chat --capacity 8k --ranks 3 --batch 99".split(" ");
   await page.goto(new URL(command([...plan, "--link"])).hash);
@@ -78,9 +90,8 @@ test("a saved file opens again, and says if its sender saw another figure", asyn
   page,
 }) => {
   await sheet.fill({ Ranks: 5 });
-  const download = page.waitForEvent("download");
-  await sheet.button("Save as a scenario file").click();
-  const file = await (await download).path();
+  await sheet.button("Export").click();
+  const file = await sheet.download("Save as a scenario file");
   await sheet.fill({ Ranks: 9 });
 
   const altered = { ...JSON.parse(text(file)), headline: { step_cost: "1234" } };

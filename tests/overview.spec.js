@@ -104,7 +104,7 @@ test("a chart can be read by keyboard, and as a table", async ({ sheet, page }) 
     await page.keyboard.press(key);
   }
   await expect(page.locator(".tooltip:not(:empty)")).toContainText("Rank 1, micro-batch 1");
-  await sheet.chart("ranks").getByText("Data as a table").click();
+  await sheet.chart("ranks").getByText("Table and export").click();
   await expect(sheet.chart("ranks").locator("tbody tr")).toHaveCount(16);
 });
 

@@ -12,6 +12,8 @@ export default defineConfig({
   use: {
     baseURL: process.env.FLOPSHEET_SITE,
     viewport: { width: 1440, height: 900 },
+    // It would hide requests from the tests that watch or refuse them. offline.spec.js allows it.
+    serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: {
       executablePath: process.env.CHROMIUM,

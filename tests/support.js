@@ -62,6 +62,14 @@ export class Sheet {
     return this.page.locator(`[data-figure="${key}"]`);
   }
 
+  async number(key) {
+    return Number(await this.figure(key).getAttribute("data-value"));
+  }
+
+  headline() {
+    return this.page.locator(".headline h2");
+  }
+
   chart(name) {
     return this.page.locator(`[data-chart="${name}"]`);
   }
@@ -118,6 +126,13 @@ export class Sheet {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
 
+  /** Returns the file's path. */
+  async download(button) {
+    const download = this.page.waitForEvent("download");
+    await this.button(button).click();
+    return (await download).path();
+  }
+
   async shows(figures) {
     for (const [key, value] of Object.entries(figures)) {
       await expect(this.figure(key), key).toHaveAttribute("data-value", String(value));
@@ -136,9 +151,7 @@ export class Sheet {
       lower_bound: step.lower_bound,
     });
     for (const key of ["idle_share", "fill", "step_seconds"]) {
-      expect(Number(await this.figure(key).getAttribute("data-value")), key).toBe(
-        Number(step[key]),
-      );
+      expect(await this.number(key), key).toBe(Number(step[key]));
     }
   }
 }

@@ -1,8 +1,6 @@
 import { command, expect, report, test } from "./support.js";
 
-const headline = (sheet) => sheet.page.locator(".headline h2");
 const causes = (sheet) => sheet.chart("explanations").locator("li");
-const exact = async (sheet, key) => Number(await sheet.figure(key).getAttribute("data-value"));
 
 test.beforeEach(({ sheet }) => sheet.click("Utilization"));
 
@@ -13,13 +11,15 @@ test("a dashboard's 104% is traced to an A100's peak, and the link shows it", as
   await sheet.fill({ "The dashboard says": "103.97" });
   const link = await sheet.copy();
   const reviewer = await stranger(link);
-  await expect(headline(reviewer)).toHaveText("The MFU is 32.8%, not 103.97%.");
+  await expect(reviewer.headline()).toHaveText("The MFU is 32.8%, not 103.97%.");
   await expect(causes(reviewer).first()).toHaveAttribute("data-id", /^peak:a100[^+]*$/);
   await expect(reviewer.field("Dense peak")).toHaveValue("");
 
   const { utilization } = report(["run", link]);
-  expect(await exact(reviewer, "mfu_percent")).toBe(Number(utilization.mfu_percent));
-  await expect(reviewer.chart("conventions").locator("li")).toHaveCount(14);
+  expect(await reviewer.number("mfu_percent")).toBe(Number(utilization.mfu_percent));
+  await expect(
+    reviewer.chart("conventions").locator(".canvas").first().locator("[data-mark]"),
+  ).toHaveCount(14);
   expect(command(["run", link])).toMatch(/^The MFU is 32.8%/);
 
   await reviewer.figure("mfu_percent").click();
@@ -37,7 +37,7 @@ test("timers and a layout give the samples a second, beside DeepSpeed's", async 
     "Micro-batch": 4,
     Accumulation: 4,
   });
-  expect(await exact(sheet, "samples_per_second")).toBeCloseTo(25, 9);
+  expect(await sheet.number("samples_per_second")).toBeCloseTo(25, 9);
   await expect(sheet.page.locator(".headline")).toContainText("DeepSpeed prints 12.5");
   await expect(sheet.page.locator(".headline")).toContainText("100 ms forward");
 });
@@ -52,26 +52,26 @@ test("a bad value gets a message beside it, and the last result stays", async ({
   await sheet.choose("Device", "v100-sxm");
   await expect(sheet.page.locator("#Precision-message")).toContainText("no known peak for BF16");
   await expect(sheet.page.locator("main")).toHaveAttribute("data-state", "stale");
-  await expect(headline(sheet)).toHaveText("The MFU is 32.8%, not 104%.");
+  await expect(sheet.headline()).toHaveText("The MFU is 32.8%, not 104%.");
 
   await sheet.choose("Precision", "fp16");
-  await expect(headline(sheet)).toHaveText("This run is impossible: its MFU would be 260%.");
+  await expect(sheet.headline()).toHaveText("This run is impossible: its MFU would be 260%.");
 });
 
 test("a published run stands beside ours", async ({ sheet }) => {
   await sheet.choose("A published run", "PaLM 540B");
   await expect(sheet.field("GPUs")).toHaveValue("6144");
-  await expect(sheet.chart("conventions").locator('[data-id="palm"]')).toContainText("46.2%");
+  await expect(sheet.chart("conventions")).toContainText("PaLM, nanoGPT46.2%");
 });
 
 test("pasted lengths take the place of one, and the run outlasts another view", async ({
   sheet,
   stranger,
 }) => {
-  const atOneLength = await exact(sheet, "mfu_percent");
+  const atOneLength = await sheet.number("mfu_percent");
   await sheet.fill({ "Sequence length": "" });
   await sheet.fill({ "Sequence lengths": "[4096, 4096]" });
-  const packed = await exact(sheet, "mfu_percent");
+  const packed = await sheet.number("mfu_percent");
   expect(packed).toBeLessThan(atOneLength);
 
   await sheet.click("Overview");

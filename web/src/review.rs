@@ -1,39 +1,52 @@
 //! Scenario B beside the pinned A: the inputs that differ, and each figure's change.
 
-use flopsheet_core::review::{Changes, FigureChange, InputChange};
+use flopsheet_core::review::{FigureChange, InputChange};
 use yew::prelude::*;
 
+use crate::form::Form;
 use crate::state::{Store, editing};
 use crate::widgets::table::{cell, exact, row, table};
 use crate::widgets::{pointer_terms, text_of};
 
-#[inline(never)]
+const A: (&str, &str) = ("A", "As it was pinned.");
+const B: (&str, &str) = ("B", "As it stands, here and below.");
+
 pub(crate) fn card(store: &Store) -> Html {
-    let typing = |set: fn(&mut crate::form::Form, String)| {
+    let typing = |set: fn(&mut Form, String)| {
         editing(store, set).reform(|event: InputEvent| text_of(&event))
     };
-    let body = match store.changes.as_ref().and_then(|changes| changes.open()) {
-        Some(Ok(changes)) => tables(changes),
-        Some(Err(refusal)) => {
-            html! { <p class="fault" role="alert">{format!("A has no result in this view, so the link leaves it out. {refusal}")}</p> }
-        }
-        None => html! { <p class="note">{"Working…"}</p> },
+    let [left, right] = match store.changes.as_ref().and_then(|changes| changes.open()) {
+        Some(Ok(changes)) => [inputs(&changes.inputs), figures(&changes.figures)],
+        Some(Err(refusal)) => [
+            html! { <p class="fault" role="alert">{format!("A has no result in this view. {refusal}")}</p> },
+            Html::default(),
+        ],
+        None => [html! { <p class="note">{"Working…"}</p> }, Html::default()],
     };
     html! {
         <section class="card study review" data-chart="changes" aria-label="B beside A">
-            <div class="review-head">
-                <input aria-label="Title" placeholder="A and B: add a title" maxlength="200" autocomplete="off" value={store.form.title.clone()} oninput={typing(|form, text| form.title = text)} />
-                <button class="quiet" title="Edit A, and pin B" onclick={editing(store, |form, _| form.swap())}>{"Swap"}</button>
-                <button class="quiet" onclick={editing(store, |form, _| form.unpin())}>{"Unpin"}</button>
+            <div class="pair">
+                <div>
+                    <div class="review-head">
+                        <p class="topic">{"B beside the pinned A"}</p>
+                        <button class="link" title="Edit A, and pin B" onclick={editing(store, |form, _| form.swap())}>{"Swap"}</button>
+                        <button class="link" onclick={editing(store, |form, _| form.unpin())}>{"Unpin"}</button>
+                    </div>
+                    <textarea class="title" aria-label="Title" placeholder="Add a title" rows="1" maxlength="200" value={store.form.title.clone()} oninput={typing(|form, text| form.title = text)} />
+                    <textarea aria-label="Note" placeholder="Add a note for the reader of the link" rows="1" maxlength="2000" value={store.form.note.clone()} oninput={typing(|form, text| form.note = text)} />
+                    <div class="findings">{left}</div>
+                </div>
+                <div class="findings">{right}</div>
             </div>
-            <textarea aria-label="Note" placeholder="Add a note for the reader of the link" rows="1" maxlength="2000" value={store.form.note.clone()} oninput={typing(|form, text| form.note = text)} />
-            <div class="findings">{body}</div>
         </section>
     }
 }
 
-fn tables(Changes { inputs, figures }: &Changes) -> Html {
-    let input = |InputChange { name, shown: [a, b] }: &InputChange| {
+fn inputs(all: &[InputChange]) -> Html {
+    if all.is_empty() {
+        return html! { <p class="hint">{"This scenario is pinned as A. Change any input to make B, and see what that does to each figure. One link holds both."}</p> };
+    }
+    let one = |InputChange { name, shown: [a, b] }: &InputChange| {
         row(
             name,
             false,
@@ -42,34 +55,31 @@ fn tables(Changes { inputs, figures }: &Changes) -> Html {
             None,
         )
     };
-    let figure = |one: &FigureChange| {
+    table(
+        "Inputs that differ",
+        "differing",
+        &[],
+        &[("Input", ""), A, B],
+        all.iter().map(one).collect(),
+    )
+}
+
+fn figures(all: &[FigureChange]) -> Html {
+    let one = |FigureChange { key, name, values, shown, change }: &FigureChange| {
         let side = |place: usize, class| {
-            one.values[place].map_or_else(
-                || cell("quiet", one.shown[place].clone()),
-                |value| exact(class, value, &one.shown[place]),
+            values[place].map_or_else(
+                || cell("quiet", shown[place].clone()),
+                |value| exact(class, value, &shown[place]),
             )
         };
-        let change = cell(
-            if one.values[0] == one.values[1] { "quiet" } else { "changed" },
-            one.change.clone(),
-        );
-        row(
-            &one.key,
-            false,
-            pointer_terms(&one.name),
-            vec![side(0, "quiet"), side(1, ""), change],
-            None,
-        )
+        let change = cell(if values[0] == values[1] { "quiet" } else { "changed" }, change.clone());
+        row(key, false, pointer_terms(name), vec![side(0, "quiet"), side(1, ""), change], None)
     };
-    let sides = [("A", "As it was pinned."), ("B", "As it stands, here and below.")];
-    html! {
-        <div class="pair">
-            if inputs.is_empty() {
-                <p class="hint">{"This scenario is pinned as A. Change any input to make B, and see what that does to each figure. One link holds both."}</p>
-            } else {
-                {table("Inputs that differ", "differing", &[], &[("Input", ""), sides[0], sides[1]], inputs.iter().map(input).collect())}
-            }
-            {table("Changes", "", &[], &[("Figure", ""), sides[0], sides[1], ("Change", "")], figures.iter().map(figure).collect())}
-        </div>
-    }
+    table(
+        "Changes",
+        "",
+        &[],
+        &[("Figure", ""), A, B, ("Change", "")],
+        all.iter().map(one).collect(),
+    )
 }

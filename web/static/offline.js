@@ -31,7 +31,9 @@ async function keepAll() {
 /** @returns {Promise<void>} */
 async function takeOver() {
   const names = await cacheNames();
-  await Promise.all(names.slice(names.indexOf(PREFIX + BUILD.id) + 1).map((name) => caches.delete(name)));
+  await Promise.all(
+    names.slice(names.indexOf(PREFIX + BUILD.id) + 1).map((name) => caches.delete(name)),
+  );
   await scope.clients.claim();
 }
 

@@ -137,7 +137,7 @@ impl Chart for PlacementChart {
                 if is_newest { Ink::Accent } else { Ink::AccentSoft },
                 mark,
             );
-            let name = compact(one.tokens.into());
+            let name = compact(one.tokens.into()).replace(".00", "").replace(".0k", "k");
             if !is_newest && text_width(&name) + 4.0 < plot.across(size) {
                 plot.label(
                     &name,

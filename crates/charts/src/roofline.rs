@@ -6,7 +6,7 @@ use libm::{log10, pow};
 
 use crate::backend::{Ink, text_width};
 use crate::engines::name_of;
-use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Point};
+use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Point};
 use crate::{Chart, Detail, Key, Table};
 
 /// Two logarithmic axes, the roof, and a dot for each phase.
@@ -60,12 +60,11 @@ impl RooflineChart {
             .map(|(name, load)| on_the_roof(name.into(), load.intensity(), Place::Phase))
             .collect();
         let last = phases.last()?;
+        let limit = if last.intensity < ridge { "Bandwidth" } else { "The peak" };
         let title = format!(
-            "{} binds: {} does {} FLOPs a byte, and the GPU can do {}",
-            if last.intensity < ridge { "Bandwidth" } else { "The peak" },
+            "{limit} binds {}, at {} FLOPs a byte",
             last.name.to_lowercase(),
-            amount(last.intensity),
-            amount(ridge)
+            amount(last.intensity)
         );
         let reached = Dot {
             name: if call.measured { "Measured" } else { "Estimated" }.into(),
@@ -121,6 +120,9 @@ impl Chart for RooflineChart {
         let (ridge, peak) = (log10(self.ridge), log10(self.peak));
         let start = x.0.max(ridge - (peak - y.0));
         plot.line([(start, peak - (ridge - start)), (ridge, peak), (x.1, peak)], Ink::QuietCurve);
+        plot.line([(ridge, y.0), (ridge, peak)], Ink::Axis);
+        plot.label("bandwidth", (ridge, y.0), (-5.0, -9.0), HPos::Right, Ink::Muted);
+        plot.label("peak", (ridge, y.0), (5.0, -9.0), HPos::Left, Ink::Muted);
         let mut labelled: Vec<Point> = Vec::new();
         for (number, dot) in self.dots.iter().enumerate() {
             let (at, mark) =
@@ -146,7 +148,18 @@ impl Chart for RooflineChart {
                 .find(is_free)
                 .unwrap_or(41.0);
             labelled.push(in_pixels(down));
-            plot.centred_label(&name, at, down, if is_reached { Ink::Emphasis } else { Ink::Text });
+            // Above the slope, it stands to the left of it.
+            let aside = if down < 0.0 && at.0 < ridge {
+                plot.extent_of(text_width(&name) / 2.0 - 4.0)
+            } else {
+                0.0
+            };
+            plot.centred_label(
+                &name,
+                (at.0 - aside, at.1),
+                down,
+                if is_reached { Ink::Emphasis } else { Ink::Text },
+            );
         }
         plot.finish()
     }

@@ -5,9 +5,13 @@ use std::rc::Rc;
 
 use flopsheet_charts::{
     AttentionChart, Bins, BinsChart, Chart, FlopsChart, HistogramChart, LayersChart, Measure,
-    RanksChart, Scatter, StepsChart, SweepChart,
+    RanksChart, Scatter, StepsChart, SweepChart, of_view, standalone,
 };
-use flopsheet_core::{Lengths, Model, Overlong, Part, Questions, Scenario, Settings, Timings};
+use flopsheet_core::rl::{Algorithm, RlStep};
+use flopsheet_core::utilization::{Accelerator, Measurement, Precision, Rate};
+use flopsheet_core::{
+    Lengths, Model, Overlong, Part, Questions, Saved, Scenario, Settings, Timings, View,
+};
 
 fn scenario(model: Model, lengths: &str, capacity: u32, ranks: u32, batch: u64) -> Scenario {
     let mut settings = Settings::new(capacity, ranks);
@@ -47,6 +51,34 @@ fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
     overview.into_iter().chain(scatters).chain(sweeps).collect()
 }
 
+/// Those of the Utilization and RL step views, with a call whose name is markup.
+fn measured(scenario: &Scenario, responses: &str, gpus: u32) -> Vec<Box<dyn Chart>> {
+    let mut saved = Saved::new(scenario.clone(), &scenario.step(0).unwrap().figures);
+    let mut calls = Algorithm::Ppo.calls(gpus);
+    calls[0].name = "</text><script>\" class=\"ink-text\" &\u{1}".into();
+    saved.run = Some(Measurement::new("h100-sxm", 8, Rate::TokensPerSecond(1e9)));
+    saved.rl_step = Some(RlStep {
+        accelerator: Accelerator {
+            device: "h100-sxm".into(),
+            precision: Precision::Bf16,
+            peak_tflops: None,
+        },
+        bandwidth_gb_s: None,
+        prompts: Lengths::read("uniform 1 900".as_bytes()).unwrap(),
+        responses: Lengths::read(responses.as_bytes()).ok(),
+        prompts_per_step: Some(100),
+        samples_per_prompt: 2,
+        percent_of_peak: 40.0,
+        percent_of_roofline: 60.0,
+        calls,
+    });
+    let mut of = |view| {
+        saved.view = view;
+        of_view(&saved).unwrap()
+    };
+    [View::Utilization, View::RlStep].map(&mut of).into_iter().flatten().collect()
+}
+
 fn number(node: roxmltree::Node, name: &str) -> f64 {
     node.attribute(name).unwrap().parse().unwrap()
 }
@@ -68,27 +100,46 @@ fn every_mark_is_inside_its_drawing_and_has_detail() {
         scenario(preset("deepseek-v3"), "uniform 1 128m sequences=5000", 1 << 27, 2, 5000),
         scenario(Model::from_cost(0, 1).unwrap(), "P,D\n3,4\n1,0", 1 << 20, 2, 9),
     ] {
-        for (chart, width) in
-            charts(&scenario).iter().flat_map(|chart| [(chart, 320.0), (chart, 1100.0)])
-        {
-            let (svg, title) = (chart.draw(width), chart.title());
-            let words = format!("{svg} {title} {:?}", chart.table());
-            assert!(!words.contains("NaN") && !words.contains("inf"), "{title}");
-            let document = roxmltree::Document::parse(&svg).unwrap();
-            let marks: Vec<_> =
-                document.descendants().filter(|node| node.has_attribute("data-mark")).collect();
-            assert!(marks.len() <= 64 * 65, "{title}");
-            for mark in marks {
-                let (left, right) = match mark.has_attribute("cx") {
-                    true => (
-                        number(mark, "cx") - number(mark, "r"),
-                        number(mark, "cx") + number(mark, "r"),
-                    ),
-                    false => (number(mark, "x"), number(mark, "x") + number(mark, "width")),
-                };
-                assert!(0.0 <= left && left <= right && right <= width + 0.01, "{title}");
-                assert!(chart.detail(number(mark, "data-mark") as usize).is_some(), "{title}");
-            }
+        check(&charts(&scenario));
+    }
+    for (model, responses, gpus) in [
+        ("llama-3.1-8b", "lognormal 900 1", 8),
+        ("deepseek-v3", "fixed 1", 1),
+        ("qwen3-0.6b", "uniform 1 128m", 4096),
+    ] {
+        check(&measured(&scenario(preset(model), "5", 5, 1, 1), responses, gpus));
+    }
+}
+
+fn check(charts: &[Box<dyn Chart>]) {
+    for (chart, width) in charts.iter().flat_map(|chart| [(chart, 320.0), (chart, 1100.0)]) {
+        let (svg, title) = (chart.draw(width), chart.title());
+        let words = format!("{svg} {title} {:?}", chart.table());
+        assert!(
+            !words.contains("NaN")
+                && !words.replace("inference", "").replace("unfinished", "").contains("inf"),
+            "{title}"
+        );
+        let file = standalone(&**chart);
+        let is_unpainted =
+            |node: roxmltree::Node| node.has_attribute("class") || node.has_tag_name("script");
+        assert!(
+            !roxmltree::Document::parse(&file).unwrap().descendants().any(is_unpainted),
+            "{title}"
+        );
+        let document = roxmltree::Document::parse(&svg).unwrap();
+        let marks: Vec<_> =
+            document.descendants().filter(|node| node.has_attribute("data-mark")).collect();
+        assert!(marks.len() <= 64 * 65, "{title}");
+        for mark in marks {
+            let (left, right) = match mark.has_attribute("cx") {
+                true => {
+                    (number(mark, "cx") - number(mark, "r"), number(mark, "cx") + number(mark, "r"))
+                }
+                false => (number(mark, "x"), number(mark, "x") + number(mark, "width")),
+            };
+            assert!(0.0 <= left && left <= right && right <= width + 0.01, "{title}");
+            assert!(chart.detail(number(mark, "data-mark") as usize).is_some(), "{title}");
         }
     }
 }

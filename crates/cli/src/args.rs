@@ -21,8 +21,9 @@ Examples:
   flopsheet calibrate timings.csv
   flopsheet count --convention palm --model llama-3.1-8b --input batch.json
   flopsheet mfu --model llama-3.1-8b --device h100-sxm --gpus 8 --seq-len 8k --tokens-per-second 50419
-  flopsheet run scenario.json --markdown --svg charts --max-idle 5
-  flopsheet completions bash > ~/.local/share/bash-completion/completions/flopsheet
+  flopsheet run scenario.json --markdown
+  flopsheet schema
+  flopsheet completions zsh
 
 A model or lengths argument is a file, - for standard input, or the name of a preset.";
 
@@ -161,10 +162,11 @@ pub(crate) enum Command {
     },
 
     /// Report on a scenario that was saved as a link or a file
-    #[command(after_help = format!("{}\n  flopsheet run 'http://127.0.0.1:8080/#v1.eNp…'", example("run")))]
+    #[command(after_help = format!("{}\n  flopsheet run scenario.json --svg charts --max-idle 5\n  flopsheet run 'http://127.0.0.1:8080/#v1.eNp…'", example("run")))]
     Run(SavedOptions),
 
     /// Print the JSON Schema of scenario files
+    #[command(after_help = example("schema"))]
     Schema,
 
     /// Print a script that completes this command in a shell
@@ -182,7 +184,7 @@ fn allow_negative_numbers(arg: clap::Arg) -> clap::Arg {
 }
 
 fn example(command: &str) -> String {
-    let start = format!("  flopsheet {command} ");
+    let start = format!("  flopsheet {command}");
     format!(
         "Example:\n{}",
         EXAMPLES.lines().find(|line| line.starts_with(&start)).unwrap_or_default()

@@ -195,7 +195,9 @@ fn a_doubtful_paste_names_the_flag_that_settles_it() {
 #[test]
 fn every_subcommand_has_an_example_that_works() {
     let help = printed("--help", "");
-    for name in ["model", "lengths", "flops", "pack", "plan", "compare", "calibrate", "run"] {
+    for name in
+        ["model", "lengths", "flops", "pack", "plan", "compare", "calibrate", "run", "completions"]
+    {
         let example =
             help.lines().find(|line| line.starts_with(&format!("  flopsheet {name} "))).unwrap();
         assert!(printed(&format!("{name} --help"), "").contains(example));
@@ -244,4 +246,67 @@ fn mfu_explains_a_reported_figure() {
     let line = "mfu --model llama-3.1-8b --device h100-sxm --gpus 8 --seq-len 8k --tokens-per-second 50419 --reported 104";
     has(&report(line, "")["explanations"][0], &json!({"causes": ["peak:a100-40-pcie"]}));
     assert!(printed(line, "").starts_with("The MFU is 32.8%, not 104%."));
+}
+
+/// Its ranks idle a quarter of the step.
+fn quarter_idle(flags: &str) -> String {
+    printed(
+        &format!("plan --cost 1,0 --lengths - --capacity 4096 --ranks 2 --link {flags}"),
+        "3000 1000 1000 1000",
+    )
+}
+
+#[test]
+fn an_idle_share_above_the_threshold_fails_a_job_and_still_reports() {
+    let check = |flags: &str| run(&format!("run - {flags}"), &quarter_idle(""));
+    assert_eq!(
+        ["25", "24.9%", "101"].map(|most| check(&format!("--max-idle {most}")).status.code()),
+        [0, 3, 2].map(Some)
+    );
+    let failed = check("--max-idle 5 --markdown");
+    assert!(String::from_utf8_lossy(&failed.stdout).contains("| Ranks idle | 25.0% |"));
+    assert!(
+        String::from_utf8_lossy(&failed.stderr)
+            .contains("25.0% on average over 1 step, above the 5%")
+    );
+
+    let refused = printed(
+        "plan --cost 1,0 --lengths - --capacity 9 --ranks 2 --batch 2 --strategy verl --link",
+        "1 1 1",
+    );
+    assert_eq!(run("run - --max-idle 100", &refused).status.code(), Some(3));
+}
+
+#[test]
+fn links_take_a_base_address() {
+    assert!(quarter_idle("").starts_with("http://127.0.0.1:8080/#v1."));
+    assert!(
+        quarter_idle("--base https://example.org/f/").starts_with("https://example.org/f/#v1.")
+    );
+    assert!(
+        printed("run - --markdown --base https://example.org/f/", &quarter_idle(""))
+            .contains("(https://example.org/f/#v1.")
+    );
+    assert_eq!(run("run - --base example.org", "").status.code(), Some(2));
+}
+
+#[test]
+fn completions_know_the_subcommands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = printed(&format!("completions {shell}"), "");
+        assert!(script.contains("calibrate") && script.contains("max-idle"), "{shell}");
+    }
+}
+
+#[test]
+fn the_schema_in_the_docs_is_the_commands_own() {
+    let kept = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../docs/scenario.schema.json"
+    ))
+    .unwrap();
+    assert!(
+        kept == printed("schema", ""),
+        "run `cargo run -p flopsheet -- schema > docs/scenario.schema.json`"
+    );
 }

@@ -48,7 +48,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
                 <button class="quiet square" aria-label="Switch between light and dark" title="Light or dark" onclick={|_| theme::toggle()}>
                     {icon(Icon::Theme)}
                 </button>
-                <FileButton class="quiet square" name="Open a scenario file" onpick={open}>{icon(Icon::File)}</FileButton>
+                <FileButton class="quiet square" name="Open a scenario file" onpick={open}>{icon(Icon::Folder)}</FileButton>
                 {export::menu(&store)}
                 <CopyButton class="primary" label="Copy link" fragment={fragment.flatten()} />
             </div>

@@ -67,8 +67,7 @@ fn wrong_peak(saved: &Saved) -> Result<Telling> {
     );
     let suspect = all.explanations.first().map(|first| {
         format!(
-            " One thing to check would multiply that by {} and give {}. {}. {}",
-            ratio(first.factor),
+            " A mistake that would give {} is the first thing to check. {}. {}",
             points(first.mfu_percent),
             first.names.join(" + "),
             first.checks.join(" ")
@@ -102,7 +101,7 @@ fn wrong_length(saved: &Saved) -> Result<Telling> {
         grouped(saved.scenario.settings.capacity)
     );
     let reveal = format!(
-        "It logs {}, which is {} too much. It charges each token for attending to the whole row, and for both halves of the square. None of that work is done.",
+        "It logs {}, which is {} the truth. It charges each token for attending to the whole row, and for both halves of the square. None of that work is done.",
         points(theirs.mfu_percent),
         ratio(theirs.mfu_percent / all.mfu_percent)
     );

@@ -37,7 +37,7 @@ pub(super) const LESSON: Lesson = Lesson {
             set_up: |form| {
                 form.chosen.sync = SyncModel::Microbatch;
                 form.adopt(Strategy::from_id("best"));
-                form.type_all(&[(Field::Steps, "4"), (Field::Batch, "128")]);
+                form.type_all(&[(Field::Steps, "16"), (Field::Batch, "128")]);
             },
             shows: "proxies",
             tell: better_planner,
@@ -74,7 +74,7 @@ fn judged(
     let options = answers.map(|(_, word)| word.into()).into();
     Ok(Telling::new(
         scene(&verdict),
-        "Do steps stay within 1% of those that exact FLOPs give?",
+        "Is the proxy good enough, with steps at most 1% longer than exact FLOPs give?",
         (options, right),
         reveal,
     ))
@@ -96,7 +96,7 @@ fn each_micro_batch(saved: &Saved) -> Result<Telling> {
     judged(saved, scene, |verdict| {
         let [exact, proxy] = idle(verdict);
         format!(
-            "Ranks idle {proxy} with it and {exact} with exact FLOPs. prime-rl evens out each rank's total and not each micro-batch, so under this kind of waiting even a perfect estimate is of little use to it."
+            "Ranks idle {proxy} with it and {exact} with exact FLOPs. prime-rl evens out each rank's total and not each micro-batch, so here even an exact estimate is aimed at the wrong thing, and a proxy can come out ahead."
         )
     })
 }

@@ -102,7 +102,7 @@ fn cancelling(saved: &Saved) -> Result<Telling> {
     );
     Ok(Telling::new(
         layout(run, all.step_seconds),
-        "What does that profiler print now?",
+        "How many samples a second does DeepSpeed's profiler print now?",
         directions(theirs / ours, ["Too few", "The right number", "Too many"]),
         reveal,
     ))

@@ -13,6 +13,7 @@ pub(crate) enum Icon {
     Undo,
     Redo,
     Pin,
+    Folder,
 }
 
 pub(crate) fn icon(icon: Icon) -> Html {
@@ -30,6 +31,7 @@ pub(crate) fn icon(icon: Icon) -> Html {
         Icon::Undo => ("icon", "M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H6", ""),
         Icon::Redo => ("icon", "m10.5 3 3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H10", ""),
         Icon::Pin => ("icon", "M5.5 2h5M6.5 2v4.5L4 9.5h8l-2.5-3V2M8 9.5V14", ""),
+        Icon::Folder => ("icon", "M2 3.5h4L7.5 5H14v7.5H2z", ""),
         Icon::Close => ("icon", "m4 4 8 8m0-8-8 8", ""),
     };
     html! {

@@ -1,7 +1,11 @@
-use base64::Engine;
-use flopsheet_core::{Model, Saved, Scenario, Settings};
+use std::collections::BTreeMap;
 
-use crate::{fixture, listed};
+use base64::Engine;
+use flopsheet_core::review::SavedReport;
+use flopsheet_core::{Model, Saved, Scenario, Settings};
+use serde_json::Value;
+
+use crate::{fixture, json, listed};
 
 fn saved() -> Saved {
     let scenario = Scenario::new(
@@ -35,6 +39,27 @@ fn a_released_link_to_a_run_gives_its_mfu() {
     let saved = Saved::open(std::fs::read(fixture("links/v1-utilization.txt")).unwrap()).unwrap();
     let figures = saved.run.unwrap().utilization(&saved.scenario).unwrap();
     assert_eq!(format!("{:.4}", figures.mfu_percent), "32.7999");
+}
+
+/// `views.json` has each view's figures as the page showed them, under their places in the report.
+#[test]
+fn a_released_link_from_each_view_keeps_its_figures() {
+    let views: BTreeMap<String, BTreeMap<String, Value>> = json(fixture("views.json"));
+    assert_eq!(views.len(), 6);
+    for (view, figures) in views {
+        let saved =
+            Saved::open(std::fs::read(fixture(&format!("links/v1-view-{view}.txt"))).unwrap())
+                .unwrap();
+        let report: Value =
+            serde_json::from_str(&SavedReport::of(&saved).unwrap().to_json()).unwrap();
+        for (figure, kept) in figures {
+            assert_eq!(
+                report.pointer(kept["at"].as_str().unwrap()),
+                Some(&kept["value"]),
+                "{view}: {figure}"
+            );
+        }
+    }
 }
 
 #[test]

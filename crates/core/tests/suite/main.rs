@@ -15,6 +15,8 @@ mod properties;
 mod published;
 mod reference;
 mod refusals;
+mod reviews;
+mod rl;
 mod survival;
 mod timings;
 mod training;

@@ -96,9 +96,10 @@ fn published_runs_come_out_as_recomputed() {
 }
 
 #[test]
-fn every_device_has_its_dense_peaks() {
+fn every_device_has_its_dense_peaks_and_its_bandwidth() {
     for row in rows("hardware.json", "/accelerators") {
         let device = Device::find(row["id"].as_str().unwrap()).unwrap();
+        assert_eq!(device.bandwidth(), row["bandwidth_gb_s"].as_f64(), "{}", device.id);
         for &precision in Precision::ALL {
             assert_eq!(
                 device.peak(precision),

@@ -1,0 +1,87 @@
+import { command, expect, report, test } from "./support.js";
+
+const row = (sheet, id) => sheet.chart("changes").locator(`[data-id="${id}"]`);
+const cells = (sheet, id) => row(sheet, id).locator("td");
+/** A token costs 1, so the critical path is the fullest bin. */
+const SMALL = {
+  "Model config": '{"linear": 1, "pair": 0}',
+  "Sequence lengths": "[3000, 1000, 1000, 1000]",
+  "Bin capacity": 4096,
+  Ranks: 1,
+};
+
+test("one link holds A and B, with a title and a note that stay text", async ({
+  sheet,
+  stranger,
+}) => {
+  const [Title, Note] = ["<img src=x> & *two* ranks", "<script>alert(1)</script>\nSecond line"];
+  await sheet.fill(SMALL);
+  await sheet.click("Pin as A");
+  await sheet.fill({ Ranks: 2, Title, Note });
+
+  const link = await sheet.copy();
+  const reviewer = await stranger(link);
+  await expect(reviewer.field("Title")).toHaveValue(Title);
+  await expect(reviewer.field("Note")).toHaveValue(Note);
+  await expect(reviewer.chart("changes").locator(".differing tbody tr")).toHaveText(["Ranks12"]);
+  await expect(cells(reviewer, "step_cost")).toHaveText(["6.00 kFLOP", "4.00 kFLOP", "−33.3%"]);
+  await expect(cells(reviewer, "idle_share")).toHaveText(["0%", "25.0%", "+25.0 points"]);
+  expect(reviewer.page.url()).toBe(link);
+  expect(report(["run", link]).changes.inputs).toEqual([{ name: "Ranks", shown: ["1", "2"] }]);
+  expect(command(["run", link])).toMatch(/Critical path +6.00 kFLOP +4.00 kFLOP +−33.3%/);
+
+  await reviewer.click("Swap");
+  await expect(reviewer.field("Ranks")).toHaveValue("1");
+  await expect(cells(reviewer, "step_cost").last()).toHaveText("+50.0%");
+  await reviewer.click("Unpin");
+  await expect(reviewer.chart("changes")).toHaveCount(0);
+});
+
+test("A follows B into the other views", async ({ sheet }) => {
+  await sheet.click("Pin as A");
+  await sheet.click("Utilization");
+  await sheet.fill({ GPUs: 16 });
+  await expect(cells(sheet, "mfu")).toHaveText(["32.8%", "16.4%", "−16.4 points"]);
+  await sheet.click("RL step");
+  await sheet.fill({ "Reference: GPUs": 16 });
+  await expect(cells(sheet, "seconds.0.Reference").last()).toHaveText("−50.0%");
+});
+
+test("undo and redo go through changes, by button and by key", async ({ sheet, page }) => {
+  await sheet.fill({ Ranks: 4 });
+  await sheet.click("Use it");
+  await expect(sheet.field("Strategy")).not.toHaveValue("prime-rl");
+  await sheet.click("Undo");
+  await expect(sheet.field("Strategy")).toHaveValue("prime-rl");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(sheet.field("Ranks")).toHaveValue("16");
+  await expect(sheet.button("Undo")).toHaveAttribute("aria-disabled", "true");
+  await page.keyboard.press("ControlOrMeta+Shift+z");
+  await expect(sheet.field("Ranks")).toHaveValue("4");
+  await expect(page.locator(".context")).toContainText("4 ranks");
+
+  await sheet.fill({ "GPUs a rank": 2 });
+  await expect(sheet.button("Redo")).toHaveAttribute("aria-disabled", "true");
+});
+
+test("the last scenario comes back, unless a link or the example is asked for", async ({
+  sheet,
+  page,
+}) => {
+  const example = page.url();
+  await sheet.fill({ Ranks: 7 });
+  await sheet.click("Lessons");
+  await sheet.click("Where the FLOPs go");
+  await page.goto("about:blank");
+  await sheet.open(`${example.split("#")[0]}#v1.damaged`);
+  await page.goto("about:blank");
+  await sheet.open();
+  await expect(page.getByText("This is your last scenario")).toBeVisible();
+  await expect(sheet.field("Ranks")).toHaveValue("7");
+
+  await sheet.click("Start from the example");
+  await page.goto("about:blank");
+  await sheet.open();
+  await expect(sheet.field("Ranks")).toHaveValue("16");
+  await expect(page.getByText("This is your last scenario")).toHaveCount(0);
+});
