@@ -83,12 +83,14 @@ test("a CSV keeps its numbers, and no name in it can run as a formula", async ({
   await sheet.fill({ Name: '=HYPERLINK("x","y")', "Its own sequences": "[1]" });
   const guarded = `"'=HYPERLINK(""x"",""y"")"`;
   const [head, , row] = text(await sheet.download("Save calls.csv")).split("\r\n");
-  expect(head).toContain('"Call","Time taken","Time least","Flopsheet FLOPs"');
+  expect(head).toContain('"MFU: open-instruct (%)","FLOPs: ours (FLOP)"');
   // One token, and one pair.
   expect(row).toMatch(`,${15009316864 + 524288},`);
   expect(row.startsWith(guarded)).toBe(true);
   await sheet.chart("calls").getByText("Table and export").click();
-  expect(text(await sheet.download("Save calls-by-time.csv"))).toContain(`\r\n${guarded},8,`);
+  expect(text(await sheet.download("Save calls-by-time.csv"))).toContain(
+    `\r\n${guarded},"Inference",8,${15009316864 + 524288},`,
+  );
 });
 
 test("a scenario file fits the schema, which refuses a misspelt key", async ({ sheet }) => {

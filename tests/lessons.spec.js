@@ -81,11 +81,23 @@ test("a link points at a step, whose text follows the inputs", async ({ sheet, s
   const reader = await stranger(await sheet.copy());
   await expect(reader.page.getByRole("heading", { name: "Two wrongs" })).toBeVisible();
   await expect(reveal(reader)).toBeEmpty();
-  await reader.unfold("Layout");
+  await expect(reader.button("Reset this step")).toHaveCount(0);
   await reader.fill({ Accumulation: 8 });
   await reader.click("Too few");
   // 4 samples × 8 passes × 2 replicas in 0.68 s.
-  await expect(reveal(reader)).toContainText(/^Right.*the truth is 94.1/);
+  await expect(reveal(reader)).toContainText("the truth is 94.1");
+  await expect(reader.page.locator(".options .right")).toHaveText("Too few");
+  await reader.click("Reset this step");
+  await expect(reveal(reader)).toContainText(/^Not quite.*the truth is 23.5/);
+});
+
+test("the reader's own scenario outlasts a lesson that is reloaded", async ({ sheet, page }) => {
+  await sheet.fill({ Ranks: 5 });
+  await start(sheet, "Where the FLOPs go");
+  await page.reload();
+  await sheet.click("Leave the lesson");
+  await sheet.click("Overview");
+  await expect(sheet.field("Ranks")).toHaveValue("5");
 });
 
 test("the sequences go into their bins one by one", async ({ sheet, page }) => {

@@ -47,6 +47,31 @@ test("A follows B into the other views", async ({ sheet }) => {
   await expect(cells(sheet, "seconds.0.Reference").last()).toHaveText("−50.0%");
 });
 
+test("A stays in the link through a view in which it has no result", async ({
+  sheet,
+  stranger,
+}) => {
+  await sheet.fill(SMALL);
+  await sheet.click("Pin as A");
+  await sheet.pickModel("qwen3 8b");
+  await sheet.click("RL step");
+  await expect(sheet.chart("changes")).toContainText("A has no result in this view");
+  const reviewer = await stranger(await sheet.copy());
+  await reviewer.click("Overview");
+  await expect(cells(reviewer, "step_cost").first()).toHaveText("6.00 kFLOP");
+});
+
+test("the keyboard can skip to the inputs, and keeps its place when a button goes", async ({
+  sheet,
+  page,
+}) => {
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect(sheet.field("Model config")).toBeFocused();
+  await sheet.button("Pin as A").press("Enter");
+  await expect(page.locator(".lead")).toBeFocused();
+});
+
 test("undo and redo go through changes, by button and by key", async ({ sheet, page }) => {
   await sheet.fill({ Ranks: 4 });
   await sheet.click("Use it");

@@ -13,11 +13,10 @@ test("a GRPO step gives its MBU beside open-instruct's, in the link and in the c
   await sheet.fill({
     "Prompt lengths": JSON.stringify(Array(16).fill(512)),
     "Response lengths": "fixed 256",
-    "Prompts a step": "",
     "Samples a prompt": 1,
     "Policy rollout: GPUs": 2,
     "Policy rollout: measured seconds": 2,
-    "Policy update: measured seconds": 0.25,
+    "Policy update: measured seconds": "250 ms",
   });
   const link = await sheet.copy();
   const reviewer = await stranger(link);
@@ -42,7 +41,6 @@ test("the longest response holds its engine back", async ({ sheet }) => {
   await sheet.fill({
     "Prompt lengths": "prompt_tokens,response_tokens\n10,100\n10,50\n10,1000\n10,20",
     "Response lengths": "",
-    "Prompts a step": "",
     "Samples a prompt": 2,
     "Policy rollout: GPUs": 2,
   });
@@ -50,6 +48,15 @@ test("the longest response holds its engine back", async ({ sheet }) => {
   await expect(sheet.chart("engines").locator("h3")).toHaveText(
     /^Engines idle 45.0% waiting for engine 1, whose longest response has 1,000 tokens/,
   );
+});
+
+test("two pasted lists need no other setting", async ({ sheet }) => {
+  await sheet.fill({
+    "Prompt lengths": "100, 200, 300",
+    "Response lengths": "[[5, 6], [7, 8], [9, 10]]",
+  });
+  await expect(sheet.page.locator(".detail")).toContainText("6 responses to 3 prompts");
+  await expect(sheet.field("Samples a prompt")).toHaveAttribute("placeholder", "2");
 });
 
 test("an impossible time is shown as it is, with the least possible", async ({ sheet }) => {
@@ -93,7 +100,12 @@ test("a bad value gets a message beside it, and is never dropped from the link i
   await sheet.click("Policy rollout");
   await sheet.fill({ "GPUs an engine": 3 });
   await expect(message(sheet, 0)).toContainText("8 GPUs cannot be divided into engines of 3");
-  await sheet.fill({ "GPUs an engine": 2, "Response lengths": "[5, 6, 7]" });
+  await sheet.fill({
+    "GPUs an engine": 2,
+    "Prompts a step": 64,
+    "Samples a prompt": 8,
+    "Response lengths": "[5, 6, 7]",
+  });
   await expect(page.locator("#Responses-message")).toContainText("need 512 responses, not 3");
   await expect(page.locator("main")).toHaveAttribute("data-state", "stale");
 

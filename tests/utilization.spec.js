@@ -38,7 +38,7 @@ test("timers and a layout give the samples a second, beside DeepSpeed's", async 
     Accumulation: 4,
   });
   expect(await sheet.number("samples_per_second")).toBeCloseTo(25, 9);
-  await expect(sheet.page.locator(".headline")).toContainText("DeepSpeed prints 12.5");
+  await expect(sheet.page.locator(".headline")).toContainText("DeepSpeed would print 12.5");
   await expect(sheet.page.locator(".headline")).toContainText("100 ms forward");
 });
 
@@ -61,6 +61,9 @@ test("a bad value gets a message beside it, and the last result stays", async ({
 test("a published run stands beside ours", async ({ sheet }) => {
   await sheet.choose("A published run", "PaLM 540B");
   await expect(sheet.field("GPUs")).toHaveValue("6144");
+  await expect(sheet.page.locator(".headline")).toContainText(
+    /PaLM 540B.*reported as 46.2%.*gives 46.2%/,
+  );
   await expect(sheet.chart("conventions")).toContainText("PaLM, nanoGPT46.2%");
 });
 

@@ -1,12 +1,13 @@
 //! The root: one state, wired to the worker and to the address bar.
 
+use flopsheet_core::View;
 use gloo_events::EventListener;
 use js_sys::{Function, Promise};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::prelude::*;
 
-use crate::browser::{self, address, files, storage};
+use crate::browser::{self, address, files, focus, storage};
 use crate::engine::Engine;
 use crate::form::Form;
 use crate::header::Header;
@@ -41,7 +42,8 @@ pub(crate) fn App(props: &AppProps) -> Html {
             let listener = EventListener::new(&browser::window(), "hashchange", move |_| {
                 open(&engine, address::fragment());
             });
-            move || drop(listener)
+            let focus = focus::catch_when_lost();
+            move || drop((listener, focus))
         }
     });
     use_effect_with(store.revision, {
@@ -118,13 +120,14 @@ fn connect(spawn_worker: &Function, store: &Store) -> Engine {
 /// Whether there is anything to open.
 fn open(engine: &Engine, fragment: Option<String>) -> bool {
     let link = fragment.and_then(|fragment| files::blob(&fragment));
-    link.map(|link| engine.send(Request::Open(link))).is_some()
+    link.map(|link| engine.send(Request::Open(link, storage::get(storage::SCENARIO)))).is_some()
 }
 
 /// A lesson's scenario is not the user's own, and neither is the example until they ask for it.
 fn keep_for_the_next_visit(store: &Store, fragment: Option<&str>) {
     let is_example = store.form.has_inputs_of(&Form::default());
     if store.form.lesson.is_none()
+        && store.form.view != View::Lessons
         && (!is_example || store.history.can_undo() || store.history.can_redo())
     {
         storage::set(storage::SCENARIO, fragment.filter(|_| !is_example));

@@ -25,8 +25,8 @@ pub(crate) struct Numbered<T>(pub(crate) u32, pub(crate) T);
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Request {
     Evaluate(Rc<Form>),
-    /// A link or a scenario file.
-    Open(#[serde(with = "crate::wire::blob")] Blob),
+    /// A link or a scenario file. If it is a lesson's, the fragment of the user's own is opened too.
+    Open(#[serde(with = "crate::wire::blob")] Blob, Option<String>),
     /// A file, from the last scenario that could be evaluated. This does not stop other work.
     Save(Export),
 }
@@ -74,14 +74,22 @@ pub(crate) enum Response {
     /// The last of any view but the Overview.
     Finished,
     Summarised(Result<Rc<StepsView>, Error>),
-    /// A form, and a note if its sender saw another figure.
-    Opened(Result<(Rc<Form>, Option<String>), Error>),
+    Opened(Result<Opened, Error>),
     /// A file's contents, and what was asked for.
     Saved(Result<String, Error>, Export),
     Told(Rc<Sealed<Told>>),
     Reviewed(Rc<Sealed<Result<Changes, Error>>>),
     /// Never sent: the page's own word for a worker that died.
     Crashed,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Opened {
+    pub(crate) form: Rc<Form>,
+    /// A note, if its sender saw another figure.
+    pub(crate) discrepancy: Option<String>,
+    /// What a lesson should put aside.
+    pub(crate) own: Option<Rc<Form>>,
 }
 
 /// Whatever could be worked out, and why the rest could not.
@@ -168,6 +176,8 @@ pub(crate) struct RlView {
 pub(crate) struct Told {
     pub(crate) place: LessonPlace,
     pub(crate) telling: Option<Result<Telling, Error>>,
+    /// Whether the inputs are no longer the step's own.
+    pub(crate) is_edited: bool,
 }
 
 /// The step on show, as one contender plans it.

@@ -1,11 +1,12 @@
 //! Scenario B beside the pinned A: the inputs that differ, and each figure's change.
 
-use flopsheet_core::review::{FigureChange, InputChange};
+use flopsheet_charts::Value;
+use flopsheet_core::review::{Changes, FigureChange, InputChange};
 use yew::prelude::*;
 
 use crate::form::Form;
 use crate::state::{Store, editing};
-use crate::widgets::table::{cell, exact, row, table};
+use crate::widgets::table::{cell, row, table};
 use crate::widgets::{pointer_terms, text_of};
 
 const A: (&str, &str) = ("A", "As it was pinned.");
@@ -16,11 +17,13 @@ pub(crate) fn card(store: &Store) -> Html {
         editing(store, set).reform(|event: InputEvent| text_of(&event))
     };
     let [left, right] = match store.changes.as_ref().and_then(|changes| changes.open()) {
+        Some(Ok(Changes { refused: Some(refusal), .. })) => {
+            [html! { <p class="fault" role="alert">{refusal}</p> }, Html::default()]
+        }
         Some(Ok(changes)) => [inputs(&changes.inputs), figures(&changes.figures)],
-        Some(Err(refusal)) => [
-            html! { <p class="fault" role="alert">{format!("A has no result in this view. {refusal}")}</p> },
-            Html::default(),
-        ],
+        Some(Err(refusal)) => {
+            [html! { <p class="fault" role="alert">{refusal.to_string()}</p> }, Html::default()]
+        }
         None => [html! { <p class="note">{"Working…"}</p> }, Html::default()],
     };
     html! {
@@ -44,13 +47,13 @@ pub(crate) fn card(store: &Store) -> Html {
 
 fn inputs(all: &[InputChange]) -> Html {
     if all.is_empty() {
-        return html! { <p class="hint">{"This scenario is pinned as A. Change any input to make B, and see what that does to each figure. One link holds both."}</p> };
+        return html! { <p class="hint">{"In this view, B has the same inputs as the pinned A. Change any of them, and see what that does to each figure. One link holds both."}</p> };
     }
     let one = |InputChange { name, shown: [a, b] }: &InputChange| {
         row(
             name,
             false,
-            pointer_terms(name),
+            cell("", name.as_str()).showing(pointer_terms(name)),
             vec![cell("quiet", a.clone()), cell("", b.clone())],
             None,
         )
@@ -69,11 +72,17 @@ fn figures(all: &[FigureChange]) -> Html {
         let side = |place: usize, class| {
             values[place].map_or_else(
                 || cell("quiet", shown[place].clone()),
-                |value| exact(class, value, &shown[place]),
+                |value| cell(class, Value::number(value, "", shown[place].clone())),
             )
         };
-        let change = cell(if values[0] == values[1] { "quiet" } else { "changed" }, change.clone());
-        row(key, false, pointer_terms(name), vec![side(0, "quiet"), side(1, ""), change], None)
+        let change = cell(if change == "same" { "quiet" } else { "changed" }, change.clone());
+        row(
+            key,
+            false,
+            cell("", name.as_str()).showing(pointer_terms(name)),
+            vec![side(0, "quiet"), side(1, ""), change],
+            None,
+        )
     };
     table(
         "Changes",

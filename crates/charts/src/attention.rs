@@ -1,17 +1,19 @@
 //! Attention's share of a sequence's FLOPs as it grows, over the lengths that there are.
 
-use flopsheet_core::display::{compact, percent};
+use flopsheet_core::display::compact;
 use flopsheet_core::{LengthsReport, ModelReport, Result, Scenario, attention_share};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::histogram::{HistogramChart, position};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Plot};
-use crate::{Chart, Detail, Key, Table, flops};
+use crate::{Chart, Detail, Key, Table, Value, flops};
 
 /// A curve over the histogram of lengths.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AttentionChart {
+    /// Whether the lengths have diffusion tokens or images, which it leaves out.
+    is_for_plain_text: bool,
     histogram: HistogramChart,
     /// The share at the end of each bucket.
     bucket_shares: Vec<f64>,
@@ -37,6 +39,7 @@ impl AttentionChart {
         };
         let ends: Vec<u32> = lengths.buckets.iter().map(|bucket| bucket.to).collect();
         Ok(Self {
+            is_for_plain_text: lengths.multimodal,
             histogram: HistogramChart::new(lengths),
             bucket_shares: shares(&ends)?,
             curve: points.iter().copied().zip(shares(&points)?).collect(),
@@ -53,6 +56,15 @@ impl Chart for AttentionChart {
 
     fn key(&self) -> Key {
         vec![Ink::NeutralSoft.meaning("your lengths")]
+    }
+
+    fn topic(&self) -> String {
+        if self.is_for_plain_text {
+            "Attention's share, for plain text"
+        } else {
+            "Attention's share by length"
+        }
+        .into()
     }
 
     fn title(&self) -> String {
@@ -106,7 +118,7 @@ impl Chart for AttentionChart {
 
     fn detail(&self, mark: usize) -> Option<Detail> {
         let mut detail = self.histogram.detail(mark)?;
-        detail.facts.push(("Attention's share", percent(*self.bucket_shares.get(mark)?)));
+        detail.facts.push(("Attention's share", Value::share(*self.bucket_shares.get(mark)?)));
         Some(detail)
     }
 

@@ -1,24 +1,24 @@
 //! A few named amounts, as bars.
 
-use flopsheet_core::display::{bytes, duration, flops, grouped, percent, points};
+use flopsheet_core::display::{duration, flops, percent, points};
 use flopsheet_core::order::sort;
-use flopsheet_core::rl::{CallFigures, CallKind, RlFigures};
+use flopsheet_core::rl::{CallFigures, RlFigures};
 use flopsheet_core::utilization::{ByConvention, Utilization};
 use flopsheet_core::{Choice, Convention};
 
 use crate::backend::{Ink, text_width};
 use crate::plot::{Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Table, Value};
 
 /// A bar for each, with its name before it and its value after it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BarsChart {
     name: &'static str,
+    topic: &'static str,
     title: String,
     /// What a bar is, as the first heading of the table.
     noun: &'static str,
     bars: Vec<Bar>,
-    key: Key,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,7 @@ impl BarsChart {
             detail: Detail {
                 heading: convention.label().into(),
                 facts: vec![
-                    ("MFU", points(mfu_percent)),
+                    ("MFU", Value::points(mfu_percent)),
                     ("How", convention.meaning().into()),
                     ("Source", convention.source().into()),
                 ],
@@ -64,10 +64,10 @@ impl BarsChart {
         };
         Self {
             name: "conventions",
+            topic: "MFU under each convention",
             title,
             noun: "Convention",
             bars: all.into_iter().map(bar).collect(),
-            key: Key::new(),
         }
     }
 
@@ -96,7 +96,7 @@ impl BarsChart {
             is: String::new(),
             detail: Detail {
                 heading: name.into(),
-                facts: vec![("Of the peak", points(value)), ("What", meaning.into())],
+                facts: vec![("Of the peak", Value::points(value)), ("What", meaning.into())],
             },
         };
         let title = match parts.iter().map(|part| part.1).sum() {
@@ -105,73 +105,61 @@ impl BarsChart {
         };
         Self {
             name: "peak",
+            topic: "Where the peak goes",
             title,
             noun: "Part",
             bars: parts.into_iter().enumerate().map(bar).collect(),
-            key: Key::new(),
         }
     }
 
     /// An RL step's calls: by time, and by FLOPs.
     pub fn of_calls(step: &RlFigures) -> [Self; 2] {
-        let chart = |name, noun, of: fn(&CallFigures) -> f64, show: fn(f64) -> String| {
+        let chart = |[name, topic, noun]: [&'static str; 3],
+                     of: fn(&CallFigures) -> f64,
+                     show: fn(f64) -> String| {
+            let most = step
+                .calls
+                .iter()
+                .fold(&step.calls[0], |most, one| if of(one) > of(most) { one } else { most });
             let bar = |(place, call): (usize, &CallFigures)| Bar {
                 value: of(call),
                 shown: show(of(call)),
-                ink: match call.kind {
-                    CallKind::Generate => Ink::Accent,
-                    CallKind::Train => Ink::Neutral,
-                    _ => Ink::NeutralSoft,
-                },
+                ink: accented(of(call) == of(most)),
                 is: format!("call{place}"),
                 detail: describe(call),
             };
-            let bars: Vec<Bar> = step.calls.iter().enumerate().map(bar).collect();
-            let most = bars
-                .iter()
-                .fold(&bars[0], |most, one| if one.value > most.value { one } else { most });
-            let share = percent(most.value / bars.iter().map(|bar| bar.value).sum::<f64>());
-            let key = [
-                (Ink::Accent, "generate"),
-                (Ink::NeutralSoft, "inference"),
-                (Ink::Neutral, "train"),
-            ];
+            let share = percent(of(most) / step.calls.iter().map(of).sum::<f64>());
             Self {
                 name,
-                title: format!("{} takes {share} of the {noun}", most.detail.heading),
+                topic,
+                title: format!("{} takes {share} of the {noun}", most.name),
                 noun: "Call",
-                key: key
-                    .into_iter()
-                    .filter(|&(ink, _)| bars.iter().any(|bar| bar.ink == ink))
-                    .map(|(ink, kind)| ink.meaning(kind))
-                    .collect(),
-                bars,
+                bars: step.calls.iter().enumerate().map(bar).collect(),
             }
         };
         [
-            chart("calls-by-time", "time", |call| call.seconds, duration),
-            chart("calls-by-flops", "FLOPs", |call| call.flops.to_f64(), flops),
+            chart(["calls-by-time", "Calls, by time", "time"], |call| call.seconds, duration),
+            chart(
+                ["calls-by-flops", "Calls, by FLOPs", "FLOPs"],
+                |call| call.flops.to_f64(),
+                flops,
+            ),
         ]
     }
 }
 
 fn describe(call: &CallFigures) -> Detail {
-    let or_none = |figure: Option<String>| figure.unwrap_or("–".into());
+    let or_none = |figure: Option<Value>| figure.unwrap_or("–".into());
     let facts = vec![
-        ("GPUs", grouped(call.gpus)),
-        ("FLOPs", flops(call.flops.to_f64())),
-        ("Bytes", or_none(call.generation.as_ref().map(|all| bytes(all.load().bytes().to_f64())))),
-        (
-            "Time",
-            format!(
-                "{}, {}",
-                duration(call.seconds),
-                if call.measured { "measured" } else { "estimated" }
-            ),
-        ),
-        ("Least time", duration(call.least_seconds)),
-        ("MFU", points(call.mfu_percent)),
-        ("MBU", or_none(call.mbu_percent.map(points))),
+        ("Kind", call.kind.label().into()),
+        ("GPUs", Value::count(call.gpus)),
+        ("FLOPs", Value::flops(call.flops)),
+        ("Bytes", or_none(call.generation.as_ref().map(|all| Value::bytes(all.load().bytes())))),
+        ("Time", Value::seconds(call.seconds)),
+        ("Timed by", if call.measured { "measurement" } else { "estimate" }.into()),
+        ("Least time", Value::seconds(call.least_seconds)),
+        ("MFU", Value::points(call.mfu_percent)),
+        ("MBU", or_none(call.mbu_percent.map(Value::points))),
     ];
     Detail { heading: call.name.clone(), facts }
 }
@@ -181,12 +169,12 @@ impl Chart for BarsChart {
         self.name.into()
     }
 
-    fn title(&self) -> String {
-        self.title.clone()
+    fn topic(&self) -> String {
+        self.topic.into()
     }
 
-    fn key(&self) -> Key {
-        self.key.clone()
+    fn title(&self) -> String {
+        self.title.clone()
     }
 
     fn draw(&self, width: f64) -> String {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Ink;
 use crate::histogram::HistogramChart;
 use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Units};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 64;
 /// A row's marks are its segments and then the row itself.
@@ -128,10 +128,10 @@ impl Bins {
         let tokens: u64 = row.segments.iter().map(|segment| segment.tokens).sum();
         let sequences: u32 = row.segments.iter().map(|segment| segment.sequences).sum();
         let facts = vec![
-            ("Sequences", grouped(sequences)),
-            ("Tokens", grouped(tokens)),
-            ("Full", percent(tokens as f64 / f64::from(self.capacity))),
-            ("Cost", self.scored_by.show(row.cost)),
+            ("Sequences", Value::count(sequences)),
+            ("Tokens", Value::count(tokens)),
+            ("Full", Value::share(tokens as f64 / f64::from(self.capacity))),
+            ("Cost", Value::cost(self.scored_by, row.cost)),
         ];
         Detail { heading: row.name(), facts }
     }
@@ -207,6 +207,11 @@ impl Chart for BinsChart {
             .then(|| Ink::Hatch.meaning(waste))
             .into_iter()
             .collect()
+    }
+
+    fn topic(&self) -> String {
+        if self.1 == Measure::Tokens { "Packed bins, by tokens" } else { "Packed bins, by cost" }
+            .into()
     }
 
     fn title(&self) -> String {
@@ -315,13 +320,16 @@ impl Chart for BinsChart {
         let Some(segment) = row.segments.get(mark % MARKS_IN_A_ROW) else {
             return Some(self.0.describe(row));
         };
-        let mut facts = vec![("Tokens", grouped(segment.tokens))];
+        let mut facts = vec![("Tokens", Value::count(segment.tokens))];
         if segment.diffusion > 0 {
-            facts.push(("Diffusion tokens", grouped(segment.diffusion)));
+            facts.push(("Diffusion tokens", Value::count(segment.diffusion)));
         }
-        facts.push(("Cost", self.0.scored_by.show(segment.cost)));
-        facts.push(("Cost a token", self.0.scored_by.show(segment.cost / segment.tokens as f64)));
-        facts.push(("Bin", row.name()));
+        facts.push(("Cost", Value::cost(self.0.scored_by, segment.cost)));
+        facts.push((
+            "Cost a token",
+            Value::cost(self.0.scored_by, segment.cost / segment.tokens as f64),
+        ));
+        facts.push(("Bin", row.name().into()));
         let heading = match segment.sequences {
             1 => format!("Sequence {}", grouped(segment.index)),
             many => format!(

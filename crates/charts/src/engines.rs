@@ -1,11 +1,11 @@
 //! Each engine's time in a generate call, toned by how many of its responses are still running.
 
-use flopsheet_core::display::{amount, counted, duration, grouped, percent};
+use flopsheet_core::display::{counted, grouped, percent};
 use flopsheet_core::rl::{CallFigures, Engine, Stretch};
 
 use crate::backend::{Ink, text_width};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 32;
 /// A row's marks are its stretches and then the row itself.
@@ -82,10 +82,10 @@ impl EnginesChart {
 
     fn describe(&self, (number, engine): &(usize, Engine)) -> Detail {
         let facts = vec![
-            ("Responses", grouped(engine.responses)),
-            ("Longest", grouped(engine.longest)),
-            ("Busy", duration(engine.least_seconds() * self.slowdown)),
-            ("Idle", percent(self.idle(engine))),
+            ("Responses", Value::count(engine.responses)),
+            ("Longest", Value::count(engine.longest)),
+            ("Busy", Value::seconds(engine.least_seconds() * self.slowdown)),
+            ("Idle", Value::share(self.idle(engine))),
         ];
         Detail { heading: format!("Engine {number}"), facts }
     }
@@ -105,6 +105,10 @@ impl Chart for EnginesChart {
         "engines".into()
     }
 
+    fn topic(&self) -> String {
+        "Engines over one step".into()
+    }
+
     fn title(&self) -> String {
         self.title.clone()
     }
@@ -112,8 +116,8 @@ impl Chart for EnginesChart {
     fn key(&self) -> Key {
         let inks = [
             (Ink::Neutral, "prefill"),
-            (Ink::Accent, "half or more unfinished"),
-            (Ink::AccentMid, "under half"),
+            (Ink::Accent, "most responses running"),
+            (Ink::AccentMid, "under half of them"),
             (Ink::AccentSoft, "under a tenth"),
             (Ink::Hatch, "idle"),
         ];
@@ -179,9 +183,12 @@ impl Chart for EnginesChart {
             return Some(self.describe(row));
         };
         let facts = vec![
-            ("Unfinished", format!("{} of {}", grouped(stretch.running), grouped(row.1.responses))),
-            ("Time", duration(stretch.least_seconds * self.slowdown)),
-            ("FLOPs a byte", amount(stretch.intensity)),
+            (
+                "Still running",
+                format!("{} of {}", grouped(stretch.running), grouped(row.1.responses)).into(),
+            ),
+            ("Time", Value::seconds(stretch.least_seconds * self.slowdown)),
+            ("FLOPs a byte", Value::amount(stretch.intensity)),
         ];
         Some(Detail { heading: format!("Engine {}, {}", row.0, name_of(stretch)), facts })
     }

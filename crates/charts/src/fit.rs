@@ -1,18 +1,19 @@
 //! Measured times against a fit, and what the fit misses.
 
-use flopsheet_core::display::{compact, duration, grouped};
+use flopsheet_core::display::{duration, grouped};
 use flopsheet_core::{Measured, TimeFit};
 
-use crate::Detail;
 use crate::backend::Ink;
 use crate::plot::Units;
 use crate::scatter::{Dot, Scatter};
+use crate::{Detail, Value};
 
 /// The axes of time count femtoseconds.
 const IN_A_MILLISECOND: f64 = 1e12;
 
 /// The most measurements that are drawn.
 const DOTS: usize = 400;
+const TERMS: [&str; 3] = ["Both terms", "Tokens alone", "n² alone"];
 const NAMES: [[&str; 2]; 3] = [
     ["fit", "fit-residuals"],
     ["fit-tokens", "fit-tokens-residuals"],
@@ -41,19 +42,14 @@ impl Scatter {
             let fit = &fits[place];
             let dot = |&(number, row): &(u64, Measured)| {
                 let (fitted, miss) = (fit.predict(row), row.ms - fit.predict(row));
+                let residual =
+                    format!("{}{}", if miss < 0.0 { '−' } else { '+' }, duration(miss.abs() / 1e3));
                 let facts = vec![
-                    ("Σn", compact(row.tokens)),
-                    ("Σn²", compact(row.squares)),
-                    ("Measured", duration(row.ms / 1e3)),
-                    ("Fitted", duration(fitted / 1e3)),
-                    (
-                        "Residual",
-                        format!(
-                            "{}{}",
-                            if miss < 0.0 { '−' } else { '+' },
-                            duration(miss.abs() / 1e3)
-                        ),
-                    ),
+                    ("Σn", Value::amount(row.tokens)),
+                    ("Σn²", Value::amount(row.squares)),
+                    ("Measured", Value::seconds(row.ms / 1e3)),
+                    ("Fitted", Value::seconds(fitted / 1e3)),
+                    ("Residual", Value::number(miss / 1e3, "s", residual)),
                 ];
                 Dot {
                     at: (
@@ -79,6 +75,7 @@ impl Scatter {
             };
             Self {
                 name: NAMES[place][usize::from(residuals)],
+                topic: format!("{}: {}", TERMS[place], fit.describe()),
                 title,
                 dots: rows.iter().map(dot).collect(),
                 axes: [("fitted".into(), Units::Time), (y_name.into(), Units::Time)],

@@ -6,7 +6,7 @@ use flopsheet_core::{Choice, Component, Count, Flops};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Key, Table, Value};
 
 /// A bar for each component, largest first.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +66,10 @@ impl Chart for FlopsChart {
         key.extend(has(|bar| bar.backward).then(|| Ink::NeutralSoft.meaning("backward")));
         key.extend(has(|bar| bar.recomputed).then(|| Ink::Hatch.meaning("recomputed")));
         key
+    }
+
+    fn topic(&self) -> String {
+        "Where the FLOPs go".into()
     }
 
     fn title(&self) -> String {
@@ -131,14 +135,12 @@ impl Chart for FlopsChart {
 
     fn detail(&self, mark: usize) -> Option<Detail> {
         let bar = self.bars.get(mark)?;
-        let mut facts = vec![
-            ("Forward", flops(bar.forward.to_f64())),
-            ("Backward", flops(bar.backward.to_f64())),
-        ];
+        let mut facts =
+            vec![("Forward", Value::flops(bar.forward)), ("Backward", Value::flops(bar.backward))];
         if self.bars.iter().any(|bar| bar.recomputed > Count::ZERO) {
-            facts.push(("Recomputed", flops(bar.recomputed.to_f64())));
+            facts.push(("Recomputed", Value::flops(bar.recomputed)));
         }
-        facts.push(("Share", percent(bar.train().share_of(self.total))));
+        facts.push(("Share", Value::share(bar.train().share_of(self.total))));
         Some(Detail { heading: bar.component.label().into(), facts })
     }
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use flopsheet_core::display::{compact, counted, grouped, percent};
+use flopsheet_core::display::{compact, counted, grouped};
 use flopsheet_core::{Bucket, LengthsReport};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Table, Value};
 
 /// The lengths of a whole input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,10 @@ impl Chart for HistogramChart {
         "lengths".into()
     }
 
+    fn topic(&self) -> String {
+        "Sequence lengths".into()
+    }
+
     fn title(&self) -> String {
         let (min, max) = self.ends();
         format!("Lengths run from {} to {} tokens", grouped(min), grouped(max))
@@ -119,8 +123,11 @@ impl Chart for HistogramChart {
         } else {
             format!("{} to {} tokens", grouped(from), grouped(to))
         };
-        let share = percent(sequences as f64 / self.sequences as f64);
-        Some(Detail { heading, facts: vec![("Sequences", grouped(sequences)), ("Of all", share)] })
+        let share = Value::share(sequences as f64 / self.sequences as f64);
+        Some(Detail {
+            heading,
+            facts: vec![("Sequences", Value::count(sequences)), ("Of all", share)],
+        })
     }
 
     fn table(&self) -> Table {

@@ -1,11 +1,11 @@
 //! A model's layers in order, toned by kind.
 
-use flopsheet_core::display::{counted, grouped};
+use flopsheet_core::display::counted;
 use flopsheet_core::{LayerKind, ModelReport};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, Mark, Plot};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Table, Value};
 
 /// Each kind has its own height as well as its own tone.
 const LOOKS: [(Ink, f64); 6] = [
@@ -49,6 +49,10 @@ impl Chart for LayersChart {
         "layers".into()
     }
 
+    fn topic(&self) -> String {
+        "Layers".into()
+    }
+
     fn title(&self) -> String {
         format!(
             "{} of {}",
@@ -82,8 +86,10 @@ impl Chart for LayersChart {
     }
 
     fn table(&self) -> Table {
-        let rows =
-            self.kinds.iter().map(|kind| vec![kind.description.clone(), grouped(kind.layers)]);
+        let rows = self
+            .kinds
+            .iter()
+            .map(|kind| vec![kind.description.as_str().into(), Value::count(kind.layers)]);
         Table { columns: vec!["Kind".into(), "Layers".into()], rows: rows.collect() }
     }
 }

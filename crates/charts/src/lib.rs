@@ -23,6 +23,7 @@ mod standalone;
 mod steps;
 mod sweep;
 mod table;
+mod value;
 mod views;
 
 pub use attention::AttentionChart;
@@ -40,12 +41,16 @@ pub use standalone::standalone;
 pub use steps::StepsChart;
 pub use sweep::SweepChart;
 pub use table::{Detail, Table};
+pub use value::Value;
 pub use views::of_view;
 
 /// A drawing, and the same data in words.
 pub trait Chart {
     /// What to call its files.
     fn name(&self) -> String;
+
+    /// What it is a chart of.
+    fn topic(&self) -> String;
 
     /// Its finding.
     fn title(&self) -> String;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
-use crate::{Chart, Detail, Measure, Table};
+use crate::{Chart, Detail, Measure, Table, Value};
 
 /// No one would watch more.
 const MOST_SEQUENCES: u64 = 64;
@@ -80,6 +80,10 @@ pub struct PlacementChart(pub Rc<Placements>, pub Measure, pub usize);
 impl Chart for PlacementChart {
     fn name(&self) -> String {
         format!("placing-by-{}", self.1.noun())
+    }
+
+    fn topic(&self) -> String {
+        format!("The bins, by {}", self.1.noun())
     }
 
     fn title(&self) -> String {
@@ -161,9 +165,9 @@ impl Chart for PlacementChart {
     fn detail(&self, mark: usize) -> Option<Detail> {
         let one = self.0.sequences.get(mark)?;
         let facts = vec![
-            ("Tokens", grouped(one.tokens)),
-            ("Cost", self.0.scored_by.show(one.cost)),
-            ("Bin", (one.bin + 1).to_string()),
+            ("Tokens", Value::count(one.tokens)),
+            ("Cost", Value::cost(self.0.scored_by, one.cost)),
+            ("Bin", Value::count(one.bin as u64 + 1)),
         ];
         Some(Detail { heading: format!("Move {}", mark + 1), facts })
     }

@@ -1,12 +1,12 @@
 //! A proxy's value for each bin, against what the bin is scored at.
 
-use flopsheet_core::display::{amount, grouped, ratio};
+use flopsheet_core::display::{grouped, ratio};
 use flopsheet_core::{BinCosts, Verdict};
 
-use crate::Detail;
 use crate::backend::Ink;
 use crate::plot::Units;
 use crate::scatter::{Dot, Scatter};
+use crate::{Detail, Value};
 
 impl Scatter {
     /// The bins of the proxy that `verdict` is about. Its wrongly ranked pair is marked A and B.
@@ -33,10 +33,10 @@ impl Scatter {
                     grouped(bin.step + 1)
                 ),
                 facts: vec![
-                    ("Sequences", grouped(bin.sequences)),
-                    ("Tokens", grouped(bin.tokens)),
-                    ("By the proxy", amount(bin.proxy)),
-                    ("Cost", scored_by.show(bin.cost.to_f64())),
+                    ("Sequences", Value::count(bin.sequences)),
+                    ("Tokens", Value::count(bin.tokens)),
+                    ("By the proxy", Value::amount(bin.proxy)),
+                    ("Cost", Value::cost(scored_by, bin.cost.to_f64())),
                 ],
             },
         };
@@ -51,6 +51,11 @@ impl Scatter {
         };
         Self {
             name: "proxy",
+            topic: format!(
+                "{} against {}, bin by bin",
+                verdict.name(verdict.asked.balance_by),
+                scored_by.name()
+            ),
             title,
             dots,
             axes: [

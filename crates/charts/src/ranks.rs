@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::{Ink, text_width};
 use crate::bins::{by_cost, room};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 64;
 /// A row's marks are its blocks and then the row itself.
@@ -138,12 +138,12 @@ impl RanksChart {
     }
 
     fn describe(&self, row: &Row) -> Detail {
-        let sum = |of: fn(&Block) -> u64| grouped(row.blocks.iter().map(of).sum::<u64>());
+        let sum = |of: fn(&Block) -> u64| Value::count(row.blocks.iter().map(of).sum::<u64>());
         let facts = vec![
             ("Sequences", sum(|block| block.sequences)),
             ("Tokens", sum(|block| block.tokens)),
-            ("Cost", self.scored_by.show(row.work)),
-            ("Idle", percent(row.idle)),
+            ("Cost", Value::cost(self.scored_by, row.work)),
+            ("Idle", Value::share(row.idle)),
         ];
         Detail { heading: format!("Rank {}", row.rank), facts }
     }
@@ -186,6 +186,10 @@ impl Chart for RanksChart {
         key.extend(has(|block| block.sequences == 0).then(|| Ink::Filler.meaning("filler")));
         key.extend(has(|block| block.overflows).then(|| Ink::Fault.meaning("above capacity")));
         key
+    }
+
+    fn topic(&self) -> String {
+        "Ranks over one step".into()
     }
 
     fn title(&self) -> String {
@@ -266,10 +270,12 @@ impl Chart for RanksChart {
         };
         let mut facts = match block.sequences {
             0 => vec![("Filler", "trains nothing".into())],
-            sequences => vec![("Sequences", grouped(sequences)), ("Tokens", grouped(block.tokens))],
+            sequences => {
+                vec![("Sequences", Value::count(sequences)), ("Tokens", Value::count(block.tokens))]
+            }
         };
-        facts.push(("Cost", self.scored_by.show(block.cost)));
-        facts.push(("Of the step", percent(block.cost / self.step_cost)));
+        facts.push(("Cost", Value::cost(self.scored_by, block.cost)));
+        facts.push(("Of the step", Value::share(block.cost / self.step_cost)));
         Some(Detail { heading, facts })
     }
 

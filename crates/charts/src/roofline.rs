@@ -7,7 +7,7 @@ use libm::{log10, pow};
 use crate::backend::{Ink, text_width};
 use crate::engines::name_of;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Point};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Key, Table, Value};
 
 /// Two logarithmic axes, the roof, and a dot for each phase.
 #[derive(Clone, Debug, PartialEq)]
@@ -101,12 +101,16 @@ impl Chart for RooflineChart {
         "roofline".into()
     }
 
+    fn topic(&self) -> String {
+        "Roofline of generation".into()
+    }
+
     fn title(&self) -> String {
         self.title.clone()
     }
 
     fn key(&self) -> Key {
-        vec![Ink::Faint.meaning("the slowest engine, as its responses end")]
+        vec![Ink::Faint.meaning("the slowest engine over time")]
     }
 
     fn draw(&self, width: f64) -> String {
@@ -175,8 +179,8 @@ impl Chart for RooflineChart {
         Some(Detail {
             heading: dot.name.clone(),
             facts: vec![
-                ("FLOPs a byte", amount(dot.intensity)),
-                ("TFLOP/s a GPU", speed),
+                ("FLOPs a byte", Value::amount(dot.intensity)),
+                ("TFLOP/s a GPU", Value::amount(dot.tflops).shown_as(speed)),
                 ("Limit", limit.into()),
             ],
         })

@@ -8,6 +8,7 @@ use crate::{Chart, Detail, Table};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scatter {
     pub(crate) name: &'static str,
+    pub(crate) topic: String,
     pub(crate) title: String,
     pub(crate) dots: Vec<Dot>,
     /// Each axis' name and units.
@@ -34,6 +35,10 @@ pub(crate) struct Dot {
 impl Chart for Scatter {
     fn name(&self) -> String {
         self.name.into()
+    }
+
+    fn topic(&self) -> String {
+        self.topic.clone()
     }
 
     fn title(&self) -> String {

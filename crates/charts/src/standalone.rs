@@ -1,4 +1,4 @@
-//! A chart as a file of its own, with its title, its key and the page's light colours. The colours
+//! A chart as a file of its own, with its topic, its title, its key and the page's light colours. The colours
 //! are attributes, since many viewers drop style sheets.
 
 use std::fmt::Write;
@@ -44,6 +44,7 @@ const PAINTS: &[(&str, &str, &str)] = &[
 /// The contents of an `.svg` file.
 pub fn standalone(chart: &dyn Chart) -> String {
     let (drawing, title) = (chart.draw(WIDTH - 2.0 * MARGIN), escaped(&chart.title()));
+    let topic = escaped(&chart.topic());
     let (tag, body) = drawing.trim_end_matches("</svg>").split_once('>').unwrap_or_default();
     let height = tag
         .split(r#"height=""#)
@@ -53,21 +54,21 @@ pub fn standalone(chart: &dyn Chart) -> String {
     let (mut key, mut x) = (String::new(), MARGIN);
     for (inks, meaning) in chart.key() {
         for ink in inks {
-            let _ = write!(key, r#"<rect class="{ink}" x="{x:.0}" y="43" width="9" height="9"/>"#);
+            let _ = write!(key, r#"<rect class="{ink}" x="{x:.0}" y="57" width="9" height="9"/>"#);
             x += 9.0;
         }
         let _ = write!(
             key,
-            r#"<text class="ink-muted" x="{:.0}" y="51.5">{}</text>"#,
+            r#"<text class="ink-muted" x="{:.0}" y="65.5">{}</text>"#,
             x + 5.0,
             escaped(&meaning)
         );
         x += text_width(&meaning) + 16.0;
     }
-    let top = if key.is_empty() { 44.0 } else { 64.0 };
+    let top = if key.is_empty() { 58.0 } else { 78.0 };
     let (whole, body) = (top + height + MARGIN, body.replace(PATTERNS, ""));
     let svg = format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{whole}" viewBox="0 0 {WIDTH} {whole}" font-family="Inter, system-ui, sans-serif" font-size="11" role="img"><title>{title}</title>{PATTERNS}<rect width="100%" height="100%" fill="#ffffff"/><text class="ink-text" x="{MARGIN}" y="30" font-size="15" font-weight="600">{title}</text>{key}<g transform="translate({MARGIN} {top})">{body}</g></svg>"##
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{whole}" viewBox="0 0 {WIDTH} {whole}" font-family="Inter, system-ui, sans-serif" font-size="11" role="img"><title>{title}</title>{PATTERNS}<rect width="100%" height="100%" fill="#ffffff"/><text class="ink-muted" x="{MARGIN}" y="26" font-size="12">{topic}</text><text class="ink-text" x="{MARGIN}" y="45" font-size="15" font-weight="600">{title}</text>{key}<g transform="translate({MARGIN} {top})">{body}</g></svg>"##
     );
     let paint = |svg: String, (class, colour, more): &(&str, &str, &str)| {
         svg.replace(

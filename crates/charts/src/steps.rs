@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Table, Value};
 
 const BARS: usize = 96;
 
@@ -88,6 +88,10 @@ impl Chart for StepsChart {
         "steps".into()
     }
 
+    fn topic(&self) -> String {
+        "Idle share over the steps".into()
+    }
+
     fn title(&self) -> String {
         if self.refused > 0 {
             return format!(
@@ -133,16 +137,16 @@ impl Chart for StepsChart {
         let bar = self.bars.get(mark)?;
         let heading =
             format!("Step {}{}", grouped(bar.step + 1), if bar.short { " (short)" } else { "" });
-        let planned = |figure: String| if bar.refused { "none".into() } else { figure };
+        let planned = |figure: Value| if bar.refused { "none".into() } else { figure };
         let mut facts = vec![
-            ("Idle", planned(percent(bar.idle))),
-            ("Critical path", planned(self.scored_by.show(bar.cost))),
-            ("Lower bound", self.scored_by.show(bar.lower_bound)),
+            ("Idle", planned(Value::share(bar.idle))),
+            ("Critical path", planned(Value::cost(self.scored_by, bar.cost))),
+            ("Lower bound", Value::cost(self.scored_by, bar.lower_bound)),
         ];
         if self.bars.iter().any(|bar| !bar.faults.is_empty()) {
             facts.push((
                 "Faults",
-                if bar.faults.is_empty() { "none".into() } else { bar.faults.clone() },
+                if bar.faults.is_empty() { "none".into() } else { bar.faults.as_str().into() },
             ));
         }
         Some(Detail { heading, facts })

@@ -1,11 +1,11 @@
 //! How much longer a proxy makes steps, as one setting doubles.
 
-use flopsheet_core::display::{binary, compact, percent, signed_percent};
+use flopsheet_core::display::{binary, compact, signed_percent};
 use flopsheet_core::{Choice, Count, Judgement, Penalty, Sweep, SweepPoint, SyncModel};
 
 use crate::backend::Ink;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
-use crate::{Chart, Detail, Key, Table};
+use crate::{Chart, Detail, Key, Table, Value};
 
 /// A line for each model of waiting, with its intervals.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +45,10 @@ impl Chart for SweepChart {
             Ink::Neutral.meaning(&other),
             Ink::Wash.meaning("good enough"),
         ]
+    }
+
+    fn topic(&self) -> String {
+        format!("{}, by {}", self.0.proxy.label(), self.0.axis.label())
     }
 
     fn title(&self) -> String {
@@ -117,21 +121,20 @@ impl Chart for SweepChart {
             (self.0.points.get(mark)?, self);
         let said = |penalty: &Penalty| match penalty.judgement {
             Judgement::Unranked => Judgement::Unranked.label().into(),
-            judgement => format!("{}, {}", signed_percent(penalty.mean), judgement.label()),
+            judgement => Value::change(penalty.mean).shown_as(format!(
+                "{}, {}",
+                signed_percent(penalty.mean),
+                judgement.label()
+            )),
         };
+        let lost =
+            if *tokens_lost == Count::ZERO { "none".into() } else { compact(tokens_lost.to_f64()) };
         let facts = vec![
             ("Each micro-batch", said(&penalty.microbatch)),
             ("Once a step", said(&penalty.step)),
-            ("95% interval", penalty.get(sweep.sync).range().unwrap_or("none".into())),
-            ("Idle", percent(*idle_share.get(sweep.sync))),
-            (
-                "Tokens lost",
-                if *tokens_lost == Count::ZERO {
-                    "none".into()
-                } else {
-                    compact(tokens_lost.to_f64())
-                },
-            ),
+            ("95% interval", penalty.get(sweep.sync).range().unwrap_or("none".into()).into()),
+            ("Idle", Value::share(*idle_share.get(sweep.sync))),
+            ("Tokens lost", Value::count(*tokens_lost).shown_as(lost)),
         ];
         Some(Detail { heading: format!("At {}", binary(*value)), facts })
     }

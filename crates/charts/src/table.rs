@@ -1,21 +1,23 @@
 //! A chart's data in words, and as CSV.
 
+use crate::Value;
+
 /// A heading and some named values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Detail {
     /// What the mark is.
     pub heading: String,
     /// Names and values.
-    pub facts: Vec<(&'static str, String)>,
+    pub facts: Vec<(&'static str, Value)>,
 }
 
-/// Rows of text. The first cell of each names it.
+/// Rows of values. The first of each names it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     /// The heading of each column.
     pub columns: Vec<String>,
     /// The cells.
-    pub rows: Vec<Vec<String>>,
+    pub rows: Vec<Vec<Value>>,
 }
 
 impl Table {
@@ -25,34 +27,52 @@ impl Table {
         for Detail { heading, facts } in details {
             let (names, values): (Vec<_>, Vec<_>) = facts.into_iter().unzip();
             table.columns = [first].into_iter().chain(names).map(String::from).collect();
-            table.rows.push([vec![heading], values].concat());
+            table.rows.push([vec![heading.into()], values].concat());
         }
         table
     }
 
-    /// The contents of a `.csv` file. Its byte-order mark tells Excel that it is UTF-8.
+    /// The contents of a `.csv` file: exact numbers, with their units in the headings. Its byte-order
+    /// mark tells Excel that it is UTF-8.
     pub fn to_csv(&self) -> String {
-        let line = |cells: &Vec<String>| {
-            cells.iter().map(|cell| field(cell)).collect::<Vec<_>>().join(",") + "\r\n"
+        let heading = |(place, name): (usize, &String)| {
+            let mut units = self.rows.iter().filter_map(|row| row.get(place)).map(|cell| cell.unit);
+            text(
+                &units
+                    .find(|unit| !unit.is_empty())
+                    .map_or(name.clone(), |unit| format!("{name} ({unit})")),
+            )
         };
-        ["\u{feff}".into()]
+        let head: Vec<String> = self.columns.iter().enumerate().map(heading).collect();
+        let rows = self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>().join(","));
+        ["\u{feff}".to_owned() + &head.join(",")]
             .into_iter()
-            .chain([&self.columns].into_iter().chain(&self.rows).map(line))
+            .chain(rows)
+            .map(|line| line + "\r\n")
             .collect()
     }
 }
 
-/// A number stays one. Any other text that a spreadsheet would run gets an apostrophe before it.
-fn field(cell: &str) -> String {
-    let cell = cell.trim();
-    let plain = cell.trim_start_matches('+').replace('−', "-").replace(',', "");
-    let is_number = |text: &str| text.parse::<f64>().is_ok_and(f64::is_finite);
-    if !cell.contains(' ') && is_number(plain.strip_suffix('%').unwrap_or(&plain)) {
-        return plain;
+fn field(cell: &Value) -> String {
+    match &cell.exact {
+        // A float's last digits are the noise of its arithmetic.
+        Some(exact) if exact.contains('.') => {
+            let rounded =
+                exact.parse().ok().and_then(|real: f64| format!("{real:.13e}").parse::<f64>().ok());
+            rounded.map_or(text(exact), |real| real.to_string())
+        }
+        Some(exact) => exact.clone(),
+        None if cell.shown == "–" => String::new(),
+        None => text(&cell.shown),
     }
+}
+
+/// Whatever a spreadsheet would run gets an apostrophe before it.
+fn text(text: &str) -> String {
+    let text = text.trim();
     let guard =
-        if cell.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) { "'" } else { "" };
-    format!("\"{guard}{}\"", cell.replace('"', "\"\""))
+        if text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
 #[cfg(test)]
@@ -60,31 +80,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn numbers_stay_numbers_and_no_text_can_run() {
-        let cells = [
-            "12,288",
-            "+4.10%",
-            "−0.32%",
-            "-3",
-            "=1+1",
-            " @SUM(A1)",
-            "-2+3",
-            "\t+cmd",
-            "a \"b\", c",
-            "inf",
+    fn numbers_are_exact_and_their_units_are_in_the_headings() {
+        let facts = vec![
+            ("Work", Value::flops((u128::from(u64::MAX) + 2).into())),
+            ("Idle", Value::share(0.07)),
+            ("Gain", Value::change(-0.5)),
+            ("MBU", "–".into()),
         ];
-        let expected = [
-            "12288",
-            "4.10%",
-            "-0.32%",
-            "-3",
-            "\"'=1+1\"",
-            "\"'@SUM(A1)\"",
-            "\"'-2+3\"",
-            "\"'+cmd\"",
-            "\"a \"\"b\"\", c\"",
-            "\"inf\"",
-        ];
-        assert_eq!(cells.map(field), expected);
+        let table =
+            Table::of_details("Rank", [Detail { heading: "One".into(), facts }].into_iter());
+        assert_eq!(
+            table.to_csv(),
+            "\u{feff}\"Rank\",\"Work (FLOP)\",\"Idle (%)\",\"Gain (%)\",\"MBU\"\r\n\"One\",18446744073709551617,7,-50,\r\n"
+        );
+    }
+
+    #[test]
+    fn no_text_can_run_as_a_formula() {
+        let cells = ["=1+1", " @SUM(A1)", "-2+3", "\t+cmd", "a \"b\", c"];
+        assert_eq!(
+            cells.map(text),
+            ["\"'=1+1\"", "\"'@SUM(A1)\"", "\"'-2+3\"", "\"'+cmd\"", "\"a \"\"b\"\", c\""]
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Part, Result, Saved, View};
+use flopsheet_core::{Part, Result, Saved, Subject};
 
 use crate::{
     AttentionChart, BarsChart, Bins, BinsChart, Chart, EnginesChart, FlopsChart, Measure,
@@ -15,14 +15,14 @@ use crate::{
 /// When that view's inputs are refused.
 pub fn of_view(saved: &Saved) -> Result<Vec<Box<dyn Chart>>> {
     let (scenario, mut charts) = (&saved.scenario, Vec::new());
-    match (saved.view, &saved.run, &saved.rl_step) {
-        (View::Utilization, Some(run), _) => {
+    match saved.subject() {
+        Subject::Run(run) => {
             let figures = run.utilization(scenario)?;
             charts.extend(
                 [BarsChart::of_conventions(&figures), BarsChart::of_gap(&figures)].map(boxed),
             );
         }
-        (View::RlStep, _, Some(step)) => {
+        Subject::RlStep(step) => {
             let figures = step.figures(scenario)?;
             charts.extend(BarsChart::of_calls(&figures).map(boxed));
             charts.extend(figures.actor().and_then(EnginesChart::new).map(boxed));
@@ -30,7 +30,7 @@ pub fn of_view(saved: &Saved) -> Result<Vec<Box<dyn Chart>>> {
                 figures.actor().and_then(|call| RooflineChart::new(&figures, call)).map(boxed),
             );
         }
-        (View::Compare, ..) => {
+        Subject::Comparison => {
             let comparison = scenario.compare(&saved.questions, &[Part::Verdict, Part::Sweeps])?;
             charts.extend(comparison.verdict.iter().map(Scatter::of_proxy).map(boxed));
             charts.extend(comparison.sweeps.into_iter().map(SweepChart).map(boxed));
@@ -45,13 +45,12 @@ pub fn of_view(saved: &Saved) -> Result<Vec<Box<dyn Chart>>> {
                 );
             }
         }
-        _ => {
+        Subject::Plan => {
             let (step, capacity) = (scenario.step(saved.step)?, scenario.settings.capacity);
             let (model, lengths) =
                 (scenario.model.report(&scenario.settings.training)?, scenario.lengths.report());
             let bins = Rc::new(Bins::new(&step, capacity, &lengths));
-            let steps: Vec<_> =
-                scenario.steps()?.map(|step| Ok(step?.figures)).collect::<Result<_>>()?;
+            let steps = scenario.steps()?.figures()?;
             charts.push(boxed(RanksChart::new(&step, capacity)));
             charts.push(boxed(FlopsChart::new(&step.flops)));
             charts.push(boxed(AttentionChart::new(scenario, &model, &lengths)?));

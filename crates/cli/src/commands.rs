@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use flopsheet_core::{
     Flops, LengthsReport, ModelReport, Overlong, OverlongReport, Packing, Part, Result, Saved,
-    Scenario, StepFigures, Summary, View, count_bins, count_flops, pack,
+    Scenario, Summary, View, count_bins, count_flops, pack,
 };
 use serde::Serialize;
 
@@ -121,12 +121,11 @@ fn first_step(scenario: Scenario) -> Result<Saved> {
     Ok(Saved::new(scenario, &first))
 }
 
-/// Keeps only each step's figures, so that a long epoch takes little memory.
 pub(crate) fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
     let steps = scenario.steps()?;
     let (overlong, in_epoch) = (steps.overlong().clone(), steps.in_epoch());
     let step = steps.at(shown)?;
-    let figures: Vec<StepFigures> = steps.map(|step| Ok(step?.figures)).collect::<Result<_>>()?;
+    let figures = steps.figures()?;
     let summary = Summary::of(&figures, in_epoch);
     summary.require_a_plan()?;
     let (model, lengths) =

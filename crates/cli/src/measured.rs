@@ -1,7 +1,7 @@
 //! A measured run: its flags, and its figures for people.
 
 use clap::{ArgGroup, Args};
-use flopsheet_core::display::{amount, compact, duration, percent, ratio};
+use flopsheet_core::display::{amount, compact, duration, points, ratio};
 use flopsheet_core::utilization::{
     Device, Measurement, Precision, Rate, RateUnit, Reported, Utilization,
 };
@@ -122,10 +122,11 @@ pub(crate) fn devices() -> String {
             Some(format!("{} {}", precision.id(), device.peak(precision)?))
         };
         let peaks: Vec<String> = Precision::ALL.iter().filter_map(peak).collect();
-        format!("\n  {:<13} {} ({})", device.id, peaks.join(", "), device.sources)
+        let bandwidth = device.bandwidth().map_or(String::new(), |gb_s| format!("; {gb_s} GB/s"));
+        format!("\n  {:<13} {}{bandwidth} ({})", device.id, peaks.join(", "), device.sources)
     };
     format!(
-        "Devices, with dense TFLOP/s and sources:{}",
+        "Devices, with dense TFLOP/s, memory bandwidth and sources:{}",
         Device::all().iter().map(line).collect::<String>()
     )
 }
@@ -137,7 +138,7 @@ pub(crate) fn figures(convention: Convention, figures: &Figures) -> String {
 }
 
 pub(crate) fn utilization(figures: &Utilization, run: &Measurement, explain: bool) -> String {
-    let (finding, share) = (figures.finding(run), |value: f64| percent(value / 100.0));
+    let finding = figures.finding(run);
     let (samples, by_deepspeed) =
         (amount(figures.samples_per_second), amount(figures.samples_per_second_by_deepspeed));
     let deepspeed = if samples == by_deepspeed {
@@ -150,7 +151,7 @@ pub(crate) fn utilization(figures: &Utilization, run: &Measurement, explain: boo
         row("Micro-batch", &format!("{forward} forward, {backward} backward, {all} in all"))
     });
     let rows = [
-        row("HFU", &share(figures.hfu_percent)),
+        row("HFU", &points(figures.hfu_percent)),
         row("TFLOP/s a GPU", &amount(figures.tflops_per_gpu)),
         row(
             "Tokens/s",
@@ -168,7 +169,7 @@ pub(crate) fn utilization(figures: &Utilization, run: &Measurement, explain: boo
     let conventions = figures
         .conventions
         .iter()
-        .map(|one| format!("  {:>7}  {}\n", share(one.mfu_percent), one.convention.label()));
+        .map(|one| format!("  {:>7}  {}\n", points(one.mfu_percent), one.convention.label()));
     let sections = [
         Some(format!("{} {}\n", finding.headline, finding.detail)),
         Some(rows.concat()),
@@ -182,7 +183,7 @@ pub(crate) fn utilization(figures: &Utilization, run: &Measurement, explain: boo
 fn explanations(all: &Utilization) -> Option<String> {
     let mut text = all.explanations_headline()? + "\n";
     for one in &all.explanations {
-        let (figure, factor) = (percent(one.mfu_percent / 100.0), ratio(one.factor));
+        let (figure, factor) = (points(one.mfu_percent), ratio(one.factor));
         let fitted = if one.solved { " (sized to fit, so it fits almost anything)" } else { "" };
         text += &format!("  {figure:>7} {factor:>7}  {}{fitted}\n", one.names.join(" + "));
         text.extend(one.checks.iter().map(|check| format!("{:19}{check}\n", "")));

@@ -1,13 +1,13 @@
 //! An RL step as text for a terminal.
 
-use flopsheet_core::display::{bytes, duration, flops, grouped, percent};
+use flopsheet_core::display::{bytes, duration, flops, grouped, percent, points};
 use flopsheet_core::rl::{CallFigures, Load, RlFigures};
 
 use crate::readable::{formulas, row, table};
 
 pub(crate) fn step(figures: &RlFigures, explain: bool) -> String {
     let finding = figures.finding();
-    let share = |points: Option<f64>| points.map_or("-".into(), |points| percent(points / 100.0));
+    let share = |value: Option<f64>| value.map_or("-".into(), points);
     let ours = |call: &CallFigures| {
         let time = format!("{}{}", if call.measured { "" } else { "≈ " }, duration(call.seconds));
         let work = flops(call.flops.to_f64());

@@ -7,7 +7,7 @@ use clap::Args;
 use flopsheet_charts::{of_view, standalone};
 use flopsheet_core::display::{counted, percent};
 use flopsheet_core::review::{Changes, SavedReport};
-use flopsheet_core::{Choice, Error, Field, Part, Result, Saved, Summary, View};
+use flopsheet_core::{Choice, Error, Field, Part, Result, Saved, Subject, Summary};
 
 use crate::commands::{Answer, summarise};
 use crate::options::PageOptions;
@@ -59,15 +59,13 @@ impl SavedOptions {
 
 fn readable(saved: &Saved, explain: bool) -> Result<String> {
     let scenario = &saved.scenario;
-    let view = match (saved.view, &saved.run, &saved.rl_step) {
-        (View::Compare, ..) => {
+    let view = match saved.subject() {
+        Subject::Comparison => {
             compared::comparison(&scenario.compare(&saved.questions, Part::ALL)?)
         }
-        (View::Utilization, Some(run), _) => {
-            measured::utilization(&run.utilization(scenario)?, run, explain)
-        }
-        (View::RlStep, _, Some(step)) => rl::step(&step.figures(scenario)?, explain),
-        _ => summarise(scenario, saved.step, explain)?,
+        Subject::Run(run) => measured::utilization(&run.utilization(scenario)?, run, explain),
+        Subject::RlStep(step) => rl::step(&step.figures(scenario)?, explain),
+        Subject::Plan => summarise(scenario, saved.step, explain)?,
     };
     let sections = [
         Some(saved.title.clone()),
@@ -88,7 +86,10 @@ fn readable(saved: &Saved, explain: bool) -> Result<String> {
         .replace(|character: char| character.is_control() && character != '\n', " "))
 }
 
-fn changes(Changes { inputs, figures }: Changes) -> String {
+fn changes(Changes { inputs, figures, refused }: Changes) -> String {
+    if let Some(refusal) = refused {
+        return refusal;
+    }
     let inputs = inputs.into_iter().map(|one| [&[one.name][..], &one.shown].concat());
     let figures =
         figures.into_iter().map(|one| [&[one.name][..], &one.shown, &[one.change]].concat());
@@ -102,8 +103,7 @@ fn changes(Changes { inputs, figures }: Changes) -> String {
 fn idle_check(saved: &Saved, most_percent: f64) -> Result<Option<String>> {
     let steps = saved.scenario.steps()?;
     let in_epoch = steps.in_epoch();
-    let figures: Vec<_> = steps.map(|step| Ok(step?.figures)).collect::<Result<_>>()?;
-    let summary = Summary::of(&figures, in_epoch);
+    let summary = Summary::of(&steps.figures()?, in_epoch);
     let (idle, steps) = (summary.idle_share.mean, counted(summary.steps, "step"));
     Ok(match summary.faults.refused_steps {
         0 => (100.0 * idle > most_percent).then(|| {

@@ -53,5 +53,5 @@ pub use report::{
     Extremes, Faults, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures,
     Steps, Summary, Waiting, attention_share, count_bins, count_flops, pack,
 };
-pub use scenario::{Hardware, LessonPlace, Packing, Saved, Scenario, Settings, View};
+pub use scenario::{Hardware, LessonPlace, Packing, Saved, Scenario, Settings, Subject, View};
 pub use timings::{Calibration, Measured, TimeFit, Timings};

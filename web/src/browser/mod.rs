@@ -2,13 +2,14 @@
 
 pub(crate) mod address;
 pub(crate) mod files;
+pub(crate) mod focus;
 pub(crate) mod hub;
 pub(crate) mod picture;
 pub(crate) mod storage;
 pub(crate) mod theme;
 
 use wasm_bindgen::JsCast;
-use web_sys::{Document, Element, HtmlElement, Window};
+use web_sys::{Document, Element, Window};
 
 pub(crate) fn window() -> Window {
     web_sys::window().expect("only the page asks for it")
@@ -26,10 +27,4 @@ pub(crate) fn select_all(root: &Element, selector: &str) -> Vec<Element> {
 
 pub(crate) fn matches_media(query: &str) -> bool {
     window().match_media(query).ok().flatten().is_some_and(|query| query.matches())
-}
-
-pub(crate) fn focus(id: &str) {
-    if let Some(element) = document().get_element_by_id(id) {
-        let _ = element.unchecked_into::<HtmlElement>().focus();
-    }
 }

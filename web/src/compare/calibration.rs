@@ -82,20 +82,19 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
 }
 
 fn body(view: &CalibrationView, charts: &[AnyChart]) -> Html {
-    let one = |((name, fit), charts): ((&str, &flopsheet_core::TimeFit), &[_])| {
+    let one = |(fit, charts): (&flopsheet_core::TimeFit, &[_])| {
         html! {
             <div data-fit={fit.r_squared.to_string()}>
-                {panel(&format!("{name}: {}", fit.describe()), &charts[0], None, Html::default())}
+                {panel(&charts[0], None, Html::default())}
                 <ChartView chart={charts[1].clone()} />
             </div>
         }
     };
-    let fits = ["Both terms", "Tokens alone", "n² alone"].into_iter().zip(&view.fits);
     let drawn = (view.drawn.len() as u64 != view.rows)
         .then(|| format!(" {} of them are drawn.", view.drawn.len()));
     html! {
         <>
-            <div class="three">{for fits.zip(charts.chunks(2)).map(one)}</div>
+            <div class="three">{for view.fits.iter().zip(charts.chunks(2)).map(one)}</div>
             <div class="card-foot">
                 <p>{"A dot is a micro-batch. On the dashed lines a fit would be exact."}{drawn}</p>
                 <DataTable charts={charts.to_vec()} />

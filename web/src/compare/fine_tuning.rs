@@ -1,12 +1,14 @@
 //! Max length × capacity × packer, the fine-tuning way.
 
-use flopsheet_core::display::{amount, binary, compact, counted, grouped, percent};
+use flopsheet_charts::Value;
+use flopsheet_core::display::{binary, counted};
 use flopsheet_core::{Choice, Field, FineTuning, Packer, Part, ScoreBy, Setup};
 use yew::prelude::*;
 
 use super::{Card, findings};
 use crate::state::{Store, editing};
-use crate::widgets::{Checkbox, Message, NumberField, bar, cell, table};
+use crate::widgets::table::{self, Row, barred, cell};
+use crate::widgets::{Checkbox, Message, NumberField};
 
 const HEAD: [(&str, &str); 11] = [
     ("Packer", ""),
@@ -75,33 +77,37 @@ fn body(store: &Store, tuning: &FineTuning) -> Html {
         let Setup { max_length, capacity, packer, .. } = *setup;
         let is_choice = tuning.choice().is_some_and(|(choice, _)| choice == setup);
         let sizes = [max_length, capacity].map(|tokens| binary(tokens.into()));
-        let mut cells: Vec<Html> = sizes.iter().map(|size| cell("", size.clone())).collect();
+        let mut cells = Vec::from(
+            [max_length, capacity]
+                .map(|tokens| cell("", Value::count(tokens).shown_as(binary(tokens.into())))),
+        );
         if let Some(epoch) = &setup.figures {
             let loss =
-                |share: f64| cell(if share > 0.0 { "fault" } else { "quiet" }, percent(share));
+                |share: f64| cell(if share > 0.0 { "fault" } else { "quiet" }, Value::share(share));
             let adopt = editing(store, move |form, _| {
                 form.adopt_setup(max_length, capacity, packer, slots)
             });
             let name =
                 format!("Use {}, max length {}, capacity {}", packer.name(), sizes[0], sizes[1]);
-            cells.push(cell("barred", html! { <>{bar(epoch.gpu_hours / most, is_choice)}<span>{amount(epoch.gpu_hours)}</span></> }));
+            cells.push(barred(Value::amount(epoch.gpu_hours), epoch.gpu_hours / most, is_choice));
             cells.extend([loss(epoch.sequences_cut_share), loss(epoch.tokens_lost_share)]);
-            cells.extend(
-                [percent(epoch.fill), percent(epoch.idle_share), compact(epoch.sequences_a_step)]
-                    .map(|text| cell("", text)),
-            );
-            cells.push(table::exact("", epoch.steps_in_epoch, &grouped(epoch.steps_in_epoch)));
-            cells.push(cell(
-                "",
+            let values = [
+                Value::share(epoch.fill),
+                Value::share(epoch.idle_share),
+                Value::amount(epoch.sequences_a_step),
+                Value::count(epoch.steps_in_epoch),
+            ];
+            cells.extend(values.map(|value| cell("", value)));
+            cells.push(cell("", "–").showing(
                 html! { <button class="link" aria-label={name} onclick={adopt}>{"Use"}</button> },
             ));
         } else {
-            cells.push(html! { <td class="words fault" colspan="8">{setup.refused.clone()}</td> });
+            cells.push(cell("words fault", setup.refused.clone().unwrap_or_default()).spanning(8));
         }
         table::row(
             &format!("{}-{max_length}-{capacity}", packer.id()),
             is_choice,
-            packer.label().into(),
+            cell("", packer.label()),
             cells,
             None,
         )
@@ -109,7 +115,7 @@ fn body(store: &Store, tuning: &FineTuning) -> Html {
     let same_sizes = |one: &Setup, other: &Setup| {
         (one.max_length, one.capacity) == (other.max_length, other.capacity)
     };
-    let groups: Vec<Vec<Html>> =
+    let groups: Vec<Vec<Row>> =
         tuning.setups.chunk_by(same_sizes).map(|group| group.iter().map(row).collect()).collect();
     let settings = store.step.as_ref().map_or(&store.form.chosen, |step| &step.settings);
     let speed = match settings.score_by {

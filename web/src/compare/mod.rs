@@ -15,7 +15,7 @@ use yew::prelude::*;
 
 pub(crate) use self::lead::lead;
 use crate::state::{Store, use_store};
-use crate::widgets::AnyChart;
+use crate::widgets::{AnyChart, heading};
 
 #[component]
 pub(crate) fn Cards() -> Html {
@@ -89,9 +89,7 @@ impl Card {
         html! {
             <section {id} class="card study" data-chart={id} data-progress={state} aria-label={topic}>
                 <progress aria-label={format!("{topic}: work done")} value={progress.unwrap_or(0.0).to_string()} />
-                <div class="panel-head">
-                    <div><p class="topic">{topic}</p><h3 class="findings">{finding.unwrap_or(waiting.into())}</h3></div>
-                </div>
+                <div class="findings">{heading(topic, &finding.unwrap_or(waiting.into()), Html::default())}</div>
                 {controls}
                 <div class="findings">{body}</div>
             </section>

@@ -1,6 +1,7 @@
 //! Each cost proxy against exact FLOPs, and how the one in question ranks its bins.
 
-use flopsheet_core::display::{amount, counted, grouped, percent, signed_percent};
+use flopsheet_charts::Value;
+use flopsheet_core::display::{amount, counted, grouped, signed_percent};
 use flopsheet_core::{
     BalanceBy, Choice, Field, Judgement, Misranked, Part, Penalty, Proxy, SyncModel, Verdict,
 };
@@ -9,7 +10,8 @@ use yew::prelude::*;
 use super::{Card, findings};
 use crate::inputs::{cost_menu, custom_cost_field};
 use crate::state::Store;
-use crate::widgets::{AnyChart, ChartView, DataTable, Message, cell, figure, table};
+use crate::widgets::table::{self, Cell, cell};
+use crate::widgets::{AnyChart, ChartView, DataTable, Message, figure};
 
 pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
     let verdict = findings(store, Part::Verdict).and_then(|compared| compared.verdict.as_ref());
@@ -37,16 +39,19 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
             (Vec::new(), proxy.balance_by == verdict.scored_by.baseline());
         for sync in syncs {
             let (idle, longer) = (*proxy.idle_share.get(sync), proxy.penalty.get(sync));
-            cells.push(cell("", percent(idle)));
+            cells.push(cell("", Value::share(idle)));
             cells.push(match longer.judgement {
                 _ if is_baseline => cell("quiet", "baseline"),
                 Judgement::Unranked => cell("quiet", Judgement::Unranked.label()),
                 _ => {
                     let key = format!("penalty.{}.{}", proxy.balance_by.id(), sync.id());
-                    cell(
-                        "",
-                        figure(store, &key, longer.mean, signed_percent(longer.mean), &formulas),
-                    )
+                    cell("", Value::change(longer.mean)).showing(figure(
+                        store,
+                        &key,
+                        longer.mean,
+                        signed_percent(longer.mean),
+                        &formulas,
+                    ))
                 }
             });
             cells.push(if is_baseline { cell("", "") } else { judgement(proxy, sync) });
@@ -55,7 +60,7 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
         table::row(
             proxy.balance_by.id(),
             is_asked,
-            verdict.name(proxy.balance_by).into(),
+            cell("", verdict.name(proxy.balance_by)),
             cells,
             None,
         )
@@ -93,7 +98,7 @@ fn body(store: &Store, verdict: &Verdict, chart: &AnyChart) -> Html {
     }
 }
 
-fn judgement(proxy: &Proxy, sync: SyncModel) -> Html {
+fn judgement(proxy: &Proxy, sync: SyncModel) -> Cell {
     let penalty = proxy.penalty.get(sync);
     if penalty.judgement == Judgement::Unranked {
         return cell("", "");
@@ -105,7 +110,11 @@ fn judgement(proxy: &Proxy, sync: SyncModel) -> Html {
             <span class="note">{penalty.range()}</span>
         </>
     };
-    cell("words", words)
+    cell(
+        "words",
+        format!("{}{mark} {}", penalty.judgement.label(), penalty.range().unwrap_or_default()),
+    )
+    .showing(words)
 }
 
 fn misranked(pair: &Misranked, verdict: &Verdict) -> Html {

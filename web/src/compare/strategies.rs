@@ -1,6 +1,7 @@
 //! Every strategy on the same steps. A row opens its timeline.
 
-use flopsheet_core::display::{compact, counted, percent, signed_percent};
+use flopsheet_charts::Value;
+use flopsheet_core::display::counted;
 use flopsheet_core::{BalanceBy, Choice, Contender, Part, Standings};
 use yew::prelude::*;
 
@@ -8,7 +9,8 @@ use super::{Card, findings};
 use crate::messages::Export;
 use crate::results::{Stepper, timeline_foot};
 use crate::state::{Store, editing};
-use crate::widgets::{AnyChart, bar, cell, panel, table};
+use crate::widgets::table::{self, Row, barred, cell};
+use crate::widgets::{AnyChart, ChartView, heading};
 
 const HEAD: [(&str, &str); 11] = [
     ("Strategy", ""),
@@ -34,7 +36,7 @@ pub(super) fn card(store: &Store) -> Html {
         let unit = standings.scored_by.show(standings.contenders.iter().map(|one| one.step_cost.mean).max().unwrap_or_default().to_f64());
         let unit = unit.split_once(' ').map_or("", |(_, unit)| unit);
         let groups = [(String::new(), 1), ("Ranks idle".into(), 3), (format!("Critical path, {unit}"), 3), ("Micro-batches".into(), 2), (String::new(), 1)];
-        let rows = standings.contenders.iter().flat_map(|one| [row(store, standings, one, unit), opened(store, one)]).collect();
+        let rows = standings.contenders.iter().flat_map(|one| [row(store, standings, one, unit), opened(store, one).into()]).collect();
         html! {
             <>
                 {table::table("Strategies", "standings", &groups, &HEAD, rows)}
@@ -64,7 +66,7 @@ fn is_in_use(store: &Store, one: &Contender) -> bool {
     one.strategy == Some(chosen.strategy).filter(|_| !chosen.pack_first)
 }
 
-fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Html {
+fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Row {
     let (idle, cost, id) = (one.idle_share.get(standings.sync), &one.step_cost, one.id.clone());
     let is_open = store.form.timeline.as_ref() == Some(&id);
     let most = standings
@@ -76,31 +78,39 @@ fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Htm
     let name =
         html! { <button class="opener" aria-expanded={is_open.to_string()}>{&one.name}</button> };
     let is_ours = one.strategy.is_some_and(|strategy| strategy.is_ours());
-    let mut cells = vec![cell(
-        "barred",
-        html! { <>{bar(idle.mean / most, is_ours)}<span>{percent(idle.mean)}</span></> },
-    )];
-    cells.extend([idle.p95, idle.worst].map(|share| cell("quiet", percent(share))));
+    let mut cells = vec![barred(Value::share(idle.mean), idle.mean / most, is_ours)];
+    cells.extend([idle.p95, idle.worst].map(|share| cell("quiet", Value::share(share))));
     for (class, cost) in [("", cost.mean), ("quiet", cost.p95), ("quiet", cost.worst)] {
-        let shown = standings.scored_by.show(cost.to_f64());
-        cells.push(table::exact(
-            class,
-            cost,
-            shown.strip_suffix(unit).filter(|number| number.ends_with(' ')).unwrap_or(&shown),
-        ));
+        let value = Value {
+            exact: Some(cost.to_string()),
+            ..Value::cost(standings.scored_by, cost.to_f64())
+        };
+        let number = value
+            .shown
+            .strip_suffix(unit)
+            .filter(|number| number.ends_with(' '))
+            .unwrap_or(&value.shown)
+            .to_owned();
+        cells.push(cell(class, value.shown_as(number)));
     }
-    cells.extend([cell("", compact(one.micro_batches)), cell("", percent(one.fill))]);
+    cells.extend([cell("", Value::amount(one.micro_batches)), cell("", Value::share(one.fill))]);
     if cost.worst.get() == 0 {
         cells.fill(cell("quiet", "–"));
     }
     let unranked =
         if one.faults.is_empty() { cell("quiet", "–") } else { cell("fault", "faults") };
-    cells.insert(0, one.above_best.map_or(unranked, |above| cell("", signed_percent(above))));
+    cells.insert(0, one.above_best.map_or(unranked, |above| cell("", Value::change(above))));
     cells.push(cell(
         if one.faults.is_empty() { "words quiet" } else { "words fault" },
         one.notes().join("; "),
     ));
-    table::row(&one.id, is_in_use(store, one), name, cells, Some(toggle))
+    table::row(
+        &one.id,
+        is_in_use(store, one),
+        cell("", one.name.as_str()).showing(name),
+        cells,
+        Some(toggle),
+    )
 }
 
 fn opened(store: &Store, one: &Contender) -> Html {
@@ -127,7 +137,7 @@ fn opened(store: &Store, one: &Contender) -> Html {
             html! {
                 <>
                     if figures.bins > 0 {
-                        {panel(&finding.headline, &any, None, stepper)}
+                        <div class="panel">{heading(&finding.headline, &any.0.title(), stepper)}<ChartView chart={any} /></div>
                         {timeline_foot(store, chart, figures, Export::PlanOf(one.id.clone()))}
                     } else {
                         <div class="panel-head"><div><h3>{finding.headline}</h3><p>{finding.detail}</p></div>{stepper}</div>

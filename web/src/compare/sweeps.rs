@@ -14,7 +14,7 @@ pub(super) fn card(store: &Store, charts: &[AnyChart]) -> Html {
         let onpick = editing(store, move |form, mark: usize| {
             values.get(mark).into_iter().for_each(|value| form.type_in(field, value.to_string()))
         });
-        html! { <div data-sweep={sweep.axis.id()}>{panel(&format!("By {}", sweep.axis.label()), chart, Some(onpick), Html::default())}</div> }
+        html! { <div data-sweep={sweep.axis.id()}>{panel(chart, Some(onpick), Html::default())}</div> }
     };
     let body = charts.first().map(|first| {
         let few = store.form.chosen.strategy.is_ours().then_some(" Each has up to 8 steps.");

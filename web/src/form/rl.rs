@@ -12,8 +12,8 @@ pub(super) const EXAMPLE: [(Field, &str); 8] = [
     (Field::RlPrecision, "bf16"),
     (Field::RlPeak, ""),
     (Field::Bandwidth, ""),
-    (Field::PromptsPerStep, "64"),
-    (Field::SamplesPerPrompt, "8"),
+    (Field::PromptsPerStep, ""),
+    (Field::SamplesPerPrompt, ""),
     (Field::RlPercentOfPeak, "40"),
     (Field::PercentOfRoofline, "60"),
 ];

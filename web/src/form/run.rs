@@ -103,6 +103,16 @@ impl Form {
         ]);
     }
 
+    /// The example's speed follows its unit. One that the user typed stays, since they may pick the unit last.
+    pub(crate) fn pick_rate_unit(&mut self, id: String) {
+        let example = |unit| ["50419", "6302", "1.3", "420 840 40"][unit as usize];
+        let is_example = self.text(Field::Rate) == example(self.rate_unit());
+        self.type_in(Field::RateUnit, id);
+        if is_example {
+            self.type_in(Field::Rate, example(self.rate_unit()).into());
+        }
+    }
+
     pub(crate) fn rate_unit(&self) -> RateUnit {
         RateUnit::from_id(self.text(Field::RateUnit)).unwrap_or(RateUnit::JobTokens)
     }

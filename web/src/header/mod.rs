@@ -12,7 +12,7 @@ use yew::prelude::*;
 use self::copy::CopyButton;
 pub(crate) use self::notices::Notices;
 use self::undo::UndoButtons;
-use crate::browser::{theme, window};
+use crate::browser::{focus, theme, window};
 use crate::engine::Engine;
 use crate::messages::Request;
 use crate::state::{editing, use_store};
@@ -29,7 +29,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     use_effect_with((), |()| theme::restore());
     let open = Callback::from({
         let engine = engine.clone();
-        move |file: File| engine.send(Request::Open(file.into()))
+        move |file: File| engine.send(Request::Open(file.into(), None))
     });
     let fragment = store.link.as_ref().map(|link| link.fragment.clone());
     let current = if store.form.lesson.is_some() { View::Lessons } else { store.form.view };
@@ -40,6 +40,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     };
     html! {
         <header class="masthead">
+            <button class="skip" onclick={|_| focus::move_to("Model")}>{"Skip to the inputs"}</button>
             <h1><a href="./">{icon(Icon::Logo)}{"Flopsheet"}</a></h1>
             <nav class="views" aria-label="Views">{for View::ALL.iter().map(tab)}</nav>
             <p class="tagline">{"Where the FLOPs go, and which rank the others wait for"}</p>

@@ -58,6 +58,9 @@ fn counted(model: &Model, lengths: &Lengths) -> Result<Flops> {
 fn experts(saved: &Saved) -> Result<Telling> {
     let (model, lengths) = (&saved.scenario.model, &saved.scenario.lengths);
     let (report, all) = (model.report(&Training::default())?, counted(model, lengths)?);
+    if report.params_active == report.params_total {
+        return Err(needs("a model with experts"));
+    }
     let [total, active] = [report.params_total, report.params_active]
         .map(|params| compact(params.unwrap_or_default().to_f64()));
     let crossing = |model: &Model| {
@@ -119,6 +122,9 @@ fn windows(saved: &Saved) -> Result<Telling> {
         .filter(|kind| kind.description.contains("window"))
         .map(|kind| kind.layers)
         .sum();
+    if windowed == 0 {
+        return Err(needs("a model with sliding windows"));
+    }
     let without = Model::read(edit_config(&model.to_text(), "", "sliding_window", "128m")?)?;
     let (with, without) = (counted(model, lengths)?, counted(&without, lengths)?);
     let scene = format!(

@@ -52,7 +52,7 @@ fn short(saved: &Saved) -> Result<Telling> {
         grouped(step.figures.longest)
     );
     let reveal = format!(
-        "{} comes to {}, and attention scores to {}. A token costs {} in all, and so short sequences can be priced by their tokens.",
+        "The largest share is {1}, for “{0}”. Attention scores take {2}, and a token costs {3} in all. While scores are a small part, a sequence can be priced by its tokens.",
         parts[most].0.label(),
         percent(parts[most].1.share_of(all.forward_flops)),
         percent(scores(all).share_of(all.forward_flops)),

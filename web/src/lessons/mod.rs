@@ -22,8 +22,6 @@ pub(crate) use self::index::index;
 pub(crate) use self::panel::Panel;
 pub(crate) use self::telling::Telling;
 use crate::form::{Form, LengthsInput};
-use crate::messages::Told;
-use crate::wire::Sealed;
 
 const LESSONS: &[Lesson] = &[
     attention::LESSON,
@@ -50,7 +48,7 @@ struct Step {
     title: &'static str,
     /// From the form of the step before.
     set_up: fn(&mut Form),
-    /// The results that it is about: `headline`, and cards by their `data-chart`.
+    /// The results that it is about: `headline`, with `tiles` for those alone, and cards by their `data-chart`.
     shows: &'static str,
     /// It runs in the worker, on the form as the reader has left it.
     tell: fn(&Saved) -> Result<Telling>,
@@ -61,14 +59,16 @@ fn find(place: &LessonPlace) -> Option<(usize, &'static Lesson)> {
     LESSONS.iter().enumerate().find(|(_, lesson)| lesson.id == place.id)
 }
 
-/// The step's text, for the scenario as it stands.
-#[inline(never)]
-pub(crate) fn tell(place: &LessonPlace, saved: &Saved) -> Rc<Sealed<Told>> {
-    let step = find(place).and_then(|(_, lesson)| lesson.steps.get(place.step as usize));
-    Rc::new(Sealed::new(&Told {
-        place: place.clone(),
-        telling: step.map(|step| (step.tell)(saved)),
-    }))
+/// The step's text, for the scenario as it stands. A lesson's last page has none.
+pub(crate) fn tell(place: &LessonPlace, saved: &Saved) -> Option<Result<Telling>> {
+    Some((find(place)?.1.steps.get(place.step as usize)?.tell)(saved))
+}
+
+/// As the step sets it.
+pub(crate) fn form_at(place: &LessonPlace) -> Option<Form> {
+    let mut form = Form::default();
+    find(place)?.1.open(place.step as usize, &mut form);
+    Some(form)
 }
 
 /// Which results the page should show, and whether they wait for the reader's prediction.
@@ -88,7 +88,7 @@ impl Lesson {
             Some(Rc::new(form.clone()))
         };
         *form = Form::default();
-        self.steps.iter().take(step + 1).for_each(|step| (step.set_up)(form));
+        self.steps.iter().take(step.saturating_add(1)).for_each(|step| (step.set_up)(form));
         (form.lesson, form.before_lesson) =
             (Some(LessonPlace { id: self.id.into(), step: step as u32 }), own);
     }

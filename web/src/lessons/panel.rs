@@ -3,14 +3,13 @@
 use std::rc::Rc;
 
 use flopsheet_core::View;
-use gloo_timers::callback::Timeout;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::player::Player;
 use super::{LESSONS, Lesson, Telling, find};
 use crate::browser::focus;
-use crate::state::{Action, Store, acting, editing, use_store};
+use crate::state::{Action, Phase, Store, acting, editing, use_store};
 use crate::widgets::{Icon, icon, terms};
 
 #[component]
@@ -28,12 +27,11 @@ pub(crate) fn Panel() -> Html {
     };
     let (step, last) = ((place.step as usize).min(lesson.steps.len()), lesson.steps.len());
     let told = store.told.as_ref().and_then(|told| told.open()).filter(|told| told.place == *place);
+    let is_edited = told.is_some_and(|told| told.is_edited);
     let body = match told.and_then(|told| told.telling.as_ref()) {
-        _ if step == last => ending(&store, number, lesson),
-        Some(Ok(telling)) => question(&store, telling, go(&store, lesson, step + 1)),
-        Some(Err(refusal)) => html! {
-            <><p class="fault" role="alert">{refusal.to_string()}</p><div class="options"><button onclick={go(&store, lesson, step)}>{"Reset this step"}</button></div></>
-        },
+        _ if step == last => ending(&store, number, lesson, is_edited),
+        Some(Ok(telling)) => question(&store, telling, is_edited, go(&store, lesson, step + 1)),
+        Some(Err(refusal)) => html! { <p class="fault" role="alert">{refusal.to_string()}</p> },
         None => html! { <p class="note">{"Working…"}</p> },
     };
     let title = |step: usize| lesson.steps.get(step).map_or("Your turn", |step| step.title);
@@ -54,6 +52,12 @@ pub(crate) fn Panel() -> Html {
                 </button>
             </div>
             {body}
+            if step < last && (is_edited || store.phase == Phase::Broken) {
+                <div class="notice warning">
+                    <p>{"You have changed the inputs. The figures follow them, but the reasoning was written for the lesson's own."}</p>
+                    <button onclick={go(&store, lesson, step)}>{"Reset this step"}</button>
+                </div>
+            }
         </section>
     }
 }
@@ -62,12 +66,12 @@ fn go(store: &Store, lesson: &'static Lesson, step: usize) -> Callback<MouseEven
     editing(store, move |form, _| lesson.open(step, form))
 }
 
-fn question(store: &Store, telling: &Telling, next: Callback<MouseEvent>) -> Html {
+fn question(store: &Store, telling: &Telling, is_edited: bool, next: Callback<MouseEvent>) -> Html {
     let option = |(place, words): (usize, &String)| {
         let class = store.guess.map(|guess| {
             if place == telling.right {
                 "right"
-            } else if place == guess {
+            } else if place == guess && !is_edited {
                 "wrong"
             } else {
                 "other"
@@ -82,7 +86,10 @@ fn question(store: &Store, telling: &Telling, next: Callback<MouseEvent>) -> Htm
             <div class="options" role="group" aria-labelledby="question">{for telling.options.iter().enumerate().map(option)}</div>
             <p class="reveal" role="status">
                 if let Some(guess) = store.guess {
-                    <strong>{if guess == telling.right { "Right. " } else { "Not quite. " }}</strong>{terms(&telling.reveal)}
+                    if !is_edited {
+                        <strong>{if guess == telling.right { "Right. " } else { "Not quite. " }}</strong>
+                    }
+                    {terms(&telling.reveal)}
                 }
             </p>
             if store.guess.is_some() {
@@ -98,9 +105,15 @@ fn question(store: &Store, telling: &Telling, next: Callback<MouseEvent>) -> Htm
     }
 }
 
-fn ending(store: &Store, number: usize, lesson: &'static Lesson) -> Html {
-    let own_data = editing(store, move |form, ()| form.show(lesson.own_view))
-        .reform(|_| drop(Timeout::new(0, || focus("Model")).forget()));
+fn ending(store: &Store, number: usize, lesson: &'static Lesson, is_edited: bool) -> Html {
+    let own_data = editing(store, move |form, ()| {
+        // They have begun to paste it already.
+        if is_edited {
+            form.before_lesson = None;
+        }
+        form.show(lesson.own_view);
+    });
+    let own_data = own_data.reform(|_| focus::move_to("Model"));
     html! {
         <>
             <p>{terms(lesson.takeaway)}</p>

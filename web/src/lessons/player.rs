@@ -43,8 +43,8 @@ pub(super) fn Player(Props { placements }: &Props) -> Html {
     html! {
         <div class="card" data-chart="placing">
             <div class="pair">
-                {panel("The bins, by tokens", &by_tokens, None, Html::default())}
-                {panel("The same bins, by cost", &by_cost, None, Html::default())}
+                {panel(&by_tokens, None, Html::default())}
+                {panel(&by_cost, None, Html::default())}
             </div>
             <div class="card-foot">
                 <button class="play" onclick={move |_| toggle.set((placed % count, !is_playing))}>

@@ -27,7 +27,7 @@ pub(super) const LESSON: Lesson = Lesson {
                     (Field::Reported, ""),
                 ]);
             },
-            shows: "headline",
+            shows: "headline tiles",
             tell: samples,
         },
         Step {
@@ -35,7 +35,7 @@ pub(super) const LESSON: Lesson = Lesson {
             set_up: |form| {
                 form.type_all(&[(Field::Accumulation, "2"), (Field::Rate, "200 400 80")])
             },
-            shows: "headline",
+            shows: "headline tiles",
             tell: cancelling,
         },
         Step {

@@ -13,8 +13,8 @@ pub(super) fn BinsCard(StepProps { view }: &StepProps) -> Html {
     html! {
         <section class="card" data-chart="bins" aria-label="Packed bins">
             <div class="pair">
-                {keyed_panel("Packed bins, by tokens", &by_tokens, None)}
-                {keyed_panel("The same bins, by cost", &by_cost, None)}
+                {keyed_panel(&by_tokens, None)}
+                {keyed_panel(&by_cost, None)}
             </div>
             <div class="card-foot">
                 <p>{view.bins.aggregation().unwrap_or("A row is a bin, costliest first. A block is a sequence.".into())}</p>

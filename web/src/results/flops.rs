@@ -24,16 +24,11 @@ pub(super) fn FlopsCard(StepProps { view }: &StepProps) -> Html {
             )
         }
     });
-    let by_length = if view.lengths.report.multimodal {
-        "Attention's share, for plain text"
-    } else {
-        "Attention's share by length"
-    };
     html! {
         <section class="card" data-chart="flops" aria-label="Where the FLOPs go">
             <div class="pair">
-                {keyed_panel("Where the FLOPs go", &breakdown, Some(explain))}
-                {keyed_panel(by_length, &attention, None)}
+                {keyed_panel(&breakdown, Some(explain))}
+                {keyed_panel(&attention, None)}
             </div>
             {apart(&store, view)}
             <div class="card-foot">

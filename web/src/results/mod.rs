@@ -7,6 +7,7 @@ mod headline;
 mod offer;
 mod ranks;
 mod steps;
+mod tiles;
 
 use std::rc::Rc;
 

@@ -19,7 +19,7 @@ pub(super) fn card(store: &Store, view: &StepView) -> Html {
     };
     html! {
         <section class="card" data-chart="ranks" aria-label="Ranks over one step">
-            {panel("Ranks over one step", &AnyChart(view.ranks.clone()), None, stepper)}
+            {panel(&AnyChart(view.ranks.clone()), None, stepper)}
             {timeline_foot(store, &view.ranks, &view.figures, Export::Plan)}
         </section>
     }

@@ -59,7 +59,7 @@ fn Compared(ComparedProps { steps, shown, sync }: &ComparedProps) -> Html {
     html! {
         <>
             <div class="pair">
-                {panel("Over the steps", &chart, Some(show), Html::default())}
+                {panel(&chart, Some(show), Html::default())}
                 {spreads(&store, steps, *sync)}
             </div>
             <div class="card-foot">

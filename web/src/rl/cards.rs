@@ -28,14 +28,14 @@ pub(crate) fn Cards() -> Html {
         <div class="charts">
             <section class="card" data-chart="calls" aria-label="The calls">
                 <div class="pair">
-                    {panel("Calls, by time", by_time, None, Html::default())}
-                    {keyed_panel("The same calls, by FLOPs", by_flops, None)}
+                    {panel(by_time, None, Html::default())}
+                    {panel(by_flops, None, Html::default())}
                 </div>
                 <div class="card-foot"><DataTable charts={vec![by_time.clone(), by_flops.clone()]} /></div>
             </section>
             if let Some((engines, note, roofline)) = generation {
                 <section class="card" data-chart="engines" aria-label="Engines over one step">
-                    {panel("Engines over one step", engines, None, Html::default())}
+                    {panel(engines, None, Html::default())}
                     <div class="card-foot">
                         {key(engines)}
                         {note.as_ref().map(|note| html! { <p>{note}</p> })}
@@ -44,10 +44,10 @@ pub(crate) fn Cards() -> Html {
                 </section>
                 <section class="card" data-chart="roofline" aria-label="Roofline">
                     <div class="pair">
-                        {panel("Roofline", roofline, None, Html::default())}
+                        {keyed_panel(roofline, None)}
                         {tables::phases(step)}
                     </div>
-                    <div class="card-foot">{key(roofline)}<DataTable charts={vec![roofline.clone()]} /></div>
+                    <div class="card-foot"><DataTable charts={vec![roofline.clone()]} /></div>
                 </section>
             }
             {tables::logged(step)}

@@ -4,6 +4,7 @@ use flopsheet_core::{Choice, Field};
 use yew::prelude::*;
 
 use super::calls::Calls;
+use super::shown;
 use crate::inputs::{fold, lengths_box};
 use crate::state::Store;
 use crate::widgets::accelerator_fields;
@@ -18,6 +19,11 @@ pub(crate) fn fields(store: &Store) -> Html {
         let note = read_as.filter(|_| store.error(field).is_none()).map(|all| all[place].clone());
         html! { <>{lengths_box(store, field, words, Html::default())}<p class="note" id={format!("{field:?}-reading")}>{note}</p></> }
     };
+    let [prompts, samples] = shown(store)
+        .map(|step| {
+            [step.prompts, step.responses / step.prompts].map(|size| Some(size.to_string()))
+        })
+        .unwrap_or_default();
     html! {
         <>
             <div class="group rollouts">
@@ -25,8 +31,8 @@ pub(crate) fn fields(store: &Store) -> Html {
                 {side(1, Field::Responses, ["Response lengths", "Open a file of response lengths", "Each prompt's responses in turn, or a\ndistribution. Empty if the table has both."])}
                 <div class="fields">
                     {pair(
-                        number(Field::PromptsPerStep, "Prompts a step", "", "Leave it empty to take them all.", Some("all".into())),
-                        number(Field::SamplesPerPrompt, "Samples a prompt", "responses", "They share the prompt's prefill.", None),
+                        number(Field::PromptsPerStep, "Prompts a step", "", "Leave it empty for as many as the lengths suggest.", prompts),
+                        number(Field::SamplesPerPrompt, "Samples a prompt", "responses", "They share the prompt's prefill. Leave it empty for as many as the lengths suggest.", samples),
                     )}
                 </div>
             </div>

@@ -21,7 +21,8 @@ pub(crate) fn lead(store: &Store) -> Html {
         }
     };
     let share = |name, key, call: &CallFigures, value: f64, note: String| {
-        (name, about(call.measured, figure(store, key, value, points(value), &formulas)), note)
+        let shown = about(call.measured, figure(store, key, value, points(value), &formulas));
+        (name, html! { <span class={call.is_impossible().then_some("fault")}>{shown}</span> }, note)
     };
     let time =
         figure(store, "step_seconds", step.step_seconds, duration(step.step_seconds), &formulas);

@@ -1,29 +1,31 @@
 //! Generation's work and bytes, and each call beside what other tools would log.
 
-use flopsheet_core::Count;
-use flopsheet_core::display::{amount, bytes, duration, flops, percent, points, ratio};
+use flopsheet_charts::Value;
+use flopsheet_core::display::{bytes, duration, flops, percent, points};
 use flopsheet_core::rl::{CallFigures, Load, RlFigures};
 use yew::prelude::*;
 
-use crate::widgets::table::{cell, exact, row, table};
+use crate::widgets::table::{cell, row, table};
 use crate::widgets::{heading, terms};
-
-fn count(count: Count, show: fn(f64) -> String) -> Html {
-    exact("", count, &show(count.to_f64()))
-}
 
 pub(super) fn phases(step: &RlFigures) -> Html {
     let Some(all) = step.actor().and_then(|call| call.generation.as_ref()) else {
         return Html::default();
     };
     let phase = |(name, load): (&'static str, Load)| {
-        let cells = vec![
-            count(load.flops, flops),
-            count(load.weight_bytes, bytes),
-            count(load.cache_bytes, bytes),
-            exact("", load.intensity(), &amount(load.intensity())),
+        let values = [
+            Value::flops(load.flops),
+            Value::bytes(load.weight_bytes),
+            Value::bytes(load.cache_bytes),
+            Value::amount(load.intensity()),
         ];
-        row(name, false, terms(name), cells, None)
+        row(
+            name,
+            false,
+            cell("", name).showing(terms(name)),
+            values.map(|value| cell("", value)).into(),
+            None,
+        )
     };
     let head = [
         ("Phase", ""),
@@ -32,17 +34,15 @@ pub(super) fn phases(step: &RlFigures) -> Html {
         ("Cache", "Bytes read and written."),
         ("FLOPs a byte", ""),
     ];
-    let rows = [("Prefill", all.prefill), ("Decoding", all.decode), ("Both", all.load())]
-        .map(phase)
-        .into();
-    let (load, [weights, cache]) = (all.load(), ["Weights are", "The cache is"]);
+    let load = all.load();
+    let rows =
+        [("Prefill", all.prefill), ("Decoding", all.decode), ("Both", load)].map(phase).into();
     let (most, share) = if load.weight_bytes < load.cache_bytes {
-        (cache, load.cache_bytes)
+        ("The cache is", load.cache_bytes)
     } else {
-        (weights, load.weight_bytes)
+        ("Weights are", load.weight_bytes)
     };
-    let [work, traffic] =
-        [load.flops, load.bytes()].map(|all_tokens| all_tokens.share_of(all.tokens));
+    let [work, traffic] = [load.flops, load.bytes()].map(|total| total.share_of(all.tokens));
     html! {
         <div class="panel">
             {heading("What generation does", &format!("{most} {} of its bytes", percent(share.share_of(load.bytes()))), Html::default())}
@@ -56,53 +56,58 @@ pub(super) fn logged(step: &RlFigures) -> Html {
     let none = || cell("quiet", "–");
     let share = |value: Option<f64>| {
         value.map_or_else(none, |value| {
-            exact(if value > 100.0 { "fault" } else { "" }, value, &points(value))
+            cell(if value > 100.0 { "fault" } else { "" }, Value::points(value))
         })
     };
     let one = |call: &CallFigures| {
-        let open = call.logged.as_ref().and_then(|logged| logged.open_instruct.as_ref());
-        let areal = call.logged.as_ref().map(|logged| logged.areal_flops);
-        let time = format!("{}{}", if call.measured { "" } else { "≈ " }, duration(call.seconds));
-        let cells = vec![
-            exact(if call.is_impossible() { "fault" } else { "" }, call.seconds, &time),
-            exact("", call.least_seconds, &duration(call.least_seconds)),
-            count(call.flops, flops),
-            share(Some(call.mfu_percent)),
-            share(call.mbu_percent),
-            open.map_or_else(none, |open| count(open.flops, flops)),
-            share(open.map(|open| open.mfu_percent)),
-            share(open.and_then(|open| open.mbu_percent)),
-            areal.map_or_else(none, |theirs| count(theirs, flops)),
-            areal.map_or_else(none, |theirs| {
-                exact("", theirs.share_of(call.flops), &ratio(theirs.share_of(call.flops)))
-            }),
+        let (logged, time) = (
+            call.logged.as_ref(),
+            format!("{}{}", if call.measured { "" } else { "≈ " }, duration(call.seconds)),
+        );
+        let open = logged.and_then(|logged| logged.open_instruct.as_ref());
+        let work = [
+            Some(call.flops),
+            open.map(|open| open.flops),
+            logged.map(|logged| logged.areal_flops),
         ];
-        row(&call.name, false, call.name.clone().into(), cells, None)
+        let mut cells = Vec::from(
+            [
+                call.mbu_percent,
+                open.and_then(|open| open.mbu_percent),
+                Some(call.mfu_percent),
+                open.map(|open| open.mfu_percent),
+            ]
+            .map(share),
+        );
+        cells.extend(work.map(|work| work.map_or_else(none, |work| cell("", Value::flops(work)))));
+        cells.push(cell(
+            if call.is_impossible() { "fault" } else { "" },
+            Value::seconds(call.seconds).shown_as(time),
+        ));
+        cells.push(cell("", Value::seconds(call.least_seconds)));
+        row(&call.name, false, cell("", call.name.as_str()), cells, None)
     };
-    let groups = [("Time", 2), ("Flopsheet", 3), ("open-instruct", 3), ("AReaL", 2)]
+    let groups = [("MBU", 2), ("MFU", 2), ("FLOPs", 3), ("Time", 2)]
         .map(|(name, span)| (name.to_owned(), span));
-    let counts = [("FLOPs", ""), ("MFU", ""), ("MBU", "")];
-    let times = [
-        ("Call", ""),
+    let both = [("ours", ""), ("open-instruct", "")];
+    let last = [
+        ("AReaL", ""),
         ("taken", "Measured, or estimated."),
         ("least", "With the GPUs at their limits."),
     ];
-    let head = [&times[..], &counts, &counts, &[("FLOPs", ""), ("× ours", "")]].concat();
+    let head = [&[("Call", "")][..], &both, &both, &both, &last].concat();
     let actor =
         step.actor().and_then(|call| Some((call, call.logged.as_ref()?.open_instruct.as_ref()?)));
     let finding = actor.and_then(|(call, open)| {
         Some(format!(
-            "open-instruct would log an MBU of {}, where it is {}",
+            "open-instruct would log an MBU of {}, against our {}",
             points(open.mbu_percent?),
             points(call.mbu_percent?)
         ))
     });
     let details = actor.and_then(|(_, open)| {
-        Some(format!(
-            " It charges decoding {}, and its own test puts a token at {}.",
-            flops(open.decode_flops?.to_f64()),
-            bytes(open.bytes_per_token?)
-        ))
+        let (work, traffic) = (flops(open.decode_flops?.to_f64()), bytes(open.bytes_per_token?));
+        Some(format!(" It counts {work} for decoding, and the formula in its tests gives {traffic} for one token."))
     });
     html! {
         <section class="card" data-chart="logged" aria-label="What other tools would log">

@@ -30,11 +30,11 @@ pub(crate) fn Cards() -> Html {
             {explanations(figures)}
             <section class="card" data-chart="conventions" aria-label="Conventions, and where the peak goes">
                 <div class="pair">
-                    {panel("MFU under each convention", conventions, None, Html::default())}
+                    {panel(conventions, None, Html::default())}
                     <div>
-                        {panel("Where the peak goes", gap, None, Html::default())}
+                        {panel(gap, None, Html::default())}
                         <div class="panel forecast">
-                            <p class="topic">{"The other way round"}</p>
+                            <p class="topic">{"Forecast, at the MFU set under Layout"}</p>
                             <p>{terms(&figures.forecast.describe(measurement.assumed_percent))}</p>
                         </div>
                     </div>

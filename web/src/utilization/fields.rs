@@ -1,9 +1,10 @@
 //! The run: its hardware, its speed, its layout, and what was reported of it.
 
 use flopsheet_core::utilization::{PublishedRun, RateUnit};
-use flopsheet_core::{Choice, Convention, Field};
+use flopsheet_core::{Choice, Convention, Field, Model};
 use yew::prelude::*;
 
+use crate::form::Form;
 use crate::inputs::fold;
 use crate::state::{Store, editing};
 use crate::widgets::rows::{Options, menu, number, options, pair};
@@ -50,10 +51,10 @@ pub(crate) fn fields(store: &Store) -> Html {
                 <div class="fields">
                     {published(store)}
                     {accelerator_fields(store, [Field::Device, Field::Precision, Field::DevicePeak], gpus, &[])}
-                    {pair(menu(store, Field::RateUnit, "Speed given as", options(RateUnit::ALL), None), number(Field::Rate, "Speed", unit, form.rate_unit().meaning(), None))}
+                    {pair(menu(store, Field::RateUnit, "Speed given as", options(RateUnit::ALL), Some(editing(store, Form::pick_rate_unit))), number(Field::Rate, "Speed", unit, form.rate_unit().meaning(), None))}
                     {pair(
                         number(Field::SeqLen, "Sequence length", "tokens", "One document a row. Leave it empty to paste the lengths of packed documents.", Some("pasted".into())),
-                        number(Field::RealPercent, "Not padding", "% of tokens", "How many of the tokens that are run are real.", None),
+                        number(Field::RealPercent, "Real tokens", "%, not padding", "How many of the tokens that are run are not padding.", None),
                     )}
                     {pair(
                         number(Field::Reported, "The dashboard says", "% MFU", "A figure to explain. It may be empty.", None),
@@ -78,6 +79,10 @@ fn layout(store: &Store) -> Html {
     );
     let fields = [tensor.0, pipeline.0, context.0, micro_batch.0, passes.0, assumed.0];
     let contents = html! { <div class="fields">{pair(tensor, pipeline)}{pair(context, assumed)}{pair(micro_batch, passes)}</div> };
+    // A lesson is about these, so it does not fold them away.
+    if store.form.lesson.is_some() {
+        return html! { <div class="group"><h2>{"Layout"}</h2>{contents}</div> };
+    }
     let [tp, pp, cp, sequences, times, _] = fields.map(|field| store.form.text(field));
     fold(
         store,
@@ -88,12 +93,19 @@ fn layout(store: &Store) -> Html {
     )
 }
 
+/// The one that the form holds, even by way of a link, which rewrites its config.
+#[inline(never)]
+pub(crate) fn published_run(store: &Store) -> Option<&'static PublishedRun> {
+    let (form, measurement) = (&store.form, store.form.measurement().ok()?);
+    PublishedRun::all().iter().find(|run| {
+        run.measurement() == measurement
+            && Model::read(run.config) == Model::read_as(&*form.model, &form.model_key)
+    })
+}
+
 fn published(store: &Store) -> Html {
     let runs = PublishedRun::all();
-    let is_shown = |run: &&PublishedRun| {
-        *run.config == *store.form.model && store.form.measurement().ok() == Some(run.measurement())
-    };
-    let shown = runs.iter().find(is_shown);
+    let shown = published_run(store);
     let onchange = editing(store, move |form, name: String| {
         if let Some(run) = runs.iter().find(|run| run.name == name) {
             form.replace_model(run.config.into());

@@ -18,8 +18,11 @@ pub(crate) fn lead(store: &Store) -> Html {
     let (samples, by_deepspeed) =
         (amount(figures.samples_per_second), amount(figures.samples_per_second_by_deepspeed));
     let step = format!("in steps of {}", duration(figures.step_seconds));
-    let samples_note =
-        if samples == by_deepspeed { step } else { format!("DeepSpeed prints {by_deepspeed}") };
+    let samples_note = if samples == by_deepspeed {
+        step
+    } else {
+        format!("DeepSpeed would print {by_deepspeed}")
+    };
     let (mfu, hfu, tflops, most) = (
         figures.mfu_percent,
         figures.hfu_percent,

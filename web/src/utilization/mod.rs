@@ -7,7 +7,7 @@ mod fields;
 mod lead;
 
 pub(crate) use self::cards::Cards;
-pub(crate) use self::fields::fields;
+pub(crate) use self::fields::{fields, published_run};
 pub(crate) use self::lead::lead;
 use crate::messages::RunView;
 use crate::state::Store;

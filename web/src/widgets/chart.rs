@@ -131,7 +131,7 @@ fn describe(Detail { heading, facts }: Detail) -> Html {
     html! {
         <>
             <strong>{heading}</strong>
-            <dl>{for facts.into_iter().map(|(name, value)| html! { <><dt>{name}</dt><dd>{value}</dd></> })}</dl>
+            <dl>{for facts.into_iter().map(|(name, value)| html! { <><dt>{name}</dt><dd>{value.shown}</dd></> })}</dl>
         </>
     }
 }

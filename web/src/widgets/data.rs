@@ -1,6 +1,6 @@
 //! A card's charts as tables, and as files.
 
-use flopsheet_charts::standalone;
+use flopsheet_charts::{Value, standalone};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
@@ -40,8 +40,9 @@ pub(crate) fn DataTable(Props { charts }: &Props) -> Html {
 fn tables(store: &Store, charts: &[AnyChart]) -> Html {
     let one = |(place, chart): (usize, &AnyChart)| {
         let table = chart.0.table();
-        let is_new = place == 0 || charts[place - 1].0.table() != table;
-        let row = |cells: Vec<String>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell}</td> })}</tr> };
+        // Two drawings of the same data share one table, after both.
+        let is_new = charts.get(place + 1).is_none_or(|next| next.0.table() != table);
+        let row = |cells: Vec<Value>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell.shown}</td> })}</tr> };
         html! {
             <>
                 {downloads(store, chart)}
@@ -83,5 +84,5 @@ fn downloads(store: &Store, chart: &AnyChart) -> Html {
         };
         html! { <button aria-label={label} {onclick}>{kind}</button> }
     };
-    html! { <div class="downloads"><strong>{chart.0.title()}</strong>{for ["SVG", "PNG", "CSV"].map(button)}</div> }
+    html! { <div class="downloads"><strong>{chart.0.topic()}</strong>{for ["SVG", "PNG", "CSV"].map(button)}</div> }
 }

@@ -25,6 +25,5 @@ pub(crate) use self::file_button::FileButton;
 pub(crate) use self::hardware::accelerator_fields;
 pub(crate) use self::icons::{Icon, icon};
 pub(crate) use self::panel::{heading, key, keyed_panel, panel};
-pub(crate) use self::table::{bar, cell};
 pub(crate) use self::terms::{Glossary, TERMS, pointer_terms, terms};
 pub(crate) use self::tiles::tiles;

@@ -6,18 +6,13 @@ use super::{AnyChart, ChartView, terms};
 
 /// A chart under its topic and its finding.
 #[inline(never)]
-pub(crate) fn panel(
-    topic: &str,
-    chart: &AnyChart,
-    onpick: Option<Callback<usize>>,
-    aside: Html,
-) -> Html {
-    html! { <div class="panel">{heading(topic, &chart.0.title(), aside)}<ChartView chart={chart.clone()} {onpick} /></div> }
+pub(crate) fn panel(chart: &AnyChart, onpick: Option<Callback<usize>>, aside: Html) -> Html {
+    html! { <div class="panel">{heading(&chart.0.topic(), &chart.0.title(), aside)}<ChartView chart={chart.clone()} {onpick} /></div> }
 }
 
 /// The same, with its key beside the topic.
-pub(crate) fn keyed_panel(topic: &str, chart: &AnyChart, onpick: Option<Callback<usize>>) -> Html {
-    panel(topic, chart, onpick, key(chart))
+pub(crate) fn keyed_panel(chart: &AnyChart, onpick: Option<Callback<usize>>) -> Html {
+    panel(chart, onpick, key(chart))
 }
 
 pub(crate) fn heading(topic: &str, finding: &str, aside: Html) -> Html {

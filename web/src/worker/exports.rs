@@ -23,11 +23,16 @@ pub(super) fn contents(what: &Export) -> Result<String> {
         let saved = saved.as_ref().ok_or_else(nothing)?;
         let scenario = match what {
             Export::Scenario => return Ok(saved.to_file()),
-            Export::Markdown { page, .. } => return saved.to_markdown(page),
-            Export::Report => return Ok(SavedReport::of(saved)?.to_json()),
+            Export::Markdown { page, .. } => return reopened(saved)?.to_markdown(page),
+            Export::Report => return Ok(SavedReport::of(&reopened(saved)?)?.to_json()),
             Export::Plan => saved.scenario.clone(),
             Export::PlanOf(id) => saved.scenario.contender(id).ok_or_else(nothing)?,
         };
         Ok(scenario.step(saved.step)?.plan_to_json())
     })
+}
+
+/// As its link's reader gets it, so that the command writes the same from that link.
+fn reopened(saved: &Saved) -> Result<Saved> {
+    Saved::open(saved.to_file())
 }

@@ -4,6 +4,7 @@ pub(crate) mod compare;
 mod evaluation;
 mod exports;
 mod job;
+mod lesson;
 mod overview;
 mod reading;
 mod review;
@@ -17,15 +18,15 @@ use flopsheet_core::View;
 
 use self::job::Job;
 use crate::form::Form;
-use crate::lessons;
 use crate::messages::{Numbered, Request, Response};
 
 pub(crate) fn handle(Numbered(number, request): Numbered<Request>) {
     let job = Job(number);
     match request {
         Request::Evaluate(form) => job.start(Box::pin(async move { answer(&form, job).await })),
-        Request::Open(blob) => job
-            .start(Box::pin(async move { job.say(Response::Opened(sharing::open(&blob).await)) })),
+        Request::Open(blob, own) => job.start(Box::pin(async move {
+            job.say(Response::Opened(sharing::open(&blob, own).await))
+        })),
         Request::Save(what) => job.say(Response::Saved(exports::contents(&what), what)),
     }
 }
@@ -40,7 +41,7 @@ async fn answer(form: &Form, job: Job) {
         return;
     }
     if let Some(place) = &form.lesson {
-        job.say(Response::Told(lessons::tell(place, &saved)));
+        lesson::tell(place, &saved, job).await;
     }
     if let Some(pinned) = form.pinned_in_view() {
         review::add_to(&mut saved, pinned, job).await;

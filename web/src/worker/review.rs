@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use flopsheet_core::review::{Changes, Digest};
-use flopsheet_core::{Result, Saved};
+use flopsheet_core::{Result, Saved, View};
 
 use super::evaluation::evaluate;
 use super::job::Job;
@@ -13,7 +13,8 @@ use crate::form::Form;
 use crate::messages::Response;
 use crate::wire::Sealed;
 
-type Pinned = Result<(Saved, Rc<Digest>)>;
+/// The scenario, unless it has no result in any view, and its digest in the open one.
+type Pinned = Rc<(Option<Saved>, Result<Digest>)>;
 
 thread_local! {
     /// A does not change as B is edited.
@@ -29,10 +30,9 @@ pub(super) fn add_to(
     job: Job,
 ) -> Pin<Box<dyn Future<Output = ()> + '_>> {
     std::hint::black_box(Box::pin(async move {
-        let changes = work_out(pinned, job).await.and_then(|(pinned, digest)| {
-            saved.pinned = Some(Box::new(pinned));
-            Ok(Changes::between(&digest, &Digest::of(saved)?))
-        });
+        let (pinned, digest) = &*work_out(pinned, job).await;
+        saved.pinned = pinned.clone().map(Box::new);
+        let changes = Digest::of(saved).map(|own| Changes::between(digest, &own));
         job.say(Response::Reviewed(Rc::new(Sealed::new(&changes))));
     }))
 }
@@ -43,10 +43,21 @@ async fn work_out(form: Form, job: Job) -> Pinned {
     {
         return known;
     }
-    let pinned = match evaluate(&form, job).await {
-        (_, Some((saved, _))) => Digest::of(&saved).map(|digest| (saved, Rc::new(digest))),
-        (mut evaluated, None) => Err(evaluated.errors.remove(0)),
-    };
+    let pinned = Rc::new(match evaluate(&form, job).await {
+        (_, Some((saved, _))) => {
+            let digest = Digest::of(&saved);
+            (Some(saved), digest)
+        }
+        // The link still has to hold it, for the views in which it does have a result.
+        (mut refused, None) => {
+            let mut in_overview = form.clone();
+            in_overview.show(View::Overview);
+            (
+                evaluate(&in_overview, job).await.1.map(|(saved, _)| saved),
+                Err(refused.errors.remove(0)),
+            )
+        }
+    });
     PINNED.set(Some((form, pinned.clone())));
     pinned
 }

@@ -9,7 +9,7 @@ use flopsheet_core::{Error, Field, Lengths, Model, Result, Saved, View, read_num
 
 use super::job::Job;
 use super::reading;
-use crate::form::{CallForm, Form, read_real};
+use crate::form::{CallForm, Form, LengthsInput, PastedLengths, read_real};
 use crate::messages::RlView;
 use crate::wire::Sealed;
 
@@ -46,7 +46,7 @@ async fn read(form: &Form, job: Job) -> Result<RlStep> {
     let responses = match form.rl.responses.is_blank() {
         true => None,
         false => Some(
-            reading::uncached_lengths(&form.rl.responses, job)
+            reading::uncached_lengths(&ungrouped(&form.rl.responses), job)
                 .await
                 .map_err(at(Field::Responses))?,
         ),
@@ -57,7 +57,7 @@ async fn read(form: &Form, job: Job) -> Result<RlStep> {
         .iter()
         .enumerate()
         .map(|(place, one)| call(one).map_err(|refusal| refusal.in_call(place)));
-    Ok(RlStep {
+    let step = RlStep {
         accelerator: form.accelerator(
             [Field::RlDevice, Field::RlPrecision, Field::RlPeak],
             form.real_or_none(Field::RlPeak)?,
@@ -65,12 +65,16 @@ async fn read(form: &Form, job: Job) -> Result<RlStep> {
         bandwidth_gb_s: form.real_or_none(Field::Bandwidth)?,
         prompts,
         responses,
-        prompts_per_step: form.whole_or_all(Field::PromptsPerStep)?,
-        samples_per_prompt: form.whole(Field::SamplesPerPrompt)?,
+        prompts_per_step: None,
+        samples_per_prompt: 1,
         percent_of_peak: form.real(Field::RlPercentOfPeak)?,
         percent_of_roofline: form.real(Field::PercentOfRoofline)?,
         calls: calls.collect::<Result<_>>()?,
-    })
+    };
+    Ok(step.sized(
+        form.whole_or_all(Field::PromptsPerStep)?,
+        form.whole_or_all(Field::SamplesPerPrompt)?,
+    ))
 }
 
 fn call(form: &CallForm) -> Result<Call> {
@@ -96,25 +100,48 @@ fn call(form: &CallForm) -> Result<Call> {
         } else {
             1
         },
-        seconds: seconds
-            .map(|text| read_real(text.trim_end_matches([' ', 's']), Field::CallSeconds))
-            .transpose()?,
+        seconds: seconds.map(read_seconds).transpose()?,
     })
+}
+
+/// In seconds, or in any unit that the page itself shows.
+fn read_seconds(text: &str) -> Result<f64> {
+    let units = [("ms", 1e-3), ("min", 60.0), ("s", 1.0), ("h", 3600.0)];
+    let (number, unit) = units
+        .into_iter()
+        .find_map(|(name, unit)| Some((text.strip_suffix(name)?, unit)))
+        .unwrap_or((text, 1.0));
+    Ok(read_real(number, Field::CallSeconds)? * unit)
+}
+
+/// A list of equally long lists, one for each prompt, as one list. Anything else stays as it is.
+fn ungrouped(pasted: &PastedLengths) -> PastedLengths {
+    let LengthsInput::Text(text) = &pasted.input else { return pasted.clone() };
+    let bare: String = text.split_whitespace().collect();
+    let groups: Vec<&str> = bare
+        .strip_prefix("[[")
+        .and_then(|rest| rest.strip_suffix("]]"))
+        .map_or(Vec::new(), |all| all.split("],[").collect());
+    match groups.first().map(|first| first.split(',').count()) {
+        Some(size)
+            if text.contains(',')
+                && groups.iter().all(|group| group.split(',').count() == size) =>
+        {
+            PastedLengths::of_text("", &format!("[{}]", groups.join(", ")))
+        }
+        _ => pasted.clone(),
+    }
 }
 
 fn describe(lengths: &Lengths) -> String {
     let report = lengths.report();
-    match report.ordered {
-        true => format!(
-            "Read as {}: {}.",
-            report.read_as,
-            counted(report.sequences + report.empty_rows, "row")
+    let kind = report.read_as.split(',').next().unwrap_or_default();
+    match (report.prompt_tokens, report.ordered) {
+        (Some(_), _) => format!("Read as {}.", report.read_as),
+        (None, true) => format!(
+            "Read as {kind} of {}.",
+            counted(report.sequences + report.empty_rows, "length")
         ),
-        false if report.prompt_tokens.is_some() => format!("Read as {}.", report.read_as),
-        false => format!(
-            "Drawn from {}, with a median of {}.",
-            report.read_as.split(',').next().unwrap_or_default(),
-            grouped(report.p50)
-        ),
+        (None, false) => format!("Drawn from {kind}, with a median of {}.", grouped(report.p50)),
     }
 }

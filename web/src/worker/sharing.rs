@@ -7,7 +7,7 @@ use web_sys::Blob;
 
 use crate::browser::files;
 use crate::form::Form;
-use crate::messages::Link;
+use crate::messages::{Link, Opened};
 
 pub(super) fn link(saved: &Saved) -> Link {
     let fragment =
@@ -35,9 +35,14 @@ fn bin_lengths(saved: &mut Saved) -> Option<f64> {
     Some(moved_percent)
 }
 
-pub(super) async fn open(blob: &Blob) -> Result<(Rc<Form>, Option<String>)> {
+pub(super) async fn open(blob: &Blob, own: Option<String>) -> Result<Opened> {
     let saved = Saved::open(files::bytes(blob, Field::Link).await?)?;
     let discrepancy =
         saved.scenario.step(saved.step).ok().and_then(|step| saved.discrepancy(&step.figures));
-    Ok((Rc::new(Form::of(&saved)), discrepancy))
+    let own = own.filter(|_| saved.lesson.is_some()).and_then(|own| Saved::open(own).ok());
+    Ok(Opened {
+        form: Rc::new(Form::of(&saved)),
+        discrepancy,
+        own: own.map(|own| Rc::new(Form::of(&own))),
+    })
 }

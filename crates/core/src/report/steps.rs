@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Step;
+use super::StepFigures;
 use super::batches::Batches;
 use super::planning::{Planned, Planner};
 use super::scoring::score;
@@ -80,6 +81,14 @@ impl Steps {
 
     pub(super) fn next_plan(&mut self) -> Option<Result<Planned>> {
         (self.batches.taken() < self.planned).then(|| self.planner.plan(self.batches.take()?))
+    }
+
+    /// Plans the rest, and keeps only their figures, so that a long epoch takes little memory.
+    ///
+    /// # Errors
+    /// As for [`Self::at`].
+    pub fn figures(self) -> Result<Vec<StepFigures>> {
+        self.map(|step| Ok(step?.figures)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Digest;
 use super::digest::{Figure, Unit};
-use super::inputs::{Input, Whole};
+use super::inputs::{Input, Whole, describe};
 use crate::display::{ratio, signed_percent};
 use crate::error::Result;
 use crate::{Model, Saved};
@@ -21,6 +21,8 @@ pub struct Changes {
     pub inputs: Vec<InputChange>,
     /// All that either has.
     pub figures: Vec<FigureChange>,
+    /// Why A has no result in this view. Both lists are then empty.
+    pub refused: Option<String>,
 }
 
 /// One input, in words.
@@ -51,15 +53,22 @@ impl Changes {
     /// In the view that `saved` opens on. None if nothing is pinned.
     ///
     /// # Errors
-    /// When either scenario is refused.
+    /// When B is refused.
     pub fn of(saved: &Saved) -> Result<Option<Self>> {
         let Some(pinned) = &saved.pinned else { return Ok(None) };
-        Ok(Some(Self::between(&Digest::of(pinned)?, &Digest::of(saved)?)))
+        Ok(Some(Self::between(&Digest::in_view_of(pinned, saved), &Digest::of(saved)?)))
     }
 
     /// From `a` to `b`.
-    pub fn between(a: &Digest, b: &Digest) -> Self {
-        let inputs = paired(&a.inputs, &b.inputs, |input| &input.name);
+    pub fn between(a: &Result<Digest>, b: &Digest) -> Self {
+        let a = match a {
+            Ok(a) => a,
+            Err(refusal) => {
+                let refused = Some(format!("A has no result in this view. {}", refusal.problem));
+                return Self { inputs: Vec::new(), figures: Vec::new(), refused };
+            }
+        };
+        let inputs = paired(&a.inputs, &b.inputs, |input| &input.key);
         let figures = paired(&a.figures, &b.figures, |figure| &figure.key);
         let figure = |(either, pair): (&Figure, [Option<&Figure>; 2])| FigureChange {
             key: either.key.clone(),
@@ -71,6 +80,7 @@ impl Changes {
         Self {
             inputs: inputs.into_iter().flat_map(differences).collect(),
             figures: figures.into_iter().map(figure).collect(),
+            refused: None,
         }
     }
 }
@@ -92,6 +102,12 @@ fn differences((either, pair): (&Input, [Option<&Input>; 2])) -> Vec<InputChange
         return Vec::new();
     }
     let mut shown = pair.map(|input| input.map_or(ABSENT.into(), |input| input.value.clone()));
+    // A preset's name beside a description would hide what was edited.
+    if let (Some((_, Some(Whole::Lengths(a)))), Some((_, Some(Whole::Lengths(b))))) = (a, b)
+        && a.report().preset.is_some() != b.report().preset.is_some()
+    {
+        shown = [a, b].map(describe);
+    }
     let keys = match (a, b) {
         (Some((_, Some(Whole::Model(a)))), Some((_, Some(Whole::Model(b))))) => keys_apart(a, b),
         _ => Vec::new(),
@@ -125,7 +141,8 @@ fn keys_apart(a: &Model, b: &Model) -> Vec<InputChange> {
 fn change(a: &Figure, b: &Figure) -> String {
     match b.value / a.value {
         _ if a.unit != b.unit => ABSENT.into(),
-        _ if a.value == b.value => "same".into(),
+        // Arithmetic in another order moves the last bits.
+        _ if (a.value - b.value).abs() <= a.value.abs() * 1e-14 => "same".into(),
         _ if a.unit == Unit::Share => signed_percent(b.value - a.value).replace('%', " points"),
         times if !times.is_finite() => "from none".into(),
         times @ 2.0.. => ratio(times),

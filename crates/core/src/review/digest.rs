@@ -1,12 +1,14 @@
 //! One view of a scenario, in brief.
 
+use std::mem::discriminant;
+
 use super::inputs::{self, Input};
-use crate::display::{amount, compact, duration, flops, grouped, percent, signed_percent};
-use crate::error::Result;
+use crate::display::{amount, compact, duration, flops, grouped, percent, points, signed_percent};
+use crate::error::{Error, Field, Result};
 use crate::rl::RlStep;
 use crate::utilization::Measurement;
 use crate::{
-    Choice, Count, Finding, Judgement, Part, Saved, Scenario, ScoreBy, SyncModel, Verdict, View,
+    Choice, Count, Finding, Judgement, Part, Saved, Scenario, ScoreBy, Subject, SyncModel, Verdict,
 };
 
 const COUNTED: &str = "These are counted FLOPs, not measured time. They leave out communication, kernel efficiency, pipeline bubbles and memory.";
@@ -52,19 +54,28 @@ impl Digest {
     /// When that view's inputs are refused.
     pub fn of(saved: &Saved) -> Result<Self> {
         let scenario = &saved.scenario;
-        let mut digest = match (saved.view, &saved.run, &saved.rl_step) {
-            (View::Utilization, Some(run), _) => utilization(scenario, run)?,
-            (View::RlStep, _, Some(step)) => rl_step(scenario, step)?,
-            (View::Compare, ..) => {
+        let mut digest = match saved.subject() {
+            Subject::Run(run) => utilization(scenario, run)?,
+            Subject::RlStep(step) => rl_step(scenario, step)?,
+            Subject::Comparison => {
                 match scenario.compare(&saved.questions, &[Part::Verdict])?.verdict {
                     Some(found) => verdict(scenario, found)?,
                     None => plan(scenario, saved.step)?,
                 }
             }
-            _ => plan(scenario, saved.step)?,
+            Subject::Plan => plan(scenario, saved.step)?,
         };
         digest.inputs = inputs::of(saved)?;
         Ok(digest)
+    }
+
+    /// Of `pinned`, in the view that `holder` opens on.
+    pub(super) fn in_view_of(pinned: &Saved, holder: &Saved) -> Result<Self> {
+        let pinned = Saved { view: holder.view, ..pinned.clone() };
+        if discriminant(&pinned.subject()) != discriminant(&holder.subject()) {
+            return Err(Error::new(Field::Link, "It lacks this view's inputs.", "Pin it again."));
+        }
+        Self::of(&pinned)
     }
 
     fn new(finding: Finding, figures: Vec<Figure>, assumptions: Vec<String>) -> Self {
@@ -158,7 +169,7 @@ fn utilization(scenario: &Scenario, run: &Measurement) -> Result<Digest> {
     finding.detail.extend(all.explanations.first().filter(|first| !first.solved).map(|first| {
         format!(
             " The first to check gives {}. {}.",
-            percent(first.mfu_percent / 100.0),
+            points(first.mfu_percent),
             first.names.join(" + ")
         )
     }));
@@ -167,30 +178,30 @@ fn utilization(scenario: &Scenario, run: &Measurement) -> Result<Digest> {
 
 fn rl_step(scenario: &Scenario, step: &RlStep) -> Result<Digest> {
     let all = step.figures(scenario)?;
+    let about = |is_measured: bool, figure: Figure| Figure {
+        shown: format!("{}{}", if is_measured { "" } else { "≈ " }, figure.shown),
+        ..figure
+    };
+    let is_measured = all.calls.iter().all(|call| call.measured);
     let mut figures = vec![
-        figure("step_seconds", "Step time", all.step_seconds, duration),
+        about(is_measured, figure("step_seconds", "Step time", all.step_seconds, duration)),
         figure("total_flops", "FLOPs of the step", all.total_flops.to_f64(), flops),
-        figure("gpu_hours", "GPU-hours", all.gpu_hours, amount),
+        about(is_measured, figure("gpu_hours", "GPU-hours", all.gpu_hours, amount)),
     ];
     let shares = [
-        ("actor_mfu", "Actor MFU", all.actor_mfu_percent),
-        ("actor_mbu", "Actor MBU", all.actor_mbu_percent),
-        ("learner_mfu", "Learner MFU", all.learner_mfu_percent),
+        ("actor_mfu", "Actor MFU", all.actor(), all.actor_mfu_percent),
+        ("actor_mbu", "Actor MBU", all.actor(), all.actor_mbu_percent),
+        ("learner_mfu", "Learner MFU", all.learner(), all.learner_mfu_percent),
     ];
-    figures.extend(
-        shares
-            .into_iter()
-            .filter_map(|(key, name, percent)| Some(share(key, name, percent? / 100.0))),
-    );
+    figures.extend(shares.into_iter().filter_map(|(key, name, call, percent)| {
+        Some(about(call?.measured, share(key, name, percent? / 100.0)))
+    }));
     for (place, call) in all.calls.iter().enumerate() {
         // Calls go by their names, which may repeat.
         let namesakes = all.calls[..place].iter().filter(|other| other.name == call.name).count();
-        figures.push(figure(
-            &format!("seconds.{namesakes}.{}", call.name),
-            &format!("{}: time", call.name),
-            call.seconds,
-            duration,
-        ));
+        let (key, name) =
+            (format!("seconds.{namesakes}.{}", call.name), format!("{}: time", call.name));
+        figures.push(about(call.measured, figure(&key, &name, call.seconds, duration)));
     }
     Ok(Digest::new(all.finding(), figures, all.assumptions))
 }

@@ -5,15 +5,18 @@ use std::fmt::Display;
 
 use crate::display::{compact, counted, grouped};
 use crate::error::Result;
+use crate::lengths::Origin;
 use crate::rl::{Call, CallKind, RlStep};
 use crate::utilization::{Accelerator, Measurement};
 use crate::{
-    Choice, Hardware, Lengths, LengthsPreset, Model, ModelPreset, Saved, Settings, Timings,
-    Training, View,
+    Choice, Hardware, Lengths, LengthsPreset, Model, ModelPreset, Saved, Settings, Subject,
+    Timings, Training,
 };
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Input {
+    /// Its name, unless that is a user's and could be any other input's.
+    pub(super) key: String,
     pub(super) name: String,
     pub(super) value: String,
     /// All of it, where `value` is only a summary.
@@ -36,15 +39,15 @@ struct List(Vec<Input>);
 pub(super) fn of(saved: &Saved) -> Result<Vec<Input>> {
     let (scenario, mut list) = (&saved.scenario, List::default());
     list.model("Model", &scenario.model)?;
-    match (saved.view, &saved.run, &saved.rl_step) {
-        (View::Utilization, Some(run), _) => {
+    match saved.subject() {
+        Subject::Run(run) => {
             list.run(run);
             if run.seq_len.is_none() {
                 list.lengths("Lengths", &scenario.lengths);
                 list.add("Bin capacity", grouped(scenario.settings.capacity));
             }
         }
-        (View::RlStep, _, Some(step)) => {
+        Subject::RlStep(step) => {
             list.rl_step(step)?;
             list.unless(scenario.settings.seed == 0, "Seed", scenario.settings.seed);
         }
@@ -58,9 +61,12 @@ pub(super) fn of(saved: &Saved) -> Result<Vec<Input>> {
                     Whole::Timings(timings.clone()),
                 );
             }
-            match saved.view {
-                View::Compare => list.add("Proxy in question", saved.questions.proxy.label()),
-                _ => list.add("Step shown", grouped(saved.step + 1)),
+            match saved.subject() {
+                Subject::Comparison => list.add("Proxy in question", saved.questions.proxy.label()),
+                _ => list.add(
+                    "Step shown",
+                    grouped(saved.step.min(scenario.steps()?.planned() - 1) + 1),
+                ),
             }
         }
     }
@@ -76,6 +82,7 @@ impl List {
     /// An input that goes without saying while it `is_usual`.
     fn unless(&mut self, is_usual: bool, name: &str, value: impl Display) {
         self.0.push(Input {
+            key: name.into(),
             name: name.into(),
             value: value.to_string(),
             whole: None,
@@ -92,7 +99,13 @@ impl List {
     }
 
     fn summary(&mut self, name: &str, value: String, whole: Whole) {
-        self.0.push(Input { name: name.into(), value, whole: Some(whole), is_notable: true });
+        self.0.push(Input {
+            key: name.into(),
+            name: name.into(),
+            value,
+            whole: Some(whole),
+            is_notable: true,
+        });
     }
 
     fn model(&mut self, name: &str, model: &Model) -> Result<()> {
@@ -110,21 +123,20 @@ impl List {
     }
 
     fn lengths(&mut self, name: &str, lengths: &Lengths) {
-        let report = lengths.report();
-        let own = || {
-            format!(
-                "{}, median {}, max {}",
-                counted(report.sequences, "sequence"),
-                grouped(report.p50),
-                grouped(report.max)
-            )
-        };
-        let preset = report.preset.as_deref().and_then(LengthsPreset::find);
+        let preset = lengths.report().preset.as_deref().and_then(LengthsPreset::find);
         self.summary(
             name,
-            preset.map_or_else(own, |one| one.name.into()),
+            preset.map_or_else(|| describe(lengths), |one| one.name.into()),
             Whole::Lengths(lengths.clone()),
         );
+    }
+
+    /// For an RL step, which takes as many from a description as it needs.
+    fn spread(&mut self, name: &str, lengths: &Lengths) {
+        let words = describe(lengths);
+        let shape =
+            words.split("sequences=").next().unwrap_or_default().trim_end_matches([' ', ';']);
+        self.summary(name, shape.into(), Whole::Lengths(lengths.clone()));
     }
 
     fn settings(&mut self, settings: &Settings) {
@@ -241,7 +253,7 @@ impl List {
         self.add("GPUs", grouped(gpus));
         self.optional("Sequence length", seq_len.map(grouped), "as pasted");
         self.add("Speed", format!("{speed} ({})", unit.label()));
-        self.unless(real_percent == 100.0, "Not padding", format!("{real_percent}%"));
+        self.unless(real_percent == 100.0, "Real tokens", format!("{real_percent}%"));
         self.unless(
             run.replica() == 1,
             "Model parallelism",
@@ -276,8 +288,8 @@ impl List {
             bandwidth_gb_s.map(|bandwidth| format!("{bandwidth} GB/s")),
             "the device's",
         );
-        self.lengths("Prompt lengths", prompts);
-        responses.iter().for_each(|responses| self.lengths("Response lengths", responses));
+        self.spread("Prompt lengths", prompts);
+        responses.iter().for_each(|responses| self.spread("Response lengths", responses));
         self.optional("Prompts a step", prompts_per_step.map(grouped), "all");
         self.add("Samples a prompt", grouped(*samples_per_prompt));
         self.unless(true, "Training reaches", format!("{percent_of_peak}% of the peak"));
@@ -297,9 +309,11 @@ impl List {
                 (*value_head && *kind != CallKind::Generate).then(|| "value head".into()),
                 seconds.map(|seconds| format!("{seconds} s measured")),
             ];
+            let first = self.0.len();
             self.add(&name, facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
             model.iter().try_for_each(|model| self.model(&format!("{name}: model"), model))?;
-            lengths.iter().for_each(|lengths| self.lengths(&format!("{name}: lengths"), lengths));
+            lengths.iter().for_each(|lengths| self.spread(&format!("{name}: lengths"), lengths));
+            self.0[first..].iter_mut().for_each(|input| input.key.insert_str(0, "call."));
         }
         Ok(())
     }
@@ -307,4 +321,18 @@ impl List {
 
 fn labels<C: Choice>(choices: &[C]) -> String {
     choices.iter().map(|one| one.label()).collect::<Vec<_>>().join(", ")
+}
+
+/// A description in its own words, or else some figures.
+pub(super) fn describe(lengths: &Lengths) -> String {
+    if let Origin::Described(_) = lengths.origin {
+        return lengths.to_text().trim().replace('\n', "; ");
+    }
+    let report = lengths.report();
+    format!(
+        "{}, median {}, max {}",
+        counted(report.sequences, "sequence"),
+        grouped(report.p50),
+        grouped(report.max)
+    )
 }

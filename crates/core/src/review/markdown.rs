@@ -38,7 +38,7 @@ impl Saved {
         ));
         match (&self.pinned, &digest.verdict) {
             (Some(pinned), _) => {
-                blocks.extend(both(&Changes::between(&Digest::of(pinned)?, &digest)))
+                blocks.extend(both(&Changes::between(&Digest::in_view_of(pinned, self), &digest)))
             }
             (_, Some(verdict)) => blocks.push(proxies(verdict)),
             _ if digest.figures.is_empty() => {}
@@ -74,7 +74,10 @@ impl Saved {
     }
 }
 
-fn both(changes: &Changes) -> [String; 2] {
+fn both(changes: &Changes) -> Vec<String> {
+    if let Some(refusal) = &changes.refused {
+        return vec![escaped(refusal)];
+    }
     let inputs = changes
         .inputs
         .iter()
@@ -82,9 +85,9 @@ fn both(changes: &Changes) -> [String; 2] {
     let figures = changes.figures.iter().map(|one| {
         [&one.name, &one.shown[0], &one.shown[1], &one.change].map(String::clone).into()
     });
-    [
+    vec![
         if changes.inputs.is_empty() {
-            "A and B have the same inputs.".into()
+            "A and B have the same inputs in this view.".into()
         } else {
             table(&["Input", "A", "B"], inputs)
         },

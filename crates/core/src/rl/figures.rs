@@ -130,7 +130,12 @@ impl RlStep {
             (CallKind::Generate, own) => {
                 Input::Rollouts(self.rollouts(own.as_ref(), scenario.settings.seed)?)
             }
-            (_, Some(own)) => Input::Sequences(own.table.samples().collect()),
+            (_, Some(own)) => {
+                let own = own
+                    .resized(rollouts.responses.len() as u64)
+                    .map_err(|refusal| refusal.at(Field::CallLengths))?;
+                Input::Sequences(own.table.samples().collect())
+            }
             (_, None) => Input::Sequences(
                 rollouts
                     .samples()

@@ -13,21 +13,63 @@ use crate::{Lengths, limits};
 /// Sets the responses' stream apart from the prompts', whose seed never has this bit.
 const RESPONSES: u64 = 1 << 62;
 
+/// What a step has where its distributions do not say.
+const USUAL_PROMPTS: u64 = 64;
+const USUAL_SAMPLES: u32 = 8;
+/// A distribution of more sequences than this is taken for a dataset, and not for one step.
+const MOST_IN_ONE_STEP: u64 = 4096;
+
 impl RlStep {
+    /// With the number of prompts and of samples that its lengths suggest, for each that is not given.
+    #[must_use]
+    pub fn sized(mut self, prompts_per_step: Option<u32>, samples_per_prompt: Option<u32>) -> Self {
+        let rows =
+            |lengths: &Lengths| (!lengths.table.has_counts()).then(|| lengths.table.population());
+        let (prompts, responses) = (rows(&self.prompts), self.responses.as_ref().and_then(rows));
+        self.samples_per_prompt = samples_per_prompt.unwrap_or(
+            match (prompts.or(prompts_per_step.map(u64::from)), responses) {
+                // Equal prompts in a table need not be the same one.
+                _ if !self.prompts.table.prompt.is_empty() => 1,
+                (Some(prompts @ 1..), Some(responses)) => {
+                    ((responses + prompts / 2) / prompts).max(1) as u32
+                }
+                (_, Some(_)) => 1,
+                (_, None) => USUAL_SAMPLES,
+            },
+        );
+        let suggested = match (prompts, responses) {
+            (Some(_), _) => None,
+            (None, Some(responses)) => {
+                Some(responses.div_ceil(self.samples_per_prompt.max(1).into()))
+            }
+            (None, None) => (self.prompts_given() > MOST_IN_ONE_STEP).then_some(USUAL_PROMPTS),
+        };
+        self.prompts_per_step = prompts_per_step.or(suggested.map(|prompts| prompts as u32));
+        self
+    }
+
+    /// A table with both columns has a row for each response, so each prompt comes several times.
+    fn prompts_given(&self) -> u64 {
+        let (table, samples) = (&self.prompts.table, self.samples_per_prompt.max(1).into());
+        match (table.prompt.is_empty(), table.has_counts()) {
+            (true, _) => table.population(),
+            (false, false) => table.population().div_ceil(samples),
+            (false, true) => (table.population() / samples).max(1),
+        }
+    }
+
     /// `own` are a call's responses, in place of the step's.
     pub(super) fn rollouts(&self, own: Option<&Lengths>, seed: u64) -> Result<Rollouts> {
         let samples = u64::from(self.samples_per_prompt);
         let field = if own.is_some() { Field::CallLengths } else { Field::Responses };
         let table = &self.prompts.table;
-        // A list with both columns has a row for each response, so each prompt comes several times.
-        let is_paired = !table.prompt.is_empty() && !table.has_counts();
-        let given =
-            if is_paired { table.population().div_ceil(samples) } else { table.population() };
+        let (is_paired, given) =
+            (!table.prompt.is_empty() && !table.has_counts(), self.prompts_given());
         let wanted = self.prompts_per_step.map_or(given, u64::from);
-        if wanted * samples > limits::STEP_SEQUENCES {
+        if wanted.saturating_mul(samples) > limits::STEP_SEQUENCES {
             let problem = format!(
                 "That makes {} a step; the limit is 2^20.",
-                counted(wanted * samples, "response")
+                counted(u128::from(wanted) * u128::from(samples), "response")
             );
             return Err(Error::new(
                 Field::PromptsPerStep,
@@ -83,7 +125,7 @@ fn taken(lengths: &Lengths, count: u64, seed: u64, side: Side, field: Field) -> 
     let count = if table.has_counts() { count } else { table.population() };
     if count > table.population() {
         let problem = format!(
-            "The step needs {}, and there are {}.",
+            "The step needs {}, and these are only {}.",
             counted(count, "length"),
             grouped(table.population())
         );

@@ -141,8 +141,12 @@ impl Call {
         }
         within(Field::CallGpus, "The number of GPUs", self.gpus.into(), 1, MOST_GPUS)?;
         if self.seconds.is_some_and(|seconds| !(1e-6..=1e15).contains(&seconds)) {
-            let advice = "Give seconds from 1e-6 to 1e15, or leave it empty for an estimate.";
-            return Err(Error::new(Field::CallSeconds, "A time must be above 0.", advice));
+            let advice = "Give the seconds that it took, or leave it empty for an estimate.";
+            return Err(Error::new(
+                Field::CallSeconds,
+                "A time must be above 0, from a microsecond to 1e15 s.",
+                advice,
+            ));
         }
         if self.kind != CallKind::Generate {
             return Ok(());

@@ -1,11 +1,12 @@
 //! An RL step in words: its finding, its formulas and what it takes for granted.
 
 use super::{CallFigures, CallKind, RlFigures, RlStep};
-use crate::display::{bytes, counted, duration, flops, grouped, percent, precise};
+use crate::display::{bytes, counted, duration, flops, grouped, percent, points, precise};
 use crate::formula::Term;
 use crate::generation::Serving;
+use crate::lengths::Origin;
 use crate::model::{Mixer, Shape};
-use crate::{Count, Finding, Formula, FormulaLine, Model, Scenario};
+use crate::{Choice, Count, Finding, Formula, FormulaLine, Mode, Model, Scenario};
 
 impl RlFigures {
     /// Where the step goes, or else that its times cannot be right.
@@ -13,7 +14,7 @@ impl RlFigures {
         if let Some(call) = self.calls.iter().find(|call| call.is_impossible()) {
             let mbu = call
                 .mbu_percent
-                .map_or(String::new(), |mbu| format!(" and its MBU {}", percent(mbu / 100.0)));
+                .map_or(String::new(), |mbu| format!(" and its MBU {}", points(mbu)));
             return Finding {
                 headline: format!(
                     "{} cannot take {}: it needs at least {}.",
@@ -23,7 +24,7 @@ impl RlFigures {
                 ),
                 detail: format!(
                     "Its MFU would be {}{mbu}. Check the timer, the lengths, the GPUs and the device.",
-                    percent(call.mfu_percent / 100.0)
+                    points(call.mfu_percent)
                 ),
             };
         }
@@ -43,7 +44,7 @@ impl RlFigures {
         Finding {
             headline: format!("{} takes {time} of the step, for {work} of its FLOPs.", call.name),
             detail: format!(
-                "{} to {} take {} and {}, with one call after another. {estimated}",
+                "A step of {} to {} takes {} and {}, with one call after another. {estimated}",
                 counted(self.responses, "response"),
                 counted(self.prompts, "prompt"),
                 flops(self.total_flops.to_f64()),
@@ -143,7 +144,7 @@ impl RlFigures {
             );
         }
         if let Some(call) = self.learner() {
-            let rule = "Forward and backward over each whole sequence, prompt included.";
+            let rule = "The passes that train, over each whole sequence, prompt included.";
             ratio(
                 ["learner_mfu_percent", "Learner MFU", rule],
                 call,
@@ -178,6 +179,23 @@ impl RlStep {
                 "A model's family is a guess.".into(),
             );
             if call.kind != CallKind::Generate {
+                let mode = scenario.settings.training.mode;
+                assume(
+                    call.kind == CallKind::Train && mode != Mode::Full,
+                    format!("Training is set to: {}.", mode.label()),
+                );
+                let own =
+                    call.lengths.as_ref().filter(|own| !matches!(own.origin, Origin::Described(_)));
+                own.into_iter().for_each(|own| {
+                    assume(
+                        true,
+                        format!(
+                            "{} runs on its own {}.",
+                            call.name,
+                            counted(own.report().sequences, "sequence")
+                        ),
+                    )
+                });
                 assume(
                     call.seconds.is_none(),
                     format!("Inference and training reach {}% of the peak.", self.percent_of_peak),

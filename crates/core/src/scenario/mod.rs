@@ -5,7 +5,7 @@ mod saved;
 mod settings;
 mod stored;
 
-pub use self::saved::{LessonPlace, Saved, View};
+pub use self::saved::{LessonPlace, Saved, Subject, View};
 pub(crate) use self::settings::within;
 pub use self::settings::{Hardware, Packing, Settings};
 use crate::{Lengths, Model, Timings};

@@ -56,6 +56,20 @@ pub struct Saved {
     pub note: String,
 }
 
+/// What the view that a scenario opens on is about.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// The step on show.
+    Plan,
+    /// Other ways to plan it.
+    Comparison,
+    /// A measured run.
+    Run(&'a Measurement),
+    /// An RL step.
+    RlStep(&'a RlStep),
+}
+
 /// A step of a lesson.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,6 +111,16 @@ impl Saved {
             Self::from_json(text.as_bytes())
         } else {
             Self::from_json(&link::decode(&text)?)
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn subject(&self) -> Subject<'_> {
+        match (self.view, &self.run, &self.rl_step) {
+            (View::Compare, ..) => Subject::Comparison,
+            (View::Utilization, Some(run), _) => Subject::Run(run),
+            (View::RlStep, _, Some(step)) => Subject::RlStep(step),
+            _ => Subject::Plan,
         }
     }
 

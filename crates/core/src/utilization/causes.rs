@@ -14,6 +14,7 @@ pub(super) enum Kind {
     Tokens,
     Formula,
     Recompute,
+    Scale,
 }
 
 #[derive(Clone)]
@@ -82,7 +83,7 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
         "Look for 8N in place of 6N, or four passes in place of three. That is HFU.",
     ));
     let counted_by = |&convention: &Convention| {
-        let name = format!("Counted as {} does", convention.label());
+        let name = format!("Another way to count: {}", convention.label());
         Some(cause(
             format!("convention:{}", convention.id()),
             Kind::Formula,
@@ -130,6 +131,13 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
     causes.extend([
         padding(1.0 / run.real_share()),
         accumulation(run.measurement.accumulation.into()),
+        cause(
+            "fraction",
+            Kind::Scale,
+            0.01,
+            "A fraction, read as a percentage",
+            "Many tools log 0.33 for 33%.",
+        ),
     ]);
     causes
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::causes::{self, Cause};
 use super::run::Run;
 use super::{Reported, Utilization};
-use crate::display::counted;
+use crate::Choice;
 
 /// An explanation fits within this share, or within the reported figure's rounding if that is more.
 const FITS: f64 = 0.005;
@@ -46,10 +46,17 @@ pub(super) fn explain(run: &Run, reported: Reported, figures: &mut Utilization) 
         return;
     }
     let groups = alike(causes::known(run));
+    // A tool that is named counts in its own way whatever else went wrong.
+    let tool = run.measurement.tool.map(|tool| format!("convention:{}", tool.id()));
+    let given =
+        groups.iter().map(|group| &group[..]).find(|group| Some(&group[0].id) == tool.as_ref());
     let mut fitting: Vec<(Vec<&[Cause]>, f64)> = Vec::new();
     for (place, one) in groups.iter().enumerate() {
         let partners = groups[place + 1..].iter().filter(|other| other[0].kind != one[0].kind);
         for set in [vec![&one[..]]].into_iter().chain(partners.map(|other| vec![&one[..], other])) {
+            if given.is_some_and(|given| set.iter().all(|group| group[0].id != given[0].id)) {
+                continue;
+            }
             let nearest = factors(&set).into_iter().map(miss).fold(f64::INFINITY, f64::min);
             fitting.extend(
                 (miss(set.iter().map(|group| group[0].factor).product()) <= tolerance)
@@ -60,12 +67,20 @@ pub(super) fn explain(run: &Run, reported: Reported, figures: &mut Utilization) 
     crate::order::sort(&mut fitting, |one, other| {
         one.0.len().cmp(&other.0.len()).then(one.1.total_cmp(&other.1))
     });
-    let solved = causes::solved(run, reported.percent / mfu)
-        .into_iter()
-        .filter(|cause| miss(cause.factor) <= tolerance);
-    let listed = fitting.iter().take(MOST_FIXED).map(|(set, _)| explanation(set, mfu, false));
-    figures.explanations =
-        listed.chain(solved.map(|cause| explanation(&[&[cause]], mfu, true))).collect();
+    let base = given.map_or(1.0, |given| given[0].factor);
+    let solved = causes::solved(run, reported.percent / mfu / base).into_iter().filter(|cause| {
+        miss(base * cause.factor) <= tolerance
+            && given.is_none_or(|given| given[0].kind != cause.kind)
+    });
+    let solved = solved.map(|cause| {
+        explanation(&Vec::from_iter(given.into_iter().chain([&[cause][..]])), mfu, true)
+    });
+    figures.explanations = fitting
+        .iter()
+        .take(MOST_FIXED)
+        .map(|(set, _)| explanation(set, mfu, false))
+        .chain(solved)
+        .collect();
     figures.matches = fitting.len() as u64;
 }
 
@@ -110,20 +125,5 @@ fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
         solved,
         names: each(|cause| &cause.name),
         checks: each(|cause| &cause.check),
-    }
-}
-
-impl Utilization {
-    /// How much the explanations are worth, in a sentence. None if no figure was reported.
-    pub fn explanations_headline(&self) -> Option<String> {
-        let singles =
-            self.explanations.iter().filter(|one| !one.solved && one.causes.len() == 1).count();
-        Some(match (self.matches, singles) {
- _ if self.agrees? => "The reported figure agrees with this one".into(),
-            (0, _) => "No known mistake, and no pair of them, gives the reported figure".into(),
-            (1, _) => "One explanation is consistent with the reported figure, though it may match by chance".into(),
-            (all, 1) => format!("One mistake alone is consistent with the reported figure, and so {} {}", if all == 2 { "is" } else { "are" }, counted(all - 1, "pair")),
-            (all, _) => format!("{all} explanations are consistent with the reported figure, so most match by chance"),
-        })
     }
 }

@@ -1,13 +1,12 @@
-//! The figure to defend, with its arithmetic.
+//! The figure to defend, and those around it.
 
 use serde::{Deserialize, Serialize};
 
 use super::explain::explain;
 use super::run::Run;
 use super::{Explanation, Measurement, Rate};
-use crate::display::{amount, compact, counted, duration, flops, grouped, percent, precise};
 use crate::error::Result;
-use crate::{Choice, Convention, Finding, Formula, FormulaLine, Scenario};
+use crate::{Choice, Convention, Scenario};
 
 /// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,131 +154,5 @@ impl Measurement {
             explain(&run, reported, &mut figures);
         }
         Ok(figures)
-    }
-}
-
-impl Utilization {
-    /// The MFU in a sentence, with its numerator and its denominator.
-    pub fn finding(&self, measurement: &Measurement) -> Finding {
-        let mfu = percent(self.mfu_percent / 100.0);
-        let (rate, token, gpus) = (
-            compact(self.tokens_per_second),
-            flops(self.flops_per_token),
-            counted(measurement.gpus, "GPU"),
-        );
-        let detail = format!(
-            "That is {rate} tokens a second × {token} a token ÷ ({gpus} × {} TFLOP/s).",
-            self.peak_tflops
-        );
-        let headline = match measurement.reported.filter(|_| self.agrees == Some(false)) {
-            _ if self.hfu_percent > 100.0 => {
-                format!("This run is impossible: its MFU would be {mfu}.")
-            }
-            Some(reported) => format!("The MFU is {mfu}, not {}%.", reported.to_text()),
-            None => format!("The MFU is {mfu}."),
-        };
-        let (least, most) =
-            (duration(self.least_step_seconds), compact(self.most_tokens_per_second));
-        let limit = format!(
-            " At the peak a step takes {least}, or {most} tokens a second. Check the unit of the speed, the GPUs and the device."
-        );
-        Finding {
-            headline,
-            detail: if self.hfu_percent > 100.0 { detail + &limit } else { detail },
-        }
-    }
-
-    /// The working behind its figures, each under its key.
-    pub fn formulas(&self, measurement: &Measurement) -> Vec<Formula> {
-        let [rate, token, step] =
-            [self.tokens_per_second, self.flops_per_token, self.step_seconds].map(precise);
-        let (gpus, peak) = (grouped(measurement.gpus), format!("{} TFLOP/s", self.peak_tflops));
-        let (job, hardware) = (
-            f64::from(measurement.gpus),
-            self.flops_per_token * self.hfu_percent / self.mfu_percent,
-        );
-        let ratio = |figure, title, rule, per_token: f64, value: f64| {
-            let line = |label: &str, expression, value: f64| FormulaLine {
-                label: label.into(),
-                expression,
-                value: precise(value),
-            };
-            let lines = vec![
-                line(
-                    "FLOP/s done",
-                    format!("{rate} tokens a second × {} FLOPs a token", precise(per_token)),
-                    self.tokens_per_second * per_token,
-                ),
-                line(
-                    "FLOP/s possible",
-                    format!("{gpus} GPUs × {peak}"),
-                    job * self.peak_tflops * 1e12,
-                ),
-            ];
-            Formula::new(
-                figure,
-                title,
-                rule,
-                lines,
-                "The first over the second",
-                format!("{value:.6}%"),
-            )
-        };
-        let Measurement { micro_batch, accumulation, .. } = measurement;
-        let replicas =
-            counted(u64::from(measurement.gpus) / measurement.replica().max(1), "replica");
-        let single = |figure, title, rule, expression, value| {
-            Formula::single(figure, title, rule, expression, precise(value))
-        };
-        vec![
-            ratio(
-                "mfu_percent",
-                "Model FLOPs utilization",
-                "The exact FLOPs of the passes that run, for real tokens, over the dense peak.",
-                self.flops_per_token,
-                self.mfu_percent,
-            ),
-            ratio(
-                "hfu_percent",
-                "Hardware FLOPs utilization",
-                "As MFU, with whatever the backward pass computes again.",
-                hardware,
-                self.hfu_percent,
-            ),
-            single(
-                "tflops_per_gpu",
-                "TFLOP/s a GPU",
-                "The FLOPs of MFU, over all the GPUs.",
-                format!("{rate} tokens a second × {token} FLOPs ÷ {gpus} GPUs ÷ 10^12"),
-                self.tflops_per_gpu,
-            ),
-            single(
-                "samples_per_second",
-                "Samples a second",
-                "A sample counts once for its replica, and a step has all its micro-batches.",
-                format!(
-                    "{micro_batch} sequences × {accumulation} micro-batches × {replicas} ÷ {step} s"
-                ),
-                self.samples_per_second,
-            ),
-            single(
-                "most_tokens_per_second",
-                "The most tokens a second",
-                "Every GPU at its peak, all the time.",
-                format!("{gpus} GPUs × {peak} ÷ {} FLOPs a token", precise(hardware)),
-                self.most_tokens_per_second,
-            ),
-        ]
-    }
-}
-
-impl Forecast {
-    /// The forecast in a sentence.
-    pub fn describe(&self, assumed_percent: f64) -> String {
-        let (step, rate) = (duration(self.step_seconds), compact(self.tokens_per_second));
-        format!(
-            "At an MFU of {assumed_percent}%, a step takes {step}, the job does {rate} tokens a second, and a billion tokens take {} GPU-hours.",
-            amount(self.gpu_hours_per_billion_tokens)
-        )
     }
 }

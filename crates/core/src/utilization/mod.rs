@@ -11,6 +11,7 @@ mod measurement;
 mod published;
 mod rate;
 mod run;
+mod wording;
 
 pub use self::accelerator::Accelerator;
 pub use self::devices::{Device, Precision};

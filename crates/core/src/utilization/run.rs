@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
         let row = counted(self.row, "token");
         let lengths = match self.measurement.seq_len.is_some() {
             true => format!(
-                "Each row is one document of {row}. Packed rows have less attention: give their lengths."
+                "Each row is one document of {row}. Packed rows have less attention: for those, leave the one length out and give them all."
             ),
             false => format!(
                 "Attention stays within each document. A tool that knows one length is given rows of {row}."

@@ -118,12 +118,14 @@ fn a_title_and_a_note_stay_text_in_markdown() {
 
 #[test]
 fn markdown_has_the_finding_a_table_the_assumptions_and_a_link_that_opens() {
-    let one = saved(&[3000, 1000, 1000, 1000], 2);
+    let mut one = saved(&[3000, 1000, 1000, 1000], 2);
+    one.step = u64::MAX;
     let markdown = one.to_markdown("https://example.org/a/#old").unwrap();
     for part in [
         "**Ranks sit idle for 25.0% of this step.**",
         "| Critical path | 4.00 kFLOP |",
         "- Ranks: 2\n",
+        "- Step shown: 1\n",
         "not measured time",
     ] {
         assert!(markdown.contains(part), "{part} in {markdown}");

@@ -1,8 +1,9 @@
 //! An RL step, against figures worked by hand and against a simulation of every pass.
 
+use flopsheet_core::review::Changes;
 use flopsheet_core::rl::{Algorithm, Call, CallKind, Generation, RlFigures, RlStep};
 use flopsheet_core::utilization::{Accelerator, Precision};
-use flopsheet_core::{Field, Model, Recompute, Result, Saved, Scenario, Settings};
+use flopsheet_core::{Field, Mode, Model, Recompute, Result, Saved, Scenario, Settings, View};
 use proptest::collection::vec;
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 
@@ -185,6 +186,36 @@ fn a_distribution_is_spread_over_the_step() {
 }
 
 #[test]
+fn a_calls_own_distribution_has_one_sequence_for_each_response() {
+    let learner =
+        Call { lengths: Some(lengths("fixed 7")), ..Call::new("Learner", CallKind::Inference, 1) };
+    let all = figures(WINDOWED, &step(&[1, 1], &[1; 6], vec![learner])).unwrap();
+    assert_eq!(all.total_flops.get(), 6 * (7 * 2 * (1152 + 80) + 46 * 32));
+}
+
+#[test]
+fn sizes_that_are_not_given_follow_the_lengths() {
+    let sized = |prompts: &str, responses: &str, samples| {
+        let responses = (!responses.is_empty()).then(|| lengths(responses));
+        let step =
+            RlStep { prompts: lengths(prompts), responses, ..step(&[1], &[1], rollout(1, None)) };
+        figures(WINDOWED, &step.sized(None, samples))
+            .map(|all| (all.prompts, all.responses))
+            .unwrap()
+    };
+    assert_eq!(sized("[5, 9]", "[1, 2, 3, 4, 5, 6]", None), (2, 6));
+    assert_eq!(sized("[5, 9]", "fixed 4", None), (2, 16));
+    assert_eq!(sized("fixed 5", "[1, 2, 3, 4, 5, 6]", Some(2)), (3, 6));
+    assert_eq!(sized("fixed 5", "fixed 4", None), (64, 512));
+    assert_eq!(sized("fixed 5 sequences=128", "fixed 4", Some(1)), (128, 128));
+    assert_eq!(sized("prompt_tokens,response_tokens\n5,4\n5,7", "", None), (2, 2));
+    assert_eq!(
+        sized("prompt_tokens,response_tokens,count\n10,5,50\n90,9,50", "", Some(2)),
+        (50, 100)
+    );
+}
+
+#[test]
 fn each_refusal_points_at_its_field() {
     let grpo = || step(&[5, 9], &[4, 7, 2, 8], Algorithm::Grpo.calls(8));
     let with = |place: usize, edit: fn(&mut Call)| {
@@ -223,6 +254,35 @@ fn each_refusal_points_at_its_field() {
         let refusal = figures(WINDOWED, &step).unwrap_err();
         assert_eq!((refusal.field, refusal.call), (field, call), "{refusal}");
     }
+}
+
+#[test]
+fn a_calls_name_hides_no_input_from_a_comparison() {
+    let saved = |mode| {
+        let mut scenario = scenario(WINDOWED);
+        scenario.settings.training.mode = mode;
+        let mut saved = Saved::new(scenario.clone(), &scenario.step(0).unwrap().figures);
+        (saved.view, saved.rl_step) =
+            (View::RlStep, Some(step(&[1], &[1], vec![Call::new("Training", CallKind::Train, 1)])));
+        saved
+    };
+    let (mut a, mut b) = (saved(Mode::Full), saved(Mode::Lora));
+    // A is compared in B's view, whichever it names.
+    a.view = View::Overview;
+    b.pinned = Some(Box::new(a.clone()));
+    assert_eq!(
+        Changes::of(&b)
+            .unwrap()
+            .unwrap()
+            .inputs
+            .iter()
+            .map(|one| &one.shown[1])
+            .collect::<Vec<_>>(),
+        ["LoRA"]
+    );
+    a.rl_step = None;
+    b.pinned = Some(Box::new(a));
+    assert!(Changes::of(&b).unwrap().unwrap().refused.is_some());
 }
 
 #[test]

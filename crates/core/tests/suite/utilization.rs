@@ -3,7 +3,7 @@
 use flopsheet_core::utilization::{
     Measurement, PublishedRun, Rate, RateUnit, Reported, Utilization,
 };
-use flopsheet_core::{Field, Model, Recompute, Result, Scenario, Settings};
+use flopsheet_core::{Choice, Convention, Field, Model, Recompute, Result, Scenario, Settings};
 
 use crate::listed;
 
@@ -92,6 +92,22 @@ fn an_a100s_peak_on_an_h100_explains_104_percent() {
     assert!((all.explanations[0].factor - 989.0 / 312.0).abs() < 1e-9);
     assert!(all.explanations.is_sorted_by_key(|one| (one.solved, one.causes.len())));
     assert_eq!(explained("32.8").agrees, Some(true));
+}
+
+#[test]
+fn a_named_tool_counts_in_its_own_way_whatever_else_is_wrong() {
+    // torchtitan counts 1.125 times the FLOPs here, so an A100's peak makes it log 117% and not 104%.
+    let first = |reported| {
+        let run = Measurement {
+            reported: Reported::read(reported).ok(),
+            tool: Convention::from_id("torchtitan"),
+            ..on_eight_h100(Rate::TokensPerSecond(50419.0))
+        };
+        llama(&run, 8192).unwrap().explanations[0].causes.join("+")
+    };
+    assert_eq!(first("117"), "peak:a100-40-pcie+convention:torchtitan");
+    assert!(first("104").contains("convention:torchtitan") && !first("104").contains("a100"));
+    assert_eq!(explained("0.328").explanations[0].causes, ["fraction"]);
 }
 
 #[test]
