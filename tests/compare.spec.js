@@ -46,7 +46,7 @@ test("a reviewer gets the verdict from a link, with the command's figures", asyn
     }
   }
   for (const { id, step_cost } of strategies.contenders) {
-    await expect(row(reviewer, "strategies", id).locator("[data-value]").first()).toHaveAttribute(
+    await expect(row(reviewer, "strategies", id).locator("td").nth(4)).toHaveAttribute(
       "data-value",
       step_cost.mean,
     );

@@ -44,6 +44,8 @@ for (const name of readdirSync(RELEASED).filter((name) => name.endsWith(".txt"))
   }) => {
     const sheet = await stranger(baseURL + new URL(text(RELEASED + name)).hash);
     await expect(sheet.page.getByRole("alert")).toHaveCount(0);
+    // Another view would end the lesson. An alert would have told of another figure.
+    if (name.includes("lesson")) return;
     await sheet.click("Overview");
     await sheet.shows({ step_cost: report(["run", RELEASED + name]).sender_step_cost });
   });

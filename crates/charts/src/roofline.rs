@@ -139,8 +139,17 @@ impl Chart for RooflineChart {
             plot.dot_mark(at, 4.5, if is_reached { Ink::Accent } else { Ink::Text }, mark);
             // A label moves down until it covers no other.
             let name = dot.name.to_lowercase();
-            let in_pixels =
-                |down: f64| (plot.across(at.0), (y.1 - at.1) / (y.1 - y.0) * frame.height + down);
+            // Beside the slope, it stands clear of it.
+            let aside = |down: f64| {
+                if at.0 < ridge {
+                    plot.extent_of(text_width(&name) / 2.0 - 4.0).copysign(down)
+                } else {
+                    0.0
+                }
+            };
+            let in_pixels = |down: f64| {
+                (plot.across(at.0 + aside(down)), (y.1 - at.1) / (y.1 - y.0) * frame.height + down)
+            };
             let covers = |one: Point, other: &Point| {
                 (one.0 - other.0).abs() < text_width("estimated") && (one.1 - other.1).abs() < 13.0
             };
@@ -152,15 +161,9 @@ impl Chart for RooflineChart {
                 .find(is_free)
                 .unwrap_or(41.0);
             labelled.push(in_pixels(down));
-            // Above the slope, it stands to the left of it.
-            let aside = if down < 0.0 && at.0 < ridge {
-                plot.extent_of(text_width(&name) / 2.0 - 4.0)
-            } else {
-                0.0
-            };
             plot.centred_label(
                 &name,
-                (at.0 - aside, at.1),
+                (at.0 + aside(down), at.1),
                 down,
                 if is_reached { Ink::Emphasis } else { Ink::Text },
             );

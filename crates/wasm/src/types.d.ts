@@ -234,6 +234,7 @@ export interface SavedReport extends Report {
   shown_step: number;
   sender_step_cost: Count | null;
   comparison?: Comparison;
+  comparison_refused?: string;
   utilization?: Utilization;
   rl_step?: RlStep;
   /** How it differs from a pinned scenario. */

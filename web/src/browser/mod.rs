@@ -28,3 +28,7 @@ pub(crate) fn select_all(root: &Element, selector: &str) -> Vec<Element> {
 pub(crate) fn matches_media(query: &str) -> bool {
     window().match_media(query).ok().flatten().is_some_and(|query| query.matches())
 }
+
+pub(crate) fn scroll_to_top() {
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+}

@@ -12,7 +12,7 @@ use yew::prelude::*;
 use self::copy::CopyButton;
 pub(crate) use self::notices::Notices;
 use self::undo::UndoButtons;
-use crate::browser::{focus, theme, window};
+use crate::browser::{focus, scroll_to_top, theme};
 use crate::engine::Engine;
 use crate::messages::Request;
 use crate::state::{editing, use_store};
@@ -34,8 +34,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     let fragment = store.link.as_ref().map(|link| link.fragment.clone());
     let current = if store.form.lesson.is_some() { View::Lessons } else { store.form.view };
     let tab = |&view: &View| {
-        let onclick = editing(&store, move |form, _| form.show(view))
-            .reform(|_| window().scroll_to_with_x_and_y(0.0, 0.0));
+        let onclick = editing(&store, move |form, _| form.show(view)).reform(|_| scroll_to_top());
         html! { <button aria-current={(view == current).then_some("page")} title={view.meaning()} {onclick}>{view.label()}</button> }
     };
     html! {

@@ -100,6 +100,8 @@ fn question(store: &Store, telling: &Telling, is_edited: bool, next: Callback<Mo
                     <button class="primary" onclick={next}>{"Next"}</button>
                     <span class="note">{"This is the real calculator: change any input, and the figures in the text follow."}</span>
                 </div>
+            } else {
+                <span class="note">{"Pick one, and the results below come into focus."}</span>
             }
         </>
     }

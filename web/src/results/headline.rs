@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::offer::offer;
 use super::tiles::tiles;
+use crate::browser::scroll_to_top;
 use crate::inputs::describe_training;
 use crate::messages::StepView;
 use crate::state::{Phase, Store, editing, use_store};
@@ -43,6 +44,8 @@ pub(crate) fn Headline() -> Html {
         }
         caveats.clear();
     }
+    // The card that this opens is above the button.
+    let pin = editing(&store, |form, ()| form.pin()).reform(|_| scroll_to_top());
     html! {
         <section class="headline" aria-label="Finding">
             <p class="context">
@@ -56,7 +59,7 @@ pub(crate) fn Headline() -> Html {
                 }
                 <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
                 if store.form.pinned.is_none() && store.form.lesson.is_none() && store.phase != Phase::Broken {
-                    <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={editing(&store, |form, _| form.pin())}>
+                    <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={pin}>
                         {icon(Icon::Pin)}{"Pin as A"}
                     </button>
                 }

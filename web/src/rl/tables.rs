@@ -46,7 +46,7 @@ pub(super) fn phases(step: &RlFigures) -> Html {
     html! {
         <div class="panel">
             {heading("What generation does", &format!("{most} {} of its bytes", percent(share.share_of(load.bytes()))), Html::default())}
-            {table("Generation", "", &[], &head, rows)}
+            {table("Generation", "phases", &[], &head, rows)}
             <p class="note">{format!("A generated token takes {} and {} on average, its share of prefill included.", flops(work), bytes(traffic))}</p>
         </div>
     }

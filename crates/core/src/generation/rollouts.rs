@@ -4,6 +4,7 @@ use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
 
 /// Each prompt owns the next `samples` responses.
+#[derive(Clone)]
 pub(crate) struct Rollouts {
     pub(crate) prompts: Vec<u32>,
     pub(crate) responses: Vec<u32>,

@@ -17,6 +17,9 @@ pub struct SavedReport {
     sender_step_cost: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<Comparison>,
+    /// Why the Compare view's questions have no answer. The plan stands without one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparison_refused: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     utilization: Option<Utilization>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,15 +30,19 @@ pub struct SavedReport {
 
 impl SavedReport {
     /// # Errors
-    /// When any part of `saved` is refused.
+    /// When its plan, its run or its RL step is refused.
     #[inline(never)]
     pub fn of(saved: &Saved) -> Result<Self> {
         let scenario = &saved.scenario;
-        let compare = || scenario.compare(&saved.questions, Part::ALL);
+        let comparison =
+            (saved.view == View::Compare).then(|| scenario.compare(&saved.questions, Part::ALL));
         Ok(Self {
             shown_step: scenario.step(saved.step)?.figures.index,
             sender_step_cost: saved.step_cost,
-            comparison: (saved.view == View::Compare).then(compare).transpose()?,
+            comparison_refused: comparison
+                .as_ref()
+                .and_then(|outcome| Some(outcome.as_ref().err()?.to_string())),
+            comparison: comparison.and_then(Result::ok),
             utilization: saved.run.as_ref().map(|run| run.utilization(scenario)).transpose()?,
             rl_step: saved.rl_step.as_ref().map(|step| step.figures(scenario)).transpose()?,
             changes: Changes::of(saved)?,

@@ -127,6 +127,7 @@ impl RlStep {
             limits.map(|limit| limit * f64::from(call.gpus)),
         );
         let input = match (call.kind, &call.lengths) {
+            (CallKind::Generate, None) => Input::Rollouts(rollouts.clone()),
             (CallKind::Generate, own) => {
                 Input::Rollouts(self.rollouts(own.as_ref(), scenario.settings.seed)?)
             }

@@ -1,7 +1,7 @@
 //! B beside A, and Markdown.
 
-use flopsheet_core::review::Changes;
-use flopsheet_core::{Model, Saved, Scenario, Settings, edit_config};
+use flopsheet_core::review::{Changes, SavedReport};
+use flopsheet_core::{BalanceBy, Model, Saved, Scenario, Settings, View, edit_config};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::listed;
@@ -78,6 +78,15 @@ fn one_link_holds_both_and_their_shared_lengths_once() {
 
     let nested = beside(beside(saved(&[1], 1), saved(&[1], 2)), saved(&[1], 3));
     assert!(Saved::open(nested.to_file()).unwrap_err().problem.contains("cannot pin another"));
+}
+
+#[test]
+fn a_question_with_no_answer_leaves_the_plan_in_the_report() {
+    let mut one = saved(&[3000, 1000], 2);
+    (one.view, one.questions.proxy) = (View::Compare, BalanceBy::Custom);
+    let report: serde_json::Value =
+        serde_json::from_str(&SavedReport::of(&one).unwrap().to_json()).unwrap();
+    assert!(report["steps"][0]["step_cost"] == 3000 && report["comparison_refused"].is_string());
 }
 
 #[test]
