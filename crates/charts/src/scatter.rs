@@ -66,7 +66,15 @@ impl Chart for Scatter {
                 Mark { number, is: dot.name.clone(), lights: dot.name.clone(), ..Mark::default() };
             plot.dot_mark(dot.at, if dot.label.is_some() { 4.5 } else { 2.8 }, dot.ink, mark);
             if let Some(label) = dot.label {
-                plot.label(label, dot.at, (0.0, -12.0), HPos::Center, Ink::Emphasis);
+                // Two such dots may be close, so one name stands beside its dot and the other above.
+                let is_first = self.dots[..number].iter().all(|other| other.label.is_none());
+                plot.label(
+                    label,
+                    dot.at,
+                    if is_first { (11.0, 0.0) } else { (0.0, -12.0) },
+                    HPos::Center,
+                    Ink::Emphasis,
+                );
             }
         }
         plot.finish()

@@ -37,6 +37,15 @@ pub fn flops(value: f64) -> String {
     scaled(value, &units)
 }
 
+/// FLOPs in the unit that [`flops`] gives `largest`, for a column that names that unit once.
+pub fn flops_beside(value: f64, largest: f64) -> String {
+    let thousands = libm::floor(libm::log10((largest / 0.9995).max(1.0)) / 3.0);
+    match value / libm::pow(1000.0, thousands) {
+        scaled @ 0.9995.. => three_digits(scaled),
+        scaled => amount(scaled),
+    }
+}
+
 /// `2 bytes`, `3.93 GB`.
 pub fn bytes(value: f64) -> String {
     scaled(
@@ -164,6 +173,7 @@ mod tests {
     fn rounding_carries_into_the_next_unit() {
         assert_eq!(flops(999.4e12), "999 TFLOP");
         assert_eq!(flops(999.6e12), "1.00 PFLOP");
+        assert_eq!([942e12, 1.06e15].map(|one| flops_beside(one, 999.6e12)), ["0.942", "1.06"]);
         assert_eq!(compact(99_960.0), "100k");
         assert_eq!(compact(512.0), "512");
         assert_eq!(compact(8_030_261_248.0), "8.03B");

@@ -1,8 +1,8 @@
 //! Every strategy on the same steps. A row opens its timeline.
 
 use flopsheet_charts::Value;
-use flopsheet_core::display::counted;
-use flopsheet_core::{BalanceBy, Choice, Contender, Part, Standings};
+use flopsheet_core::display::{counted, flops, flops_beside};
+use flopsheet_core::{BalanceBy, Choice, Contender, Part, ScoreBy, Standings};
 use yew::prelude::*;
 
 use super::{Card, findings};
@@ -33,10 +33,12 @@ pub(super) fn card(store: &Store) -> Html {
     let standings =
         findings(store, Part::Strategies).and_then(|compared| compared.strategies.as_ref());
     let body = standings.map(|standings| {
-        let unit = standings.scored_by.show(standings.contenders.iter().map(|one| one.step_cost.mean).max().unwrap_or_default().to_f64());
-        let unit = unit.split_once(' ').map_or("", |(_, unit)| unit);
-        let groups = [(String::new(), 1), ("Ranks idle".into(), 3), (format!("Critical path, {unit}"), 3), ("Micro-batches".into(), 2), (String::new(), 1)];
-        let rows = standings.contenders.iter().flat_map(|one| [row(store, standings, one, unit), opened(store, one).into()]).collect();
+        let largest = standings.contenders.iter().map(|one| one.step_cost.mean).max().unwrap_or_default().to_f64();
+        // Times keep their own units, which are not powers of a thousand.
+        let largest = (standings.scored_by != ScoreBy::Time).then_some(largest);
+        let unit = largest.and_then(|largest| Some(format!(", {}", flops(largest).split_once(' ')?.1))).unwrap_or_default();
+        let groups = [(String::new(), 1), ("Ranks idle".into(), 3), (format!("Critical path{unit}"), 3), ("Micro-batches".into(), 2), (String::new(), 1)];
+        let rows = standings.contenders.iter().flat_map(|one| [row(store, standings, one, largest), opened(store, one).into()]).collect();
         html! {
             <>
                 {table::table("Strategies", "standings", &groups, &HEAD, rows)}
@@ -66,7 +68,7 @@ fn is_in_use(store: &Store, one: &Contender) -> bool {
     one.strategy == Some(chosen.strategy).filter(|_| !chosen.pack_first)
 }
 
-fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Row {
+fn row(store: &Store, standings: &Standings, one: &Contender, largest: Option<f64>) -> Row {
     let (idle, cost, id) = (one.idle_share.get(standings.sync), &one.step_cost, one.id.clone());
     let is_open = store.form.timeline.as_ref() == Some(&id);
     let most = standings
@@ -85,12 +87,8 @@ fn row(store: &Store, standings: &Standings, one: &Contender, unit: &str) -> Row
             exact: Some(cost.to_string()),
             ..Value::cost(standings.scored_by, cost.to_f64())
         };
-        let number = value
-            .shown
-            .strip_suffix(unit)
-            .filter(|number| number.ends_with(' '))
-            .unwrap_or(&value.shown)
-            .to_owned();
+        let number =
+            largest.map_or(value.shown.clone(), |largest| flops_beside(cost.to_f64(), largest));
         cells.push(cell(class, value.shown_as(number)));
     }
     cells.extend([cell("", Value::amount(one.micro_batches)), cell("", Value::share(one.fill))]);

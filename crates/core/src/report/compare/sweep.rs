@@ -163,7 +163,8 @@ impl Sweep {
         let (decided, flips): (Vec<_>, _) = (self.decided(sync).collect(), self.flips(sync));
         match (&flips[..], &decided[..]) {
             (&[[from, to]], _) => format!("flips between {} and {}", binary(from), binary(to)),
-            ([_, _, ..], _) => format!("flips {} times", flips.len()),
+            ([_, _], _) => "flips twice".into(),
+            ([_, _, _, ..], _) => format!("flips {} times", flips.len()),
             (_, []) => "no clear verdict".into(),
             (_, [(_, judgement), ..]) if decided.len() == self.points.len() => {
                 format!("{} throughout", judgement.label())
