@@ -4,7 +4,6 @@ use super::figures::Figure;
 use super::{Case, Convention, Figures, Symbols};
 use crate::error::Result;
 use crate::generation::{Load, Serving};
-use crate::utilization::Precision;
 use crate::{Component, Count};
 
 pub(super) const EXACT: Convention = Convention {
@@ -43,7 +42,7 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
 
 fn generate(case: &Case, model: &Symbols, figures: &mut Figures) -> Result<()> {
     let (serving, rollouts, engines) =
-        (Serving::new(&model.model, Precision::Bf16.bytes())?, case.rollouts()?, case.engines()?);
+        (Serving::new(&model.model, Serving::SIXTEEN_BITS)?, case.rollouts()?, case.engines()?);
     let prefill: Load = rollouts.dealt_to(engines).map(|own| serving.prefill(&own)).sum();
     let decode: Load =
         rollouts.dealt_to(engines).map(|own| serving.decode(&own, 0..u32::MAX)).sum();

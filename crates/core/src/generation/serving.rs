@@ -68,6 +68,9 @@ struct Routed {
 }
 
 impl Serving {
+    /// The usual bytes of a weight, and of a cached value.
+    pub(crate) const SIXTEEN_BITS: [u8; 2] = [2, 2];
+
     /// `bytes` are those of one weight, and of one cached value.
     pub(crate) fn new(model: &Model, bytes: [u8; 2]) -> Result<Self> {
         let refuse = |problem| Error::new(Field::Model, problem, "Give the config of a decoder.");

@@ -17,7 +17,6 @@ pub use self::presets::Algorithm;
 pub use self::step::{Call, CallKind, RlStep};
 pub use crate::generation::Load;
 use crate::generation::Serving;
-use crate::utilization::Precision;
 use crate::{Count, Model, Result};
 
 /// What one more token adds to the cache of `model`, at 16 bits a value.
@@ -25,5 +24,5 @@ use crate::{Count, Model, Result};
 /// # Errors
 /// When the model cannot generate.
 pub fn cache_bytes_per_token(model: &Model) -> Result<Count> {
-    Ok(Serving::new(model, Precision::Bf16.bytes())?.cache_bytes_per_token())
+    Ok(Serving::new(model, Serving::SIXTEEN_BITS)?.cache_bytes_per_token())
 }
