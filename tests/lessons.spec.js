@@ -65,6 +65,7 @@ for (const [title, steps] of Object.entries(LESSONS)) {
       ).toBeVisible();
       await sheet.click("Next");
     }
+    await expect(page.locator(".inputs")).toHaveAttribute("inert");
     await sheet.button("Try it on your own data").click();
     await expect(sheet.field("Model config")).toBeFocused();
     await sheet.click("Overview");
@@ -96,6 +97,18 @@ test("the reader's own scenario outlasts a lesson that is reloaded", async ({ sh
   await start(sheet, "Where the FLOPs go");
   await page.reload();
   await sheet.click("Leave the lesson");
+  await sheet.click("Overview");
+  await expect(sheet.field("Ranks")).toHaveValue("5");
+});
+
+test("it also outlasts a link to the list of lessons", async ({ sheet, page }) => {
+  await sheet.click("Lessons");
+  const list = page.url();
+  await sheet.click("Overview");
+  await sheet.fill({ Ranks: 5 });
+  await page.goto("about:blank");
+  await sheet.open(list);
+  await sheet.click("Where the FLOPs go");
   await sheet.click("Overview");
   await expect(sheet.field("Ranks")).toHaveValue("5");
 });

@@ -50,10 +50,12 @@ test("the longest response holds its engine back", async ({ sheet }) => {
   );
 });
 
-test("two pasted lists need no other setting", async ({ sheet }) => {
+test("two pasted lists need no other setting, even after a reload", async ({ sheet, page }) => {
+  await page.reload();
+  await sheet.settled();
   await sheet.fill({
     "Prompt lengths": "100, 200, 300",
-    "Response lengths": "[[5, 6], [7, 8], [9, 10]]",
+    "Response lengths": "[5, 6, 7, 8, 9, 10]",
   });
   await expect(sheet.page.locator(".detail")).toContainText("6 responses to 3 prompts");
   await expect(sheet.field("Samples a prompt")).toHaveAttribute("placeholder", "2");

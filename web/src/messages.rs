@@ -25,7 +25,7 @@ pub(crate) struct Numbered<T>(pub(crate) u32, pub(crate) T);
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Request {
     Evaluate(Rc<Form>),
-    /// A link or a scenario file. If it is a lesson's, the fragment of the user's own is opened too.
+    /// A link or a scenario file. If it opens on the lessons, the fragment of the user's own is opened too.
     Open(#[serde(with = "crate::wire::blob")] Blob, Option<String>),
     /// A file, from the last scenario that could be evaluated. This does not stop other work.
     Save(Export),

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use crate::header::Notices;
 use crate::inputs::Inputs;
+use crate::lessons::Staging;
 use crate::results::{Charts, Headline};
 use crate::state::{Phase, Store, use_store};
 use crate::{compare, lessons, review, rl, utilization};
@@ -27,10 +28,10 @@ pub(crate) fn Page() -> Html {
             </main>
         };
     }
-    let (shows, is_veiled) = match &store.form.lesson {
+    let Staging { shows, veils_results, veils_inputs } = match &store.form.lesson {
         Some(place) if has_code => lessons::staging(place, store.guess),
-        Some(_) => (Some(""), true),
-        None => (None, false),
+        Some(_) => Staging { shows: Some(""), ..Staging::default() },
+        None => Staging::default(),
     };
     let [above, cards] =
         if has_code && store.needs_later_code() { later_parts(&store) } else { Default::default() };
@@ -39,10 +40,10 @@ pub(crate) fn Page() -> Html {
             <div class="lead">
                 <Notices />
                 {above}
-                <div class="finding" inert={is_veiled}><Headline /></div>
+                <div class="finding" inert={veils_results}><Headline /></div>
             </div>
-            <Inputs />
-            <div class="cards" inert={is_veiled}>
+            <Inputs is_veiled={veils_inputs} />
+            <div class="cards" inert={veils_results}>
                 if view == View::Overview {
                     <Charts />
                 }

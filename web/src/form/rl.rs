@@ -111,7 +111,7 @@ fn config_text(model: &Model) -> String {
 impl Form {
     #[inline(never)]
     pub(crate) fn set_rl_step(&mut self, step: &RlStep) {
-        let accelerator = &step.accelerator;
+        let (accelerator, (prompts, samples)) = (&step.accelerator, step.sizes_to_give());
         let listed = accelerator.listed().and_then(|device| device.bandwidth());
         self.set_accelerator(accelerator, [Field::RlDevice, Field::RlPrecision, Field::RlPeak]);
         self.typed.extend([
@@ -119,8 +119,8 @@ impl Form {
                 Field::Bandwidth,
                 text_or_empty(step.bandwidth_gb_s.filter(|&own| Some(own) != listed)),
             ),
-            (Field::PromptsPerStep, text_or_empty(step.prompts_per_step)),
-            (Field::SamplesPerPrompt, step.samples_per_prompt.to_string()),
+            (Field::PromptsPerStep, text_or_empty(prompts)),
+            (Field::SamplesPerPrompt, text_or_empty(samples)),
             (Field::RlPercentOfPeak, step.percent_of_peak.to_string()),
             (Field::PercentOfRoofline, step.percent_of_roofline.to_string()),
         ]);

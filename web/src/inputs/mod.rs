@@ -23,8 +23,13 @@ use crate::form::{is_of_rl_step, is_of_run};
 use crate::state::{Store, use_store};
 use crate::{rl, utilization};
 
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    pub(crate) is_veiled: bool,
+}
+
 #[component]
-pub(crate) fn Inputs() -> Html {
+pub(crate) fn Inputs(&Props { is_veiled }: &Props) -> Html {
     let store = use_store();
     let view = store.form.view;
     // A refusal must stay in sight, even in a field that the view does not use.
@@ -36,7 +41,7 @@ pub(crate) fn Inputs() -> Html {
     let shows_all = !matches!(view, View::Utilization | View::RlStep)
         || store.errors.iter().any(|error| is_elsewhere(error.field));
     html! {
-        <section class="inputs" aria-label="Inputs">
+        <section class="inputs" aria-label="Inputs" inert={is_veiled}>
             <model::ModelInput />
             {match view {
                 _ if store.awaits_code() => Html::default(),

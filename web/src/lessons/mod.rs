@@ -71,22 +71,35 @@ pub(crate) fn form_at(place: &LessonPlace) -> Option<Form> {
     Some(form)
 }
 
-/// Which results the page should show, and whether they wait for the reader's prediction.
+/// What the page shows around a step.
+#[derive(Default)]
+pub(crate) struct Staging {
+    /// As in [`Step`]. None shows everything.
+    pub(crate) shows: Option<&'static str>,
+    /// Until the reader has predicted them.
+    pub(crate) veils_results: bool,
+    /// On the last page, where whatever was pasted would be left behind with the lesson.
+    pub(crate) veils_inputs: bool,
+}
+
 #[inline(never)]
-pub(crate) fn staging(place: &LessonPlace, guess: Option<usize>) -> (Option<&'static str>, bool) {
-    let Some((_, lesson)) = find(place) else { return (None, false) };
+pub(crate) fn staging(place: &LessonPlace, guess: Option<usize>) -> Staging {
+    let Some((_, lesson)) = find(place) else { return Staging::default() };
     let step = lesson.steps.get(place.step as usize);
-    (step.or(lesson.steps.last()).map(|step| step.shows), step.is_some() && guess.is_none())
+    Staging {
+        shows: step.or(lesson.steps.last()).map(|step| step.shows),
+        veils_results: step.is_some() && guess.is_none(),
+        veils_inputs: step.is_none(),
+    }
 }
 
 impl Lesson {
     /// The user's own scenario is put aside until they leave.
     fn open(&self, step: usize, form: &mut Form) {
-        let own = if form.lesson.is_some() {
-            form.before_lesson.take()
-        } else {
-            Some(Rc::new(form.clone()))
-        };
+        let own = form
+            .before_lesson
+            .take()
+            .or_else(|| form.lesson.is_none().then(|| Rc::new(form.clone())));
         *form = Form::default();
         self.steps.iter().take(step.saturating_add(1)).for_each(|step| (step.set_up)(form));
         (form.lesson, form.before_lesson) =

@@ -29,7 +29,7 @@ pub(crate) fn Panel() -> Html {
     let told = store.told.as_ref().and_then(|told| told.open()).filter(|told| told.place == *place);
     let is_edited = told.is_some_and(|told| told.is_edited);
     let body = match told.and_then(|told| told.telling.as_ref()) {
-        _ if step == last => ending(&store, number, lesson, is_edited),
+        _ if step == last => ending(&store, number, lesson),
         Some(Ok(telling)) => question(&store, telling, is_edited, go(&store, lesson, step + 1)),
         Some(Err(refusal)) => html! { <p class="fault" role="alert">{refusal.to_string()}</p> },
         None => html! { <p class="note">{"Working…"}</p> },
@@ -107,15 +107,9 @@ fn question(store: &Store, telling: &Telling, is_edited: bool, next: Callback<Mo
     }
 }
 
-fn ending(store: &Store, number: usize, lesson: &'static Lesson, is_edited: bool) -> Html {
-    let own_data = editing(store, move |form, ()| {
-        // They have begun to paste it already.
-        if is_edited {
-            form.before_lesson = None;
-        }
-        form.show(lesson.own_view);
-    });
-    let own_data = own_data.reform(|_| focus::move_to("Model"));
+fn ending(store: &Store, number: usize, lesson: &'static Lesson) -> Html {
+    let own_data = editing(store, move |form, ()| form.show(lesson.own_view))
+        .reform(|_| focus::move_to("Model"));
     html! {
         <>
             <p>{terms(lesson.takeaway)}</p>

@@ -1,7 +1,7 @@
 //! Generation's work and bytes, and each call beside what other tools would log.
 
 use flopsheet_charts::Value;
-use flopsheet_core::display::{bytes, duration, flops, percent, points};
+use flopsheet_core::display::{bytes, flops, percent, points};
 use flopsheet_core::rl::{CallFigures, Load, RlFigures};
 use yew::prelude::*;
 
@@ -60,10 +60,7 @@ pub(super) fn logged(step: &RlFigures) -> Html {
         })
     };
     let one = |call: &CallFigures| {
-        let (logged, time) = (
-            call.logged.as_ref(),
-            format!("{}{}", if call.measured { "" } else { "≈ " }, duration(call.seconds)),
-        );
+        let logged = call.logged.as_ref();
         let open = logged.and_then(|logged| logged.open_instruct.as_ref());
         let work = [
             Some(call.flops),
@@ -82,19 +79,17 @@ pub(super) fn logged(step: &RlFigures) -> Html {
         cells.extend(work.map(|work| work.map_or_else(none, |work| cell("", Value::flops(work)))));
         cells.push(cell(
             if call.is_impossible() { "fault" } else { "" },
-            Value::seconds(call.seconds).shown_as(time),
+            Value::seconds(call.seconds),
         ));
+        cells.push(cell("quiet", if call.measured { "measured" } else { "estimate" }));
         cells.push(cell("", Value::seconds(call.least_seconds)));
         row(&call.name, false, cell("", call.name.as_str()), cells, None)
     };
-    let groups = [("MBU", 2), ("MFU", 2), ("FLOPs", 3), ("Time", 2)]
+    let groups = [("MBU", 2), ("MFU", 2), ("FLOPs", 3), ("Time", 3)]
         .map(|(name, span)| (name.to_owned(), span));
     let both = [("ours", ""), ("open-instruct", "")];
-    let last = [
-        ("AReaL", ""),
-        ("taken", "Measured, or estimated."),
-        ("least", "With the GPUs at their limits."),
-    ];
+    let last =
+        [("AReaL", ""), ("taken", ""), ("source", ""), ("least", "With the GPUs at their limits.")];
     let head = [&[("Call", "")][..], &both, &both, &both, &last].concat();
     let actor =
         step.actor().and_then(|call| Some((call, call.logged.as_ref()?.open_instruct.as_ref()?)));

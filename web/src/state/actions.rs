@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Error, Field, Formula};
+use flopsheet_core::{Error, Field, Formula, View};
 use yew::prelude::*;
 
 use super::{Notice, Phase, Shown, State, Store};
@@ -42,7 +42,7 @@ impl State {
 
     fn open(&mut self, Opened { mut form, discrepancy, own }: Opened) {
         let is_first = self.revision == 0;
-        if form.lesson.is_some() {
+        if form.lesson.is_some() || (form.view == View::Lessons && (own.is_some() || !is_first)) {
             let own = if is_first { own } else { self.form.before_lesson.clone() };
             Rc::make_mut(&mut form).before_lesson = own.or(Some(self.form.clone()));
         }

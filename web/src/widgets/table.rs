@@ -117,7 +117,7 @@ pub(crate) fn grouped_table(
             .filter(|values| !values.is_empty())
             .collect(),
     };
-    let file = name.to_lowercase().replace(' ', "-") + ".csv";
+    let file = name.to_lowercase().replace(',', "").replace(' ', "-") + ".csv";
     let label = format!("Save {file}");
     html! {
         <div class="exportable">

@@ -9,7 +9,7 @@ use flopsheet_core::{Error, Field, Lengths, Model, Result, Saved, View, read_num
 
 use super::job::Job;
 use super::reading;
-use crate::form::{CallForm, Form, LengthsInput, PastedLengths, read_real};
+use crate::form::{CallForm, Form, read_real};
 use crate::messages::RlView;
 use crate::wire::Sealed;
 
@@ -46,7 +46,7 @@ async fn read(form: &Form, job: Job) -> Result<RlStep> {
     let responses = match form.rl.responses.is_blank() {
         true => None,
         false => Some(
-            reading::uncached_lengths(&ungrouped(&form.rl.responses), job)
+            reading::uncached_lengths(&form.rl.responses, job)
                 .await
                 .map_err(at(Field::Responses))?,
         ),
@@ -104,7 +104,7 @@ fn call(form: &CallForm) -> Result<Call> {
     })
 }
 
-/// In seconds, or in any unit that the page itself shows.
+/// In seconds, unless it names another unit.
 fn read_seconds(text: &str) -> Result<f64> {
     let units = [("ms", 1e-3), ("min", 60.0), ("s", 1.0), ("h", 3600.0)];
     let (number, unit) = units
@@ -112,25 +112,6 @@ fn read_seconds(text: &str) -> Result<f64> {
         .find_map(|(name, unit)| Some((text.strip_suffix(name)?, unit)))
         .unwrap_or((text, 1.0));
     Ok(read_real(number, Field::CallSeconds)? * unit)
-}
-
-/// A list of equally long lists, one for each prompt, as one list. Anything else stays as it is.
-fn ungrouped(pasted: &PastedLengths) -> PastedLengths {
-    let LengthsInput::Text(text) = &pasted.input else { return pasted.clone() };
-    let bare: String = text.split_whitespace().collect();
-    let groups: Vec<&str> = bare
-        .strip_prefix("[[")
-        .and_then(|rest| rest.strip_suffix("]]"))
-        .map_or(Vec::new(), |all| all.split("],[").collect());
-    match groups.first().map(|first| first.split(',').count()) {
-        Some(size)
-            if text.contains(',')
-                && groups.iter().all(|group| group.split(',').count() == size) =>
-        {
-            PastedLengths::of_text("", &format!("[{}]", groups.join(", ")))
-        }
-        _ => pasted.clone(),
-    }
 }
 
 fn describe(lengths: &Lengths) -> String {

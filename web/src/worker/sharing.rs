@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Field, Result, Saved};
+use flopsheet_core::{Field, Result, Saved, View};
 use web_sys::Blob;
 
 use crate::browser::files;
@@ -39,7 +39,9 @@ pub(super) async fn open(blob: &Blob, own: Option<String>) -> Result<Opened> {
     let saved = Saved::open(files::bytes(blob, Field::Link).await?)?;
     let discrepancy =
         saved.scenario.step(saved.step).ok().and_then(|step| saved.discrepancy(&step.figures));
-    let own = own.filter(|_| saved.lesson.is_some()).and_then(|own| Saved::open(own).ok());
+    let own = own
+        .filter(|_| saved.lesson.is_some() || saved.view == View::Lessons)
+        .and_then(|own| Saved::open(own).ok());
     Ok(Opened {
         form: Rc::new(Form::of(&saved)),
         discrepancy,

@@ -48,6 +48,20 @@ impl RlStep {
         self
     }
 
+    /// What to give [`Self::sized`] for it to keep these sizes: nothing, where the lengths suggest them.
+    pub fn sizes_to_give(&self) -> (Option<u32>, Option<u32>) {
+        let sizes = |step: &Self| {
+            (step.prompts_per_step.map_or(step.prompts_given(), u64::from), step.samples_per_prompt)
+        };
+        let (prompts, samples) = (u32::try_from(sizes(self).0).ok(), Some(self.samples_per_prompt));
+        let keeps =
+            |&(prompts, samples): &_| sizes(&self.clone().sized(prompts, samples)) == sizes(self);
+        [(None, None), (None, samples), (prompts, None)]
+            .into_iter()
+            .find(keeps)
+            .unwrap_or((prompts, samples))
+    }
+
     /// A table with both columns has a row for each response, so each prompt comes several times.
     fn prompts_given(&self) -> u64 {
         let (table, samples) = (&self.prompts.table, self.samples_per_prompt.max(1).into());

@@ -216,6 +216,24 @@ fn sizes_that_are_not_given_follow_the_lengths() {
 }
 
 #[test]
+fn only_sizes_that_the_lengths_do_not_suggest_need_giving() {
+    let needed = |prompts_per_step, samples_per_prompt| {
+        RlStep {
+            prompts: lengths("fixed 5 sequences=5000"),
+            responses: Some(lengths("fixed 4")),
+            prompts_per_step,
+            samples_per_prompt,
+            ..step(&[1], &[1], Vec::new())
+        }
+        .sizes_to_give()
+    };
+    assert_eq!(
+        [needed(Some(64), 8), needed(Some(64), 2), needed(None, 8)],
+        [(None, None), (None, Some(2)), (Some(5000), None)]
+    );
+}
+
+#[test]
 fn each_refusal_points_at_its_field() {
     let grpo = || step(&[5, 9], &[4, 7, 2, 8], Algorithm::Grpo.calls(8));
     let with = |place: usize, edit: fn(&mut Call)| {
