@@ -131,7 +131,7 @@ impl Bins {
             ("Sequences", Value::count(sequences)),
             ("Tokens", Value::count(tokens)),
             ("Full", Value::share(tokens as f64 / f64::from(self.capacity))),
-            ("Cost", Value::cost(self.scored_by, row.cost)),
+            ("Cost", crate::value::cost(self.scored_by, row.cost)),
         ];
         Detail { heading: row.name(), facts }
     }
@@ -324,10 +324,10 @@ impl Chart for BinsChart {
         if segment.diffusion > 0 {
             facts.push(("Diffusion tokens", Value::count(segment.diffusion)));
         }
-        facts.push(("Cost", Value::cost(self.0.scored_by, segment.cost)));
+        facts.push(("Cost", crate::value::cost(self.0.scored_by, segment.cost)));
         facts.push((
             "Cost a token",
-            Value::cost(self.0.scored_by, segment.cost / segment.tokens as f64),
+            crate::value::cost(self.0.scored_by, segment.cost / segment.tokens as f64),
         ));
         facts.push(("Bin", row.name().into()));
         let heading = match segment.sequences {

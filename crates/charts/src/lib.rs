@@ -31,6 +31,7 @@ pub use bars::BarsChart;
 pub use bins::{Bins, BinsChart, Measure};
 pub use engines::EnginesChart;
 pub use flops::FlopsChart;
+pub use flopsheet_core::markup::Value;
 pub use histogram::HistogramChart;
 pub use layers::LayersChart;
 pub use placement::{PlacementChart, Placements};
@@ -41,7 +42,6 @@ pub use standalone::standalone;
 pub use steps::StepsChart;
 pub use sweep::SweepChart;
 pub use table::{Detail, Table};
-pub use value::Value;
 pub use views::of_view;
 
 /// A drawing, and the same data in words.

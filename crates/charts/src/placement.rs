@@ -166,7 +166,7 @@ impl Chart for PlacementChart {
         let one = self.0.sequences.get(mark)?;
         let facts = vec![
             ("Tokens", Value::count(one.tokens)),
-            ("Cost", Value::cost(self.0.scored_by, one.cost)),
+            ("Cost", crate::value::cost(self.0.scored_by, one.cost)),
             ("Bin", Value::count(one.bin as u64 + 1)),
         ];
         Some(Detail { heading: format!("Move {}", mark + 1), facts })

@@ -36,7 +36,7 @@ impl Scatter {
                     ("Sequences", Value::count(bin.sequences)),
                     ("Tokens", Value::count(bin.tokens)),
                     ("By the proxy", Value::amount(bin.proxy)),
-                    ("Cost", Value::cost(scored_by, bin.cost.to_f64())),
+                    ("Cost", crate::value::cost(scored_by, bin.cost.to_f64())),
                 ],
             },
         };

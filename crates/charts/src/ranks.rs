@@ -142,7 +142,7 @@ impl RanksChart {
         let facts = vec![
             ("Sequences", sum(|block| block.sequences)),
             ("Tokens", sum(|block| block.tokens)),
-            ("Cost", Value::cost(self.scored_by, row.work)),
+            ("Cost", crate::value::cost(self.scored_by, row.work)),
             ("Idle", Value::share(row.idle)),
         ];
         Detail { heading: format!("Rank {}", row.rank), facts }
@@ -274,7 +274,7 @@ impl Chart for RanksChart {
                 vec![("Sequences", Value::count(sequences)), ("Tokens", Value::count(block.tokens))]
             }
         };
-        facts.push(("Cost", Value::cost(self.scored_by, block.cost)));
+        facts.push(("Cost", crate::value::cost(self.scored_by, block.cost)));
         facts.push(("Of the step", Value::share(block.cost / self.step_cost)));
         Some(Detail { heading, facts })
     }

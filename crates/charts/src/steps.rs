@@ -140,8 +140,8 @@ impl Chart for StepsChart {
         let planned = |figure: Value| if bar.refused { "none".into() } else { figure };
         let mut facts = vec![
             ("Idle", planned(Value::share(bar.idle))),
-            ("Critical path", planned(Value::cost(self.scored_by, bar.cost))),
-            ("Lower bound", Value::cost(self.scored_by, bar.lower_bound)),
+            ("Critical path", planned(crate::value::cost(self.scored_by, bar.cost))),
+            ("Lower bound", crate::value::cost(self.scored_by, bar.lower_bound)),
         ];
         if self.bars.iter().any(|bar| !bar.faults.is_empty()) {
             facts.push((

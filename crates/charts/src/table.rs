@@ -36,7 +36,8 @@ impl Table {
     /// mark tells Excel that it is UTF-8.
     pub fn to_csv(&self) -> String {
         let heading = |(place, name): (usize, &String)| {
-            let mut units = self.rows.iter().filter_map(|row| row.get(place)).map(|cell| cell.unit);
+            let mut units =
+                self.rows.iter().filter_map(|row| row.get(place)).map(|cell| &cell.unit);
             text(
                 &units
                     .find(|unit| !unit.is_empty())

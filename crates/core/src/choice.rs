@@ -37,7 +37,7 @@ macro_rules! choice {
             $(#[doc = $meaning] #[serde(rename = $id)] $(#[$marker])* $variant,)+
         }
 
-        impl $crate::Choice for $name {
+        impl $crate::choice::Choice for $name {
             const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             fn id(self) -> &'static str {
@@ -60,7 +60,7 @@ pub(crate) use choice;
 /// Makes a struct with `id`, `label` and `meaning` a [`Choice`] among `$all`, known only by its id.
 macro_rules! registered {
     ($name:ident, $all:ident, $noun:literal) => {
-        impl $crate::Choice for $name {
+        impl $crate::choice::Choice for $name {
             const ALL: &'static [Self] = $all;
 
             fn id(self) -> &'static str {
@@ -115,7 +115,7 @@ macro_rules! registered {
             ) -> std::result::Result<Self, D::Error> {
                 let id = <String as serde::Deserialize>::deserialize(deserializer)?;
                 let unknown = || serde::de::Error::custom(format!("unknown {} `{id}`", $noun));
-                <Self as $crate::Choice>::from_id(&id).ok_or_else(unknown)
+                <Self as $crate::choice::Choice>::from_id(&id).ok_or_else(unknown)
             }
         }
     };

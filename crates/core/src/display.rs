@@ -2,7 +2,7 @@
 //!
 //! The wording is for people and may change; the figures in reports are for programs.
 
-use crate::Count;
+use crate::count::Count;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: impl Into<Count>) -> String {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Count;
+use crate::count::Count;
 use crate::display::grouped;
 
 /// How one figure comes about, with this scenario's numbers filled in.

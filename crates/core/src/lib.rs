@@ -11,22 +11,25 @@ mod cost;
 mod count;
 pub mod display;
 mod error;
+mod evaluation;
 mod formula;
 mod generation;
+mod job;
 mod lengths;
 mod limits;
 mod literal;
+#[doc(hidden)]
+pub mod markup;
 mod model;
 mod number;
 #[doc(hidden)]
 pub mod order;
 mod plan;
-mod report;
 #[doc(hidden)]
 pub mod review;
 #[doc(hidden)]
 pub mod rl;
-mod scenario;
+mod saved;
 mod text;
 mod timings;
 #[doc(hidden)]
@@ -40,18 +43,19 @@ pub use cost::{
 };
 pub use count::Count;
 pub use error::{Alternative, Error, Field, Result};
+pub use evaluation::compare::{
+    Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, Misranked, Offer, Part,
+    Penalty, Proxy, Questions, Setup, SetupFigures, Standings, Study, Sweep, SweepPoint, Verdict,
+};
+pub use evaluation::{
+    Extremes, Faults, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures,
+    Steps, Summary, Waiting, attention_share, count_bins, count_flops, pack,
+};
 pub use formula::{Formula, FormulaLine};
+pub use job::{Hardware, Packing, Scenario, Settings};
 pub use lengths::{Bucket, Lengths, LengthsPreset, LengthsReport};
 pub use model::{ConfigKey, KeyKind, LayerKind, Model, ModelPreset, ModelReport, edit_config};
 pub use number::read_number;
 pub use plan::{BySync, Overlong, OverlongReport, Packer, Strategy, SyncModel};
-pub use report::compare::{
-    Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, Misranked, Offer, Part,
-    Penalty, Proxy, Questions, Setup, SetupFigures, Standings, Study, Sweep, SweepPoint, Verdict,
-};
-pub use report::{
-    Extremes, Faults, Finding, MicroBatch, Packed, Placed, Report, Spread, Step, StepFigures,
-    Steps, Summary, Waiting, attention_share, count_bins, count_flops, pack,
-};
-pub use scenario::{Hardware, LessonPlace, Packing, Saved, Scenario, Settings, Subject, View};
+pub use saved::{LessonPlace, Saved, Subject, View};
 pub use timings::{Calibration, Measured, TimeFit, Timings};

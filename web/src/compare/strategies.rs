@@ -83,10 +83,7 @@ fn row(store: &Store, standings: &Standings, one: &Contender, largest: Option<f6
     let mut cells = vec![barred(Value::share(idle.mean), idle.mean / most, is_ours)];
     cells.extend([idle.p95, idle.worst].map(|share| cell("quiet", Value::share(share))));
     for (class, cost) in [("", cost.mean), ("quiet", cost.p95), ("quiet", cost.worst)] {
-        let value = Value {
-            exact: Some(cost.to_string()),
-            ..Value::cost(standings.scored_by, cost.to_f64())
-        };
+        let value = standings.scored_by.value(cost);
         let number =
             largest.map_or(value.shown.clone(), |largest| flops_beside(cost.to_f64(), largest));
         cells.push(cell(class, value.shown_as(number)));

@@ -1,7 +1,7 @@
 //! A case about generation: its prompts, its responses and its engines.
 
 use super::{Case, Figures};
-use crate::Count;
+use crate::count::Count;
 use crate::error::{Field, Result};
 use crate::generation::Rollouts;
 

@@ -2,8 +2,8 @@
 
 use super::case::Keys;
 use super::{Batch, Case, Convention, Figures, Symbols};
-use crate::Count;
 use crate::cost::Mask;
+use crate::count::Count;
 use crate::error::Result;
 
 pub(super) const AREAL: Convention = Convention {

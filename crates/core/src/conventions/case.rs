@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::Symbols;
+use crate::count::Count;
 use crate::error::{Error, Field, Result};
-use crate::{Count, Model, limits, number, text};
+use crate::model::Model;
+use crate::{limits, number, text};
 
 pub(super) struct Case<'a> {
     pub(super) keys: Keys<'a>,

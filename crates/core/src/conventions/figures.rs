@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::Count;
+use crate::count::Count;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
 

@@ -4,8 +4,9 @@
 use super::case::Keys;
 use super::figures::Figure;
 use super::{Batch, Case, Convention, Figures};
+use crate::count::Count;
 use crate::error::{Error, Field, Result};
-use crate::{Count, limits, model};
+use crate::{limits, model};
 
 pub(super) const HYPER_PARALLEL: Convention = Convention {
     id: "hyper-parallel",

@@ -22,8 +22,8 @@ pub(crate) use self::deepspeed::Timers;
 pub use self::figures::Figures;
 pub(crate) use self::open_instruct::ModelDims;
 pub(crate) use self::symbols::Symbols;
-use crate::Count;
 use crate::choice::registered;
+use crate::count::Count;
 use crate::error::Result;
 
 const CONVENTIONS: &[Convention] = &[

@@ -4,8 +4,8 @@
 //! whole batch, and is then divided by the number of engines twice.
 
 use super::{Batch, Case, Convention, Figures, Symbols};
-use crate::Count;
 use crate::cost::Mask;
+use crate::count::Count;
 use crate::error::Result;
 use crate::generation::Rollouts;
 

@@ -1,7 +1,7 @@
 //! The rule of thumb, and the three papers that most tools cite.
 
 use super::{Case, Convention, Figures};
-use crate::Count;
+use crate::count::Count;
 use crate::error::Result;
 
 pub(super) const SIX_N: Convention = Convention {
@@ -83,7 +83,7 @@ fn palm(case: &Case, figures: &mut Figures) -> Result<()> {
     for_each_token((dense + attention) * 6u8, case, figures)?;
     if case.has("seconds") && (case.has("recompute_dense") || case.has("recompute_attention")) {
         let again = |key, part: Count| {
-            Ok::<_, crate::Error>((6.0 + 2.0 * case.keys.real_or_zero(key)?) * part.to_f64())
+            Ok::<_, crate::error::Error>((6.0 + 2.0 * case.keys.real_or_zero(key)?) * part.to_f64())
         };
         let token = again("recompute_dense", dense)? + again("recompute_attention", attention)?;
         figures.real("hfu_percent", token * case.percent_of_peak(case.tokens()?)?);

@@ -2,8 +2,8 @@
 
 use super::papers::for_each_token;
 use super::{Batch, Case, Convention, Figures};
-use crate::Count;
 use crate::cost::prime_rl_estimate;
+use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::model::Shape;
 

@@ -2,7 +2,7 @@
 
 use super::papers::{for_each_token, six_for_each};
 use super::{Case, Convention, Figures};
-use crate::Count;
+use crate::count::Count;
 use crate::error::Result;
 
 pub(super) const HF_TRAINER: Convention = Convention {

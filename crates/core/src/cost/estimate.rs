@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::prime_rl::prime_rl_estimate;
 use super::{Component, Mask, Meter, Pass, Pricing, Rates, RowRule, Unit};
 use crate::choice::choice;
+use crate::count::Count;
 use crate::display::{duration, flops};
 use crate::error::{Error, Field, Result};
+use crate::job::Scenario;
+use crate::markup::Value;
 use crate::model::Shape;
-use crate::{Count, Scenario};
 
 choice! {
     /// The cost that a strategy evens out, in every one of its phases.
@@ -44,6 +46,13 @@ impl ScoreBy {
     /// A cost for people: `14.9 PFLOP` or `9.81 s`.
     pub fn show(self, cost: f64) -> String {
         if self == Self::Time { duration(cost / Self::IN_A_SECOND) } else { flops(cost) }
+    }
+
+    /// A cost as a figure.
+    #[doc(hidden)]
+    pub fn value(self, cost: Count) -> Value {
+        let unit = if self == Self::Time { "fs" } else { "FLOP" };
+        Value::number(cost, unit, self.show(cost.to_f64()))
     }
 
     /// Its name within a sentence.

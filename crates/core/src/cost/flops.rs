@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::pricing::Charge;
 use super::{Component, Pass, Pricing, RowRule, Training, Unit, Work};
+use crate::choice::Choice;
+use crate::count::Count;
 use crate::error::Result;
 use crate::formula::{Formula, Term, total};
 use crate::lengths::Sample;
-use crate::{Choice, Count};
 
 /// Where the FLOPs of some sequences go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

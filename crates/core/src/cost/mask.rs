@@ -1,6 +1,6 @@
 //! Which keys a query sees.
 
-use crate::Count;
+use crate::count::Count;
 use crate::display::grouped;
 
 /// Windows count the query itself.

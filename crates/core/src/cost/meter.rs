@@ -1,7 +1,7 @@
 //! One way to put a number on a bin: exact FLOPs, a fitted time, or a planner's estimate.
 
 use super::{Mask, Rates, RowRule, Unit};
-use crate::Count;
+use crate::count::Count;
 use crate::lengths::Sample;
 
 #[derive(Clone, Debug, PartialEq)]

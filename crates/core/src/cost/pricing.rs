@@ -1,13 +1,15 @@
 //! A model's parts turned into charges: so many FLOPs for each token, or for each pair.
 
 use super::{Component, Mask, Mode, Recompute, RowRule, Training, Unit, Work};
+use crate::choice::Choice;
+use crate::count::Count;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
 use crate::formula::{Formula, Term};
 use crate::lengths::Sample;
+use crate::limits;
 use crate::model::parts::{Matrix, Part};
 use crate::model::{Model, Shape};
-use crate::{Choice, Count, limits};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pricing {

@@ -4,7 +4,7 @@
 //! leaves out the router and shared experts, knows no windows or recurrent layers, and lets an
 //! integer `moe_layer_freq` overrule `first_k_dense_replace`.
 
-use crate::Count;
+use crate::count::Count;
 use crate::model::{Mixer, Reading};
 
 /// `[a, q]`, where n tokens are taken to cost a·n + q·n².

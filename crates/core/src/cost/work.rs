@@ -1,7 +1,7 @@
 //! How many tokens and query-key pairs some samples come to.
 
 use super::{AttentionSpan, Mask, Training};
-use crate::Count;
+use crate::count::Count;
 use crate::lengths::Sample;
 
 /// What a cost is paid for.

@@ -6,11 +6,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Rollouts;
-use crate::cost::{Component, Mask, Pass, Pricing, Rates};
+use crate::cost::{Component, Mask, Pass, Pricing, Rates, Training};
+use crate::count::Count;
 use crate::error::{Error, Field, Result};
-use crate::model::Shape;
 use crate::model::parts::Part;
-use crate::{Count, Model, Training};
+use crate::model::{Model, Shape};
 
 /// Some work, and the memory traffic that goes with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Lengths, LengthsPreset, Origin, Table};
+use crate::count::Count;
 use crate::display::{counted, grouped};
+use crate::error::Alternative;
 use crate::formula::{Formula, Term, nearest_rank};
-use crate::{Alternative, Count};
 
 /// How lengths were read, and their totals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! What a model is made of, once its shape no longer matters. Every count is a sum over these.
 
-use crate::Count;
 use crate::cost::{Component, LoraTarget, Mask};
+use crate::count::Count;
 use crate::formula::Term;
 
 /// A weight matrix that tokens are multiplied by.

@@ -5,8 +5,8 @@
 
 use super::keys::Keys;
 use super::parts::{Matrix, Part, Recurrence};
-use crate::Count;
 use crate::cost::Component;
+use crate::count::Count;
 use crate::error::Result;
 
 /// Gated delta net (Yang, Kautz and Hatamizadeh, 2024).

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ConfigKey, Model, ModelPreset, Reading, Shape};
-use crate::Count;
 use crate::cost::{Component, Pricing, Training};
+use crate::count::Count;
 use crate::error::Result;
 use crate::formula::{Formula, Term, total};
 

@@ -1,7 +1,7 @@
 //! Costs that no plan beats, if it keeps every sample whole and every bin within capacity.
 
 use super::{SyncModel, descending};
-use crate::Count;
+use crate::count::Count;
 use crate::formula::Term;
 
 /// A step's samples, as the bounds see them. A cost times 2^28 must fit 128 bits.

@@ -1,7 +1,7 @@
 //! Making sequences fit a bin: cut to the length limit, then padded to a multiple.
 
 use super::{Overlong, OverlongReport};
-use crate::Count;
+use crate::count::Count;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
 use crate::lengths::{Sample, Table};

@@ -23,7 +23,7 @@ pub(crate) use self::packers::{OnCounts, Pieces};
 pub use self::strategies::Strategy;
 pub use self::timeline::{BySync, SyncModel};
 pub(crate) use self::timeline::{Load, Timeline};
-use crate::Count;
+use crate::count::Count;
 use crate::display::counted;
 
 /// One step, as a strategy sees it. It has samples, and each fits the capacity.

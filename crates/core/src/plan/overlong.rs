@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Count;
 use crate::choice::choice;
+use crate::count::Count;
 use crate::display::counted;
 
 choice! {

@@ -8,7 +8,8 @@ use super::digest::{Figure, Unit};
 use super::inputs::{Input, Whole, describe};
 use crate::display::{ratio, signed_percent};
 use crate::error::Result;
-use crate::{Model, Saved};
+use crate::model::Model;
+use crate::saved::Saved;
 
 /// With more keys apart than this, two configs are simply different models.
 const MOST_KEYS: usize = 4;

@@ -3,13 +3,18 @@
 use std::mem::discriminant;
 
 use super::inputs::{self, Input};
+use crate::choice::Choice;
+use crate::cost::ScoreBy;
+use crate::count::Count;
 use crate::display::{amount, compact, duration, flops, grouped, percent, points, signed_percent};
 use crate::error::{Error, Field, Result};
+use crate::evaluation::Finding;
+use crate::evaluation::compare::{Judgement, Part, Verdict};
+use crate::job::Scenario;
+use crate::plan::SyncModel;
 use crate::rl::RlStep;
+use crate::saved::{Saved, Subject};
 use crate::utilization::Measurement;
-use crate::{
-    Choice, Count, Finding, Judgement, Part, Saved, Scenario, ScoreBy, Subject, SyncModel, Verdict,
-};
 
 const COUNTED: &str = "These are counted FLOPs, not measured time. They leave out communication, kernel efficiency, pipeline bubbles and memory.";
 

@@ -3,15 +3,17 @@
 
 use std::fmt::Display;
 
+use crate::choice::Choice;
+use crate::cost::Training;
 use crate::display::{compact, counted, grouped};
 use crate::error::Result;
-use crate::lengths::Origin;
+use crate::job::{Hardware, Settings};
+use crate::lengths::{Lengths, LengthsPreset, Origin};
+use crate::model::{Model, ModelPreset};
 use crate::rl::{Call, CallKind, RlStep};
+use crate::saved::{Saved, Subject};
+use crate::timings::Timings;
 use crate::utilization::{Accelerator, Measurement};
-use crate::{
-    Choice, Hardware, Lengths, LengthsPreset, Model, ModelPreset, Saved, Settings, Subject,
-    Timings, Training,
-};
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Input {
@@ -203,7 +205,7 @@ impl List {
         self.unless(*mode == usual.mode, "Training", mode.label());
         self.optional("Frozen", (!frozen.is_empty()).then(|| labels(frozen)), "nothing");
         self.unless(
-            *mode != crate::Mode::Lora,
+            *mode != crate::cost::Mode::Lora,
             "LoRA",
             format!("rank {lora_rank} on {}", labels(lora_targets)),
         );

@@ -1,9 +1,12 @@
 //! A comment for a pull request: the finding, a table, the assumptions and the link.
 
 use super::{Changes, Digest};
+use crate::choice::Choice;
 use crate::display::{percent, signed_percent};
 use crate::error::Result;
-use crate::{Choice, Judgement, Proxy, Saved, SyncModel, Verdict};
+use crate::evaluation::compare::{Judgement, Proxy, Verdict};
+use crate::plan::SyncModel;
+use crate::saved::Saved;
 
 /// GitHub takes comments of 65,536 characters, and the rest needs some of them.
 const MOST_LINK_CHARACTERS: usize = 60_000;
@@ -14,7 +17,6 @@ impl Saved {
     /// # Errors
     /// When the inputs of its view are refused.
     #[doc(hidden)]
-    #[inline(never)]
     pub fn to_markdown(&self, page: &str) -> Result<String> {
         let (digest, mut blocks) = (Digest::of(self)?, Vec::new());
         if !self.title.trim().is_empty() {

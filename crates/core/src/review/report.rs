@@ -3,10 +3,14 @@
 use serde::Serialize;
 
 use super::Changes;
+use crate::choice::Choice;
+use crate::count::Count;
 use crate::error::Result;
+use crate::evaluation::Report;
+use crate::evaluation::compare::{Comparison, Part};
 use crate::rl::RlFigures;
+use crate::saved::{Saved, View};
 use crate::utilization::Utilization;
-use crate::{Choice, Comparison, Count, Part, Report, Saved, View};
 
 /// The plan's report, and whatever else the scenario asks for.
 #[derive(Serialize)]
@@ -31,7 +35,6 @@ pub struct SavedReport {
 impl SavedReport {
     /// # Errors
     /// When its plan, its run or its RL step is refused.
-    #[inline(never)]
     pub fn of(saved: &Saved) -> Result<Self> {
         let scenario = &saved.scenario;
         let comparison =
@@ -51,7 +54,6 @@ impl SavedReport {
     }
 
     /// One object, with every digit of every count.
-    #[inline(never)]
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("every key is a string")
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Count;
+use crate::count::Count;
 use crate::generation::{Load, Rollouts, Serving};
 
 /// Decoding is timed in this many stretches, since the limit that binds changes as responses end.

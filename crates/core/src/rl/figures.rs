@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Call, CallKind, Generation, Logged, RlStep};
-use crate::cost::{Pass, Pricing, RowRule};
+use crate::cost::{Pass, Pricing, RowRule, Training};
+use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::generation::{Rollouts, Serving};
+use crate::job::Scenario;
 use crate::lengths::Sample;
-use crate::{Count, Model, Scenario, Training};
+use crate::model::Model;
 
 /// Where an RL step goes. No figure is clamped.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,7 +79,6 @@ impl RlStep {
     ///
     /// # Errors
     /// When a value is out of range, the responses do not match the prompts, or a model cannot do its call.
-    #[inline(never)]
     pub fn figures(&self, scenario: &Scenario) -> Result<RlFigures> {
         self.check()?;
         let (peak_tflops, bandwidth_gb_s) =

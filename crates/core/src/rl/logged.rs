@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::figures::Input;
 use super::{Call, CallKind};
 use crate::conventions::{ArealCounter, Batch, ModelDims, Symbols};
-use crate::{Count, Model};
+use crate::count::Count;
+use crate::model::Model;
 
 /// One call, as others count it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

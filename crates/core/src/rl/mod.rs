@@ -15,9 +15,11 @@ pub use self::figures::{CallFigures, RlFigures};
 pub use self::logged::{Logged, OpenInstruct};
 pub use self::presets::Algorithm;
 pub use self::step::{Call, CallKind, RlStep};
+use crate::count::Count;
+use crate::error::Result;
 pub use crate::generation::Load;
 use crate::generation::Serving;
-use crate::{Count, Model, Result};
+use crate::model::Model;
 
 /// What one more token adds to the cache of `model`, at 16 bits a value.
 ///

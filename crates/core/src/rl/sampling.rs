@@ -7,8 +7,8 @@ use super::RlStep;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
 use crate::generation::Rollouts;
-use crate::lengths::{Draw, Origin};
-use crate::{Lengths, limits};
+use crate::lengths::{Draw, Lengths, Origin};
+use crate::limits;
 
 /// Sets the responses' stream apart from the prompts', whose seed never has this bit.
 const RESPONSES: u64 = 1 << 62;

@@ -3,9 +3,11 @@
 use crate::choice::choice;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::scenario::within;
+use crate::job::within;
+use crate::lengths::Lengths;
+use crate::limits;
+use crate::model::Model;
 use crate::utilization::{Accelerator, MOST_GPUS, check_share};
-use crate::{Lengths, Model, limits};
 
 const MOST_NAME_CHARACTERS: usize = 40;
 const MOST_ENGINES: u32 = 4096;

@@ -1,12 +1,16 @@
 //! An RL step in words: its finding, its formulas and what it takes for granted.
 
 use super::{CallFigures, CallKind, RlFigures, RlStep};
+use crate::choice::Choice;
+use crate::cost::Mode;
+use crate::count::Count;
 use crate::display::{bytes, counted, duration, flops, grouped, percent, points, precise};
-use crate::formula::Term;
+use crate::evaluation::Finding;
+use crate::formula::{Formula, FormulaLine, Term};
 use crate::generation::Serving;
+use crate::job::Scenario;
 use crate::lengths::Origin;
-use crate::model::{Mixer, Shape};
-use crate::{Choice, Count, Finding, Formula, FormulaLine, Mode, Model, Scenario};
+use crate::model::{Mixer, Model, Shape};
 
 impl RlFigures {
     /// Where the step goes, or else that its times cannot be right.

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub use self::fit::{Calibration, Measured, TimeFit};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::{Scenario, limits};
+use crate::job::Scenario;
+use crate::limits;
 
 /// Micro-batches whose time was measured. Clones share the data.
 ///

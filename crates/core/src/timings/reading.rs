@@ -28,7 +28,6 @@ struct Columns {
 type Row = (String, Vec<String>);
 
 /// The rows, and what the text was taken to be. Never inlined, so that the page can fetch it later.
-#[inline(never)]
 pub(super) fn read(text: &str) -> Result<(Vec<Timing>, String)> {
     let fenced = text::fenced(text);
     let text = fenced.as_deref().unwrap_or(text);

@@ -2,10 +2,13 @@
 
 use super::run::Run;
 use super::{Device, Measurement, Precision};
-use crate::cost::{Pricing, Tally};
+use crate::choice::Choice;
+use crate::conventions::Convention;
+use crate::cost::{Mode, Pricing, Tally, Training};
 use crate::display::{compact, counted, percent};
+use crate::evaluation::count_flops;
 use crate::lengths::Sample;
-use crate::{Choice, Convention, Mode, Training, count_flops, limits};
+use crate::limits;
 
 /// No explanation has two of one kind.
 #[derive(Clone, Copy, PartialEq)]

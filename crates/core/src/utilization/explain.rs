@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::causes::{self, Cause};
 use super::run::Run;
 use super::{Reported, Utilization};
-use crate::Choice;
+use crate::choice::Choice;
 
 /// An explanation fits within this share, or within the reported figure's rounding if that is more.
 const FITS: f64 = 0.005;

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::explain::explain;
 use super::run::Run;
 use super::{Explanation, Measurement, Rate};
+use crate::choice::Choice;
+use crate::conventions::Convention;
 use crate::error::Result;
-use crate::{Choice, Convention, Scenario};
+use crate::job::Scenario;
 
 /// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Accelerator, Precision, Rate};
+use crate::choice::Choice;
+use crate::conventions::Convention;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result, quoted};
-use crate::scenario::within;
-use crate::{Choice, Convention, limits};
+use crate::job::within;
+use crate::limits;
 
 pub(crate) const MOST_GPUS: u64 = 1 << 24;
 

@@ -1,7 +1,8 @@
 //! Runs whose MFU was published, to set beside ours.
 
 use super::{Measurement, Rate, Reported};
-use crate::{Choice, Convention};
+use crate::choice::Choice;
+use crate::conventions::Convention;
 
 const RUNS: &[PublishedRun] = &[
     PublishedRun {

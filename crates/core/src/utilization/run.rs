@@ -1,11 +1,15 @@
 //! A measurement joined with what was trained.
 
 use super::{Measurement, Rate};
-use crate::conventions::{Batch, Symbols, Timers};
-use crate::cost::Flops;
+use crate::conventions::{Batch, Convention, Symbols, Timers};
+use crate::cost::{AttentionSpan, Flops, Training};
+use crate::count::Count;
 use crate::display::counted;
 use crate::error::Result;
-use crate::{AttentionSpan, Convention, Count, Lengths, Model, Scenario, Training, count_flops};
+use crate::evaluation::count_flops;
+use crate::job::Scenario;
+use crate::lengths::Lengths;
+use crate::model::Model;
 
 /// A run, and the sequences that its average token is from.
 pub(super) struct Run<'a> {

@@ -1,8 +1,10 @@
 //! A run's figures in words, and the working behind them.
 
 use super::{Forecast, Measurement, Utilization};
+use crate::choice::Choice;
 use crate::display::{amount, compact, counted, duration, flops, grouped, points, precise};
-use crate::{Choice, Finding, Formula, FormulaLine};
+use crate::evaluation::Finding;
+use crate::formula::{Formula, FormulaLine};
 
 impl Utilization {
     /// The MFU in a sentence, with its numerator and its denominator.

@@ -1,0 +1,155 @@
+//! Which sequences each step gets: the next so many, or bins dealt from a dataset that was packed first.
+
+use std::sync::Arc;
+
+use flopsheet_solver::Pattern;
+
+use super::dataset::{Dataset, SAMPLE};
+use crate::count::Count;
+use crate::display::counted;
+use crate::error::{Error, Field, Result};
+use crate::job::Scenario;
+use crate::lengths::{Draw, Urn};
+use crate::limits;
+use crate::plan::{Bin, Fit, Fitted};
+
+/// The sequences of one step.
+pub(super) struct Batch {
+    pub(super) index: u64,
+    pub(super) short: bool,
+    pub(super) fitted: Fitted,
+    /// If they were packed first.
+    pub(super) bins: Option<Vec<Bin>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Batches {
+    source: Source,
+    /// Sequences or bins: in the whole input, and in a step.
+    population: u64,
+    size: u64,
+    /// How many steps can be made. Fewer than an epoch, if only a sample was packed.
+    pub(super) available: u64,
+    next: u64,
+}
+
+#[derive(Clone)]
+enum Source {
+    Sequences(Draw, Fit),
+    Bins { dataset: Arc<Dataset>, shuffle: Urn, is_list: bool },
+}
+
+impl Batches {
+    pub(super) fn new(scenario: &Scenario) -> Result<Self> {
+        let (settings, table) = (&scenario.settings, &scenario.lengths.table);
+        if settings.pack_first {
+            return Self::packed_first(scenario, SAMPLE);
+        }
+        let population = table.population();
+        let size = settings.batch.unwrap_or(population);
+        if size > limits::STEP_SEQUENCES {
+            return Err(too_large(&counted(size, "sequence")));
+        }
+        let source =
+            Source::Sequences(Draw::new(table.clone(), settings.seed), settings.packing().fit());
+        Ok(Self { source, population, size, available: population.div_ceil(size), next: 0 })
+    }
+
+    fn packed_first(scenario: &Scenario, sample: u64) -> Result<Self> {
+        let (settings, table) = (&scenario.settings, &scenario.lengths.table);
+        let dataset = Dataset::new(table, &settings.packing(), sample)?;
+        let (population, packed) = (dataset.bins, Pattern::total(&dataset.patterns));
+        let size = scenario
+            .micro_batches_for(dataset.tokens)
+            .map_or(population, |slots| u64::from(slots) * u64::from(settings.ranks));
+        let available = if dataset.is_sample { packed / size } else { population.div_ceil(size) };
+        if available == 0 && sample < limits::STEP_SEQUENCES {
+            return Self::packed_first(scenario, limits::STEP_SEQUENCES);
+        }
+        let crowd =
+            |pattern: &Pattern| pattern.holds.iter().map(|&(_, times)| u64::from(times)).sum();
+        let most = dataset.patterns.iter().map(crowd).fold(size.min(population), u64::max);
+        if available == 0 || most > limits::STEP_SEQUENCES {
+            return Err(too_large(&format!("The sequences of {}", counted(size, "bin"))));
+        }
+        let shuffle =
+            Urn::new(dataset.patterns.iter().map(|pattern| pattern.bins), settings.seed ^ SHUFFLE);
+        let source =
+            Source::Bins { dataset: Arc::new(dataset), shuffle, is_list: !table.has_counts() };
+        Ok(Self { source, population, size, available, next: 0 })
+    }
+
+    pub(super) fn in_epoch(&self) -> u64 {
+        self.population.div_ceil(self.size)
+    }
+
+    pub(super) fn dataset(&self) -> Option<&Dataset> {
+        if let Source::Bins { dataset, .. } = &self.source { Some(dataset) } else { None }
+    }
+
+    pub(super) fn taken(&self) -> u64 {
+        self.next
+    }
+
+    /// Passes over so many whole steps.
+    pub(super) fn skip(&mut self, steps: u64) {
+        self.next += steps;
+        match &mut self.source {
+            Source::Sequences(draw, _) => draw.skip(steps * self.size),
+            Source::Bins { shuffle, .. } => (0..steps * self.size).for_each(|_| _ = shuffle.draw()),
+        }
+    }
+
+    pub(super) fn take(&mut self) -> Result<Batch> {
+        let index = self.next;
+        self.next += 1;
+        let size = self.size.min(self.population - index * self.size);
+        let (fitted, bins) = match &mut self.source {
+            Source::Sequences(draw, fit) => {
+                let (first, samples) = draw.take(size);
+                (fit.apply((first..).zip(samples), limits::STEP_SEQUENCES)?, None)
+            }
+            Source::Bins { dataset, shuffle, is_list } => {
+                let (mut fitted, mut bins) = (Fitted::default(), Vec::new());
+                for _ in 0..size {
+                    let first = fitted.samples.len() as u32;
+                    for ((sample, row), place) in
+                        dataset.contents(&dataset.patterns[shuffle.draw()]).zip(first..)
+                    {
+                        if u64::from(place) == limits::STEP_SEQUENCES {
+                            return Err(too_large(&format!(
+                                "The sequences of {}",
+                                counted(size, "bin")
+                            )));
+                        }
+                        fitted.samples.push(sample);
+                        fitted.indices.push(if *is_list { row } else { place });
+                    }
+                    bins.push((first..fitted.samples.len() as u32).collect());
+                }
+                (fitted, Some(bins))
+            }
+        };
+        Ok(Batch { index, short: size < self.size, fitted, bins })
+    }
+}
+
+/// Above every seed, so that the shuffle of bins has nothing to do with the draw of sequences.
+const SHUFFLE: u64 = 1 << 63;
+
+impl Scenario {
+    /// The micro-batches a rank when packing first: as told, or else those that come nearest to
+    /// holding a batch of average sequences, if the input keeps `tokens`.
+    pub(super) fn micro_batches_for(&self, tokens: Count) -> Option<u32> {
+        let settings = &self.settings;
+        let slot =
+            Count::from(self.lengths.table.population()) * settings.capacity * settings.ranks;
+        let nearest = |batch: u64| ((tokens * batch).share_of(slot).round() as u32).max(1);
+        settings.micro_batches.or(settings.batch.map(nearest))
+    }
+}
+
+fn too_large(what: &str) -> Error {
+    let problem = format!("{what} in one step would pass the limit of 2^20 (1,048,576).");
+    Error::new(Field::Batch, problem, "Say how many sequences a step takes.")
+}

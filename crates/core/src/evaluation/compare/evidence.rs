@@ -1,0 +1,113 @@
+//! How a proxy ranks the bins that it made itself.
+
+use serde::{Deserialize, Serialize};
+
+use crate::count::Count;
+use crate::evaluation::planning::{Planned, Planner};
+
+/// About the most bins that are kept for the scatter, and that are searched in one step for a pair.
+const KEPT: usize = 400;
+const LENGTHS_SHOWN: usize = 24;
+
+/// A proxy's value for some bins, beside their cost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// How many bins there were.
+    pub all_bins: u64,
+    /// All of them, or some hundreds spread evenly over the steps.
+    pub bins: Vec<BinCosts>,
+    /// The clearest case of two bins of one step that the proxy puts in the wrong order.
+    pub misranked: Option<Misranked>,
+}
+
+/// One bin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BinCosts {
+    /// Its step, from 0.
+    pub step: u64,
+    /// How many sequences it has.
+    pub sequences: u64,
+    /// Their tokens.
+    pub tokens: u64,
+    /// What the proxy takes it to cost, in the proxy's own unit.
+    pub proxy: f64,
+    /// What it is scored at.
+    pub cost: Count,
+}
+
+/// The proxy takes the first bin to cost more than the second, and it costs less.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Misranked {
+    /// The two.
+    pub bins: [BinCosts; 2],
+    /// The lengths in each, longest first, up to 24.
+    pub lengths: [Vec<u32>; 2],
+}
+
+impl Evidence {
+    pub(super) fn note(&mut self, planner: &Planner, planned: &Planned, steps: u64) {
+        let all: Vec<&[u32]> = planned.bins().collect();
+        let some: Vec<_> = all
+            .iter()
+            .step_by(all.len().div_ceil(KEPT).max(1))
+            .map(|bin| planned.batch.fitted.row(bin))
+            .collect();
+        let costs = |row: &Vec<crate::lengths::Sample>| BinCosts {
+            step: planned.batch.index,
+            sequences: row.len() as u64,
+            tokens: row.iter().map(|sample| u64::from(sample.tokens)).sum(),
+            proxy: planner.estimate.row(row).to_f64() / planner.estimate.scale,
+            cost: planner.scored.row(row),
+        };
+        let bins: Vec<BinCosts> = some.iter().map(costs).collect();
+
+        let points: Vec<[f64; 2]> = bins.iter().map(BinCosts::point).collect();
+        let mut clearest = self
+            .misranked
+            .as_ref()
+            .map_or(1.0, |pair| wrongness(pair.bins.each_ref().map(BinCosts::point)));
+        let mut found = None;
+        for (over, &one) in points.iter().enumerate() {
+            for (under, &other) in points
+                .iter()
+                .enumerate()
+                .filter(|(_, other)| other[0] < one[0] && other[1] > one[1])
+            {
+                if wrongness([one, other]) > clearest {
+                    (clearest, found) = (wrongness([one, other]), Some([over, under]));
+                }
+            }
+        }
+        let longest = |place: usize| {
+            let mut lengths: Vec<u32> = some[place].iter().map(|sample| sample.tokens).collect();
+            crate::order::sort(&mut lengths, |one, other| other.cmp(one));
+            lengths.truncate(LENGTHS_SHOWN);
+            lengths
+        };
+        let pair = found.map(|pair| Misranked {
+            bins: pair.map(|place| bins[place].clone()),
+            lengths: pair.map(longest),
+        });
+        self.misranked = pair.or(self.misranked.take());
+
+        // The offset moves on from step to step, so that no one slot is always the one that is kept.
+        let stride = (bins.len() * steps as usize).div_ceil(KEPT).max(1);
+        self.bins
+            .extend(bins.into_iter().skip(planned.batch.index as usize % stride).step_by(stride));
+        self.all_bins += all.len() as u64;
+    }
+}
+
+impl BinCosts {
+    fn point(&self) -> [f64; 2] {
+        [self.proxy, self.cost.to_f64()]
+    }
+}
+
+/// The lesser of the two ratios, so that a pair is clear only if both are.
+fn wrongness([over, under]: [[f64; 2]; 2]) -> f64 {
+    (over[0] / under[0]).min(under[1] / over[1])
+}

@@ -1,0 +1,97 @@
+//! One scenario, planned in many ways on the same data.
+
+mod evidence;
+mod fine_tuning;
+mod offer;
+mod penalty;
+mod run;
+mod strategies;
+mod study;
+mod sweep;
+mod verdict;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::evidence::{BinCosts, Evidence, Misranked};
+pub use self::fine_tuning::{FineTuning, Setup, SetupFigures};
+pub use self::offer::Offer;
+pub use self::penalty::{Judgement, Penalty};
+pub use self::strategies::{Contender, Standings};
+pub use self::study::{Part, Study};
+pub use self::sweep::{Axis, Sweep, SweepPoint};
+pub use self::verdict::{Proxy, Verdict};
+use crate::cost::BalanceBy;
+use crate::error::Result;
+use crate::job::Scenario;
+use crate::plan::Packer;
+
+/// What a comparison asks, beyond the scenario itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Questions {
+    /// The cost that the verdict and the sweeps are about.
+    pub proxy: BalanceBy,
+    /// For the fine-tuning table. None means a quarter, a half and all of what the data needs.
+    pub max_lengths: Vec<u32>,
+    /// For the same. None means half the capacity, and all of it.
+    pub capacities: Vec<u32>,
+    /// For the same.
+    pub packers: Vec<Packer>,
+}
+
+impl Default for Questions {
+    fn default() -> Self {
+        let packers =
+            vec![Packer::BestFitDecreasing, Packer::Chunk, Packer::PadToLongest, Packer::PadToMax];
+        Self {
+            proxy: BalanceBy::SumOfSquares,
+            max_lengths: Vec::new(),
+            capacities: Vec::new(),
+            packers,
+        }
+    }
+}
+
+impl Questions {
+    /// With the default for all that makes no difference to `part`.
+    #[must_use]
+    pub fn concerning(&self, part: Part) -> Self {
+        match part {
+            Part::Verdict | Part::Sweeps => Self { proxy: self.proxy, ..Self::default() },
+            Part::Strategies => Self::default(),
+            Part::FineTuning => Self { proxy: Self::default().proxy, ..self.clone() },
+        }
+    }
+}
+
+/// The parts of a comparison that were asked for, as far as they have come.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Whether a cost proxy is good enough.
+    pub verdict: Option<Verdict>,
+    /// Every strategy on the same steps.
+    pub strategies: Option<Standings>,
+    /// Where the verdict flips.
+    pub sweeps: Vec<Sweep>,
+    /// Max length × capacity × packer.
+    pub fine_tuning: Option<FineTuning>,
+}
+
+impl Scenario {
+    /// Works `parts` out. [`Self::study`] does the same a step at a time.
+    ///
+    /// # Errors
+    /// As for [`Self::study`].
+    pub fn compare(&self, questions: &Questions, parts: &[Part]) -> Result<Comparison> {
+        let mut comparison = Comparison::default();
+        for &part in parts {
+            let mut study = self.study(questions, part)?;
+            while study.advance() {}
+            study.add_to(&mut comparison);
+        }
+        Ok(comparison)
+    }
+}

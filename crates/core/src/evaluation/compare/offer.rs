@@ -1,0 +1,80 @@
+//! What Flopsheet's own planner would make of a step.
+
+use serde::{Deserialize, Serialize};
+
+use crate::choice::Choice;
+use crate::display::{near_the_bound, percent};
+use crate::evaluation::StepFigures;
+use crate::job::Scenario;
+use crate::plan::Strategy;
+
+/// Less than this is no reason to change.
+const WORTH_TAKING: f64 = 0.0005;
+
+/// Another plan of a step, by `best`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Offer {
+    /// `best`, or `best-plus-one` where the step's own plan has more micro-batches and that helps.
+    pub strategy: Strategy,
+    /// Its figures for the step.
+    pub figures: StepFigures,
+    /// The share of the step's cost that it saves. None if the step's own plan breaks a rule.
+    pub saving: Option<f64>,
+}
+
+impl Scenario {
+    /// The offer for `shown`, which is one of this scenario's steps. None when packing first, which
+    /// makes other steps, and when the step is already planned that way.
+    pub fn offer(&self, shown: &StepFigures) -> Option<Offer> {
+        let own = &self.settings;
+        let plan = |strategy: Strategy| {
+            let scenario = self.contender(strategy.id()).filter(|other| other.settings != *own)?;
+            let figures = scenario.step(shown.index).ok()?.figures;
+            let saving =
+                shown.faults.is_empty().then(|| 1.0 - figures.step_cost.share_of(shown.step_cost));
+            (figures.bins > 0).then_some(Offer { strategy, figures, saving })
+        };
+        if own.pack_first || own.strategy == Strategy::BEST_PLUS_ONE {
+            return None;
+        }
+        let fewest = plan(Strategy::BEST)?;
+        let has_more =
+            shown.micro_batches > fewest.figures.micro_batches && !fewest.is_worth_taking();
+        has_more
+            .then(|| plan(Strategy::BEST_PLUS_ONE))
+            .flatten()
+            .filter(Offer::is_worth_taking)
+            .or(Some(fewest))
+    }
+}
+
+impl Offer {
+    /// Whether it is faster, or keeps a rule that the step's own plan breaks.
+    pub fn is_worth_taking(&self) -> bool {
+        self.saving.is_none_or(|saving| saving >= WORTH_TAKING)
+    }
+
+    /// The offer in a sentence.
+    pub fn describe(&self) -> String {
+        let (idle, bound) = (
+            percent(self.figures.idle_share),
+            near_the_bound(self.figures.above_bound().unwrap_or(0.0)),
+        );
+        let plan = if self.strategy == Strategy::BEST {
+            "Flopsheet's best plan"
+        } else {
+            "With one more micro-batch, Flopsheet's best plan"
+        };
+        match self.saving {
+            None => format!(
+                "{plan} keeps every sequence within capacity, idles {idle}, and is {bound}."
+            ),
+            Some(saving) if self.is_worth_taking() => format!(
+                "{plan} shortens this step by {}, idles {idle}, and is {bound}.",
+                percent(saving)
+            ),
+            Some(_) => format!("{plan} is no faster for this step."),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! One variant of a scenario, and the few figures that are kept of each of its steps.
+
+use super::evidence::Evidence;
+use super::fine_tuning::Epoch;
+use crate::count::Count;
+use crate::error::{Error, Result};
+use crate::evaluation::planning::Planned;
+use crate::evaluation::{Faults, Steps, scoring};
+use crate::formula::largest;
+use crate::job::{Scenario, Settings};
+use crate::plan::{BySync, SyncModel};
+
+/// More would make a comparison slow and no surer.
+const MOST_STEPS: u64 = 1024;
+
+pub(super) struct Run {
+    pub(super) settings: Settings,
+    pub(super) notes: Notes,
+    pub(super) outcomes: Vec<Outcome>,
+    /// The tokens that its length limit loses.
+    pub(super) tokens_lost: Count,
+    /// What stopped it. Its outcomes are then void.
+    pub(super) error: Option<Error>,
+}
+
+/// What else to keep, since each takes time.
+pub(super) enum Notes {
+    Costs,
+    Bounds,
+    Speeds(Option<Evidence>),
+    Hours(Option<Epoch>),
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) cost: BySync<Count>,
+    pub(super) work: Count,
+    pub(super) tokens: u64,
+    pub(super) bins: u64,
+    pub(super) micro_batches: u64,
+    pub(super) faults: Faults,
+    /// For plans of as many micro-batches.
+    pub(super) bound: Count,
+    /// With attention at half speed, and at double.
+    pub(super) at_other_speeds: [BySync<Count>; 2],
+    /// The step's time, and all its bins' cost in whatever that time is counted from.
+    pub(super) seconds: f64,
+    pub(super) timed_work: Count,
+}
+
+impl Run {
+    pub(super) fn new(mut settings: Settings, notes: Notes) -> Self {
+        settings.steps = Some(settings.steps.unwrap_or(MOST_STEPS).min(MOST_STEPS));
+        Self { settings, notes, outcomes: Vec::new(), tokens_lost: Count::ZERO, error: None }
+    }
+
+    /// Takes the next of `steps`, which are None at the start and at the end.
+    pub(super) fn advance(&mut self, scenario: &Scenario, steps: Option<Steps>) -> Option<Steps> {
+        self.try_advance(scenario, steps).unwrap_or_else(|error| {
+            (self.error, self.outcomes) = (Some(error), Vec::new());
+            None
+        })
+    }
+
+    fn try_advance(&mut self, scenario: &Scenario, steps: Option<Steps>) -> Result<Option<Steps>> {
+        let Some(mut steps) = steps else {
+            return scenario.with(self.settings.clone()).steps().map(Some);
+        };
+        let Some(planned) = steps.next_plan().transpose()? else {
+            self.tokens_lost = steps.overlong().tokens_lost;
+            if let Notes::Hours(epoch) = &mut self.notes {
+                *epoch = Epoch::of(&steps);
+            }
+            return Ok(None);
+        };
+        let outcome = self.note(&steps, &planned);
+        self.outcomes.push(outcome);
+        Ok(Some(steps))
+    }
+
+    fn note(&mut self, steps: &Steps, planned: &Planned) -> Outcome {
+        let (planner, samples) = (&steps.planner, &planned.batch.fitted.samples);
+        let timeline = planned.timeline(&planner.scored);
+        let mut outcome = Outcome {
+            cost: BySync::from_fn(|sync| timeline.step_cost(sync)),
+            work: timeline.work(),
+            tokens: planned
+                .bins()
+                .flatten()
+                .map(|&place| u64::from(samples[place as usize].tokens))
+                .sum(),
+            bins: planned.bins().count() as u64,
+            micro_batches: planned.layout[0].len() as u64,
+            faults: Faults::of(planned, self.settings.capacity),
+            ..Outcome::default()
+        };
+        match &mut self.notes {
+            Notes::Costs => {}
+            Notes::Bounds => {
+                let (floors, at_this_count) = scoring::floors(planner, planned);
+                outcome.bound = largest(floors.get(self.settings.sync)).max(at_this_count.value());
+            }
+            Notes::Speeds(evidence) => {
+                outcome.at_other_speeds = planner.scored.at_other_attention_speeds().map(|meter| {
+                    let timeline = planned.timeline(&meter);
+                    BySync::from_fn(|sync| timeline.step_cost(sync))
+                });
+                evidence
+                    .iter_mut()
+                    .for_each(|evidence| evidence.note(planner, planned, steps.planned()));
+            }
+            Notes::Hours(_) => {
+                outcome.seconds = scoring::seconds(planner, planned).value;
+                outcome.timed_work = planned.timeline(&scoring::clock(planner)).work();
+            }
+        }
+        outcome
+    }
+
+    /// Those that have a plan.
+    pub(super) fn planned(&self) -> impl Iterator<Item = &Outcome> {
+        self.outcomes.iter().filter(|outcome| outcome.faults.refusal.is_none())
+    }
+
+    pub(super) fn sum(&self, figure: &dyn Fn(&Outcome) -> Count) -> Count {
+        self.planned().map(figure).sum()
+    }
+
+    pub(super) fn idle_shares(&self, sync: SyncModel) -> crate::evaluation::Spread<f64> {
+        let idle = |step: &Outcome| {
+            scoring::idle_share(step.work, self.settings.ranks, *step.cost.get(sync), "").value
+        };
+        crate::evaluation::Spread::of_shares(self.planned().map(idle).collect())
+    }
+}
+
+impl Scenario {
+    pub(super) fn with(&self, settings: Settings) -> Self {
+        Self { settings, ..self.clone() }
+    }
+}

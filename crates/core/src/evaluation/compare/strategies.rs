@@ -1,0 +1,184 @@
+//! Every strategy on the same steps, each with its own estimate, scored by the same cost.
+
+use serde::{Deserialize, Serialize};
+
+use super::run::{Notes, Run};
+use crate::choice::Choice;
+use crate::cost::{BalanceBy, ScoreBy};
+use crate::count::Count;
+use crate::display::{counted, near_the_bound, percent};
+use crate::evaluation::{Faults, Spread};
+use crate::job::{Scenario, Settings};
+use crate::plan::{BySync, Strategy, SyncModel};
+
+/// The id of the contender that packs first.
+const PACK_FIRST: &str = "pack-first";
+/// One more micro-batch is shown only if it saves this share.
+const WORTH_A_MICRO_BATCH: f64 = 0.001;
+
+/// How the strategies compare.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Standings {
+    /// When ranks wait, for the costs and the order.
+    pub sync: SyncModel,
+    /// The unit of the costs.
+    pub scored_by: ScoreBy,
+    /// The steps that each planned.
+    pub steps: u64,
+    /// Those that are ranked, cheapest first, and then the rest.
+    pub contenders: Vec<Contender>,
+}
+
+/// One strategy over the steps. Those that it refused count only in `faults`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Contender {
+    /// A strategy's id, or `pack-first`.
+    pub id: String,
+    /// Its name for people.
+    pub name: String,
+    /// None if it packs first. Its steps then hold other sequences.
+    pub strategy: Option<Strategy>,
+    /// The steps that it has a plan for.
+    pub steps: u64,
+    /// Their idle shares.
+    pub idle_share: BySync<Spread<f64>>,
+    /// Their critical paths.
+    pub step_cost: Spread<Count>,
+    /// The mean number of micro-batches a rank.
+    pub micro_batches: f64,
+    /// The share of its micro-batches' room that tokens take, fillers included.
+    pub fill: f64,
+    /// Its fillers, in all.
+    pub fillers: u64,
+    /// The rules that it breaks, in all.
+    pub faults: Faults,
+    /// How much longer its steps are in all than `best`'s. None if it is not ranked: it breaks a
+    /// rule, or packs first.
+    pub above_best: Option<f64>,
+    /// The same, against the bound for as many micro-batches. Only for Flopsheet's own plans.
+    pub above_bound: Option<f64>,
+}
+
+impl Scenario {
+    /// The scenario as the [`Contender`] with this id plans it.
+    pub fn contender(&self, id: &str) -> Option<Self> {
+        let (own, strategy) = (&self.settings, Strategy::from_id(id));
+        let pack_first = id == PACK_FIRST;
+        let mut settings = Settings {
+            strategy: strategy.or(pack_first.then_some(own.strategy))?,
+            balance_by: BalanceBy::Own,
+            pack_first,
+            ..own.clone()
+        };
+        // Strategies compare fairly only if each takes the micro-batches that it needs.
+        settings.micro_batches = own.micro_batches.filter(|_| pack_first && own.pack_first);
+        Some(self.with(settings))
+    }
+}
+
+/// `best` comes first, since the others are measured against it.
+pub(super) fn runs(scenario: &Scenario) -> Vec<Run> {
+    let others = Strategy::ALL.iter().filter(|&&one| one != Strategy::BEST).map(|one| one.id());
+    let ids = [Strategy::BEST.id()].into_iter().chain(others).chain([PACK_FIRST]);
+    let run = |Scenario { settings, .. }| {
+        let is_ours = settings.strategy.is_ours() && !settings.pack_first;
+        Run::new(settings, if is_ours { Notes::Bounds } else { Notes::Costs })
+    };
+    ids.filter_map(|id| scenario.contender(id)).map(run).collect()
+}
+
+pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> Option<Standings> {
+    let (best, Settings { sync, score_by: scored_by, .. }) = (runs.first()?, &scenario.settings);
+    let is_worth_showing = |one: &Contender| {
+        one.strategy != Some(Strategy::BEST_PLUS_ONE)
+            || one.above_best.is_some_and(|above| above < -WORTH_A_MICRO_BATCH)
+    };
+    let mut contenders: Vec<_> =
+        runs.iter().map(|run| contender(run, best)).filter(is_worth_showing).collect();
+    let place = |one: &Contender| one.above_best.unwrap_or(f64::INFINITY);
+    crate::order::sort(&mut contenders, |one, other| place(one).total_cmp(&place(other)));
+    Some(Standings {
+        sync: *sync,
+        scored_by: *scored_by,
+        steps: best.outcomes.len() as u64,
+        contenders,
+    })
+}
+
+fn contender(run: &Run, best: &Run) -> Contender {
+    let (settings, steps) = (&run.settings, run.planned().count() as u64);
+    let strategy = Some(settings.strategy).filter(|_| !settings.pack_first);
+    let total = |run: &Run| run.sum(&|step| *step.cost.get(settings.sync));
+    let (bins, slots) =
+        (run.sum(&|step| step.bins.into()), run.sum(&|step| step.micro_batches.into()));
+    let is_ranked = strategy.is_some() && faults(run).is_empty();
+    let above =
+        |base: Count| if base == Count::ZERO { 0.0 } else { total(run).share_of(base) - 1.0 };
+    Contender {
+        id: strategy.map_or(PACK_FIRST, Strategy::id).into(),
+        name: settings.planner(),
+        strategy,
+        steps,
+        idle_share: BySync::from_fn(|sync| run.idle_shares(sync)),
+        step_cost: Spread::of_counts(
+            run.planned().map(|step| *step.cost.get(settings.sync)).collect(),
+        ),
+        micro_batches: slots.share_of(steps.into()),
+        fill: run
+            .sum(&|step| step.tokens.into())
+            .share_of(slots * settings.ranks * settings.capacity),
+        fillers: (slots * settings.ranks).excess_over(bins).get() as u64,
+        faults: faults(run),
+        above_best: (is_ranked && faults(best).is_empty()).then(|| above(total(best))),
+        above_bound: (is_ranked && settings.strategy.is_ours())
+            .then(|| above(run.sum(&|step| step.bound))),
+    }
+}
+
+fn faults(run: &Run) -> Faults {
+    let stopped =
+        Faults { refusal: run.error.as_ref().map(ToString::to_string), ..Faults::default() };
+    run.outcomes.iter().fold(stopped, |sum, step| sum.add(&step.faults))
+}
+
+impl Contender {
+    /// Its faults and whatever else its figures should be read with, each in a few words.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.faults.describe();
+        notes.extend(self.faults.refusal.clone().filter(|_| self.faults.refused_steps == 0));
+        notes.extend((self.fillers > 0).then(|| counted(self.fillers, "filler")));
+        notes.extend(self.above_bound.map(near_the_bound));
+        notes.extend(self.strategy.is_none().then(|| "not the same steps".into()));
+        notes
+    }
+}
+
+impl Standings {
+    /// `best`, and the trainer that comes nearest to it.
+    pub fn leaders(&self) -> Option<[&Contender; 2]> {
+        let ranked = || self.contenders.iter().filter(|one| one.above_best.is_some());
+        let best = ranked().find(|one| one.strategy == Some(Strategy::BEST))?;
+        Some([best, ranked().find(|one| one.strategy.is_some_and(|strategy| !strategy.is_ours()))?])
+    }
+
+    /// Its finding, in a sentence.
+    pub fn headline(&self) -> String {
+        let Some([best, trainer]) = self.leaders() else {
+            return "No trainer can be ranked here".into();
+        };
+        let (name, above) = (&trainer.name, trainer.above_best.unwrap_or(0.0));
+        let bound = near_the_bound(best.above_bound.unwrap_or(0.0));
+        let gap = match above {
+            0.0 => "is level with Flopsheet's best plan".into(),
+            ..0.0 => {
+                let more = trainer.micro_batches > best.micro_batches;
+                let how = if more { "uses more micro-batches to end" } else { "ends" };
+                format!("{how} {} ahead of Flopsheet's best plan", percent(-above))
+            }
+            _ => format!("takes {} longer than Flopsheet's best plan", percent(above)),
+        };
+        format!("The fastest trainer, {name}, {gap}, which is {bound}")
+    }
+}

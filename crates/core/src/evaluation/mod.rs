@@ -1,0 +1,77 @@
+//! A scenario's figures. Evaluation is pure: no I/O, no clock, and only seeded draws.
+
+mod batches;
+pub(crate) mod compare;
+mod dataset;
+mod extremes;
+mod faults;
+mod finding;
+mod listed;
+mod planning;
+mod scoring;
+mod step;
+mod steps;
+mod summary;
+mod whole;
+
+use serde::Serialize;
+
+pub use self::extremes::Extremes;
+pub use self::faults::Faults;
+pub use self::finding::Finding;
+pub use self::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
+pub use self::steps::Steps;
+pub use self::summary::{Spread, Summary};
+pub use self::whole::{Packed, attention_share, count_bins, count_flops, pack};
+use crate::cost::Flops;
+use crate::error::Result;
+use crate::job::{Scenario, Settings};
+use crate::lengths::LengthsReport;
+use crate::model::ModelReport;
+use crate::plan::OverlongReport;
+
+/// Every figure of a scenario.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The model.
+    pub model: ModelReport,
+    /// The whole input.
+    pub lengths: LengthsReport,
+    /// The settings, defaults included.
+    pub settings: Settings,
+    /// The FLOPs of the whole input, with no sequence cut, padded or joined to another.
+    pub flops: Flops,
+    /// What the capacity does to the whole input.
+    pub overlong: OverlongReport,
+    /// For buckets and quantiles, how far they let the first step's figures move.
+    pub extremes: Option<Extremes>,
+    /// Figures over the steps.
+    pub summary: Summary,
+    /// Each planned step.
+    pub steps: Vec<Step>,
+}
+
+impl Scenario {
+    /// Plans every step, and keeps them all. [`Self::steps`] gives them one at a time.
+    ///
+    /// # Errors
+    /// As for [`Self::steps`], and when the strategy refuses every step.
+    pub fn report(&self) -> Result<Report> {
+        let planner = self.steps()?;
+        let (overlong, in_epoch) = (planner.overlong().clone(), planner.in_epoch());
+        let steps: Vec<Step> = planner.collect::<Result<_>>()?;
+        let summary = Summary::of(steps.iter().map(|step| &step.figures), in_epoch);
+        summary.require_a_plan()?;
+        Ok(Report {
+            model: self.model.report(&self.settings.training)?,
+            lengths: self.lengths.report(),
+            settings: self.settings.clone(),
+            flops: self.input_flops()?,
+            overlong,
+            extremes: self.extremes(0),
+            summary,
+            steps,
+        })
+    }
+}
