@@ -1,4 +1,4 @@
-import { expect, report, Sheet, test } from "./support.js";
+import { expect, report, test } from "./support.js";
 
 const EXAMPLE =
   "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --steps 1";
@@ -47,36 +47,4 @@ test("packing first, a max length and padding match the command", async ({ sheet
       "--pack-first --packer first-fit --micro-batches 2 --buffer 1000 --max-length 32k --pad-multiple 64",
     ),
   );
-});
-
-test("the first view of the example and of a link does without the second module", async ({
-  sheet,
-  browser,
-}) => {
-  await sheet.pickModel("qwen3-30b");
-  await sheet.fill({ "Sequence lengths": "900\n3000\n120" });
-  for (const address of [await sheet.copy(), new URL("./", sheet.page.url()).href]) {
-    const [page, fetched] = [await browser.newPage(), []];
-    page.on("request", (request) => fetched.push(request.url()));
-    await page.goto(address);
-    await expect(page.locator("main")).toHaveAttribute("data-state", "ready");
-    expect(fetched.filter((one) => one.endsWith(".wasm"))).toEqual([
-      expect.stringMatching(/_bg\.wasm$/),
-    ]);
-    await page.close();
-  }
-});
-
-test("a view whose code cannot be fetched says so, and can be tried again", async ({
-  page,
-  context,
-}) => {
-  const sheet = await new Sheet(page).open();
-  await sheet.fill({ "Sequence lengths": "900\n3000\n120" });
-  await context.route("**/*_later.wasm", (route) => route.abort());
-  await sheet.button("Compare").click();
-  await expect(page.locator(".notice.warning")).toContainText("connection");
-  await context.unrouteAll();
-  await sheet.click("Try again");
-  await expect(sheet.chart("strategies")).toContainText("prime-rl");
 });

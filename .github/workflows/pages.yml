@@ -27,8 +27,6 @@ jobs:
             ~/.cargo/registry
             target
           key: site-${{ hashFiles('Cargo.lock') }}
-      # The size budget is measured with this compiler.
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: cargo xtask build
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -2,9 +2,8 @@
 
 use flopsheet_core::View;
 use gloo_events::EventListener;
-use js_sys::{Function, Promise};
-use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use js_sys::Function;
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::{self, address, files, focus, storage};
@@ -20,7 +19,6 @@ use crate::widgets::Glossary;
 #[derive(PartialEq, Properties)]
 pub(crate) struct AppProps {
     pub(crate) spawn_worker: Function,
-    pub(crate) fetch_later: Function,
 }
 
 #[component]
@@ -51,18 +49,6 @@ pub(crate) fn App(props: &AppProps) -> Html {
         move |&revision| {
             if revision > 0 {
                 engine.send(Request::Evaluate(form));
-            }
-        }
-    });
-    use_effect_with((store.awaits_code(), store.revision), {
-        let (fetch, dispatcher) = (props.fetch_later.clone(), store.dispatcher());
-        move |&(is_awaited, _)| {
-            if let Some(Ok(promise)) = is_awaited.then(|| fetch.call0(&JsValue::NULL)) {
-                spawn_local(async move {
-                    dispatcher.dispatch(Action::Fetched(
-                        JsFuture::from(Promise::from(promise)).await.is_ok(),
-                    ))
-                });
             }
         }
     });

@@ -22,11 +22,10 @@ mod worker;
 
 use wasm_bindgen::prelude::*;
 
-/// Draws the page. `spawn_worker` returns a new worker that runs this same module, and
-/// `fetch_later` a promise of the code that the first view does without.
+/// Draws the page. `spawn_worker` returns a new worker that runs this same module.
 #[wasm_bindgen]
-pub fn start_page(spawn_worker: js_sys::Function, fetch_later: js_sys::Function) {
-    yew::Renderer::<app::App>::with_props(app::AppProps { spawn_worker, fetch_later }).render();
+pub fn start_page(spawn_worker: js_sys::Function) {
+    yew::Renderer::<app::App>::with_props(app::AppProps { spawn_worker }).render();
 }
 
 /// Takes one message in the worker.

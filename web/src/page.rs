@@ -13,9 +13,8 @@ use crate::{compare, lessons, review, rl, utilization};
 #[component]
 pub(crate) fn Page() -> Html {
     let store = use_store();
-    let (view, has_code) = (store.form.view, store.has_all_code);
+    let view = store.form.view;
     let state = match store.phase {
-        Phase::Ready if store.awaits_code() => "planning",
         Phase::Ready => "ready",
         Phase::Broken => "stale",
         Phase::Evaluating | Phase::Reading(_) => "evaluating",
@@ -24,17 +23,15 @@ pub(crate) fn Page() -> Html {
     if view == View::Lessons {
         return html! {
             <main data-state={state} data-view={view.id()}>
-                <div class="lead"><Notices />{has_code.then(|| lessons::index(&store))}</div>
+                <div class="lead"><Notices />{lessons::index(&store)}</div>
             </main>
         };
     }
     let Staging { shows, veils_results, veils_inputs } = match &store.form.lesson {
-        Some(place) if has_code => lessons::staging(place, store.guess),
-        Some(_) => Staging { shows: Some(""), ..Staging::default() },
+        Some(place) => lessons::staging(place, store.guess),
         None => Staging::default(),
     };
-    let [above, cards] =
-        if has_code && store.needs_later_code() { later_parts(&store) } else { Default::default() };
+    let [above, cards] = view_parts(&store);
     html! {
         <main data-state={state} data-view={view.id()} data-shows={shows}>
             <div class="lead">
@@ -53,10 +50,8 @@ pub(crate) fn Page() -> Html {
     }
 }
 
-/// What stands above the finding, and any view's cards but the Overview's. Never inlined, so that
-/// these components stay out of the first view's download.
-#[inline(never)]
-fn later_parts(store: &Store) -> [Html; 2] {
+/// What stands above the finding, and any view's cards but the Overview's.
+fn view_parts(store: &Store) -> [Html; 2] {
     let above = html! {
         <>
             if store.form.lesson.is_some() {

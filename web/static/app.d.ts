@@ -1,9 +1,6 @@
-/** What `web/src/lib.rs` exports, by way of wasm-bindgen, and what the build adds to that. */
+/** What `web/src/lib.rs` exports, by way of wasm-bindgen. */
 export interface App {
-  instantiate(
-    module: WebAssembly.Module,
-    later: WebAssembly.ModuleImports,
-  ): Promise<WebAssembly.Exports>;
-  start_page(spawnWorker: () => Worker, fetchLater: () => Promise<void>): void;
+  default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  start_page(spawnWorker: () => Worker): void;
   handle_request(request: unknown): void;
 }

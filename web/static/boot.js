@@ -1,7 +1,19 @@
 // Compiles the WebAssembly once, for the page and for its worker. The worker is handed this very
 // module, so a cached file from an older release can never pair it with other code.
 
-import { compile, start } from "./code.js";
+/** @typedef {import("./app.js").App} App */
+
+/**
+ * @param {string} address
+ * @returns {Promise<WebAssembly.Module>}
+ */
+async function compile(address) {
+  const response = await fetch(address);
+  // Streaming needs the right media type, which a plain file server may not send.
+  return response.headers.get("content-type") === "application/wasm"
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer());
+}
 
 const splash = /** @type {HTMLElement} */ (document.getElementById("splash"));
 const script = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]"));
@@ -10,19 +22,17 @@ const [glue, wasm] = [script.dataset.glue, script.dataset.wasm].map(
 );
 
 try {
-  const code = {
-    glue,
-    module: await compile(wasm),
-    later: wasm.replace(/_bg\.wasm$/, "_later.wasm"),
-  };
-  const { app, fetchLater } = await start(code);
+  const module = await compile(wasm);
+  /** @type {App} */
+  const app = await import(glue);
+  await app.default({ module_or_path: module });
   splash.remove();
   const spawnWorker = () => {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    worker.postMessage(code);
+    worker.postMessage({ glue, module });
     return worker;
   };
-  app.start_page(spawnWorker, fetchLater);
+  app.start_page(spawnWorker);
   // Plain HTTP and some private windows allow none. The page then needs the network, as any does.
   navigator.serviceWorker?.register("offline.js").catch(() => {});
 } catch (error) {

@@ -8,7 +8,6 @@ mod installs;
 mod package;
 mod server;
 mod shell;
-mod split;
 mod stamp;
 mod tools;
 

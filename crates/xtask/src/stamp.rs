@@ -44,8 +44,7 @@ fn name(file: &Path) -> &str {
     file.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// Before the ending, by which one module's name leads to the other's.
 fn stamped(name: &str, id: &str) -> String {
-    let (stem, ending) = name.split_at(name.find(['_', '.']).unwrap_or(name.len()));
+    let (stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
     format!("{stem}-{id}{ending}")
 }

@@ -9,8 +9,6 @@ use crate::browser::document;
 use crate::state::Store;
 use crate::widgets::terms;
 
-// Never inlined, so that it stays out of the first view's download.
-#[inline(never)]
 pub(crate) fn lead(store: &Store) -> Html {
     let of = |part| findings(store, part);
     let verdict = of(Part::Verdict).and_then(|all| all.verdict.as_ref());

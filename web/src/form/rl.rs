@@ -109,7 +109,6 @@ fn config_text(model: &Model) -> String {
 }
 
 impl Form {
-    #[inline(never)]
     pub(crate) fn set_rl_step(&mut self, step: &RlStep) {
         let (accelerator, (prompts, samples)) = (&step.accelerator, step.sizes_to_give());
         let listed = accelerator.listed().and_then(|device| device.bandwidth());

@@ -54,7 +54,6 @@ impl Form {
         })
     }
 
-    #[inline(never)]
     pub(crate) fn set_measurement(&mut self, run: &Measurement) {
         let (unit, rate) = run.rate.to_text();
         self.set_accelerator(&run.accelerator(), ACCELERATOR);

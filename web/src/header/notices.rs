@@ -47,7 +47,6 @@ fn news(store: &Store, notice: &Notice) -> Html {
     match notice {
         Notice::CannotOpen(error) => warning(format!("{error} The figures below are not the sender's."), dismiss),
         Notice::SenderSawOtherwise(note) => warning(note.clone(), dismiss),
-        Notice::NoCode => warning("This view could not be fetched. Check the connection; if Flopsheet has been updated, reload the page.".into(), again),
         Notice::Crashed => warning("The calculation stopped twice, perhaps for lack of memory or of a connection. Your input is intact.".into(), again),
         Notice::CannotExport(error) => warning(format!("That could not be exported. {error}"), dismiss),
         Notice::NoPicture => warning("This browser would not make a PNG. Save the SVG instead.".into(), dismiss),

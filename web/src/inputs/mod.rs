@@ -44,7 +44,6 @@ pub(crate) fn Inputs(&Props { is_veiled }: &Props) -> Html {
         <section class="inputs" aria-label="Inputs" inert={is_veiled}>
             <model::ModelInput />
             {match view {
-                _ if store.awaits_code() => Html::default(),
                 View::Utilization => utilization::fields(&store),
                 View::RlStep => rl::fields(&store),
                 _ => Html::default(),

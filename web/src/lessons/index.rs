@@ -7,7 +7,6 @@ use super::{LESSONS, Lesson};
 use crate::state::{Store, editing};
 use crate::widgets::TERMS;
 
-#[inline(never)]
 pub(crate) fn index(store: &Store) -> Html {
     let card = |(place, lesson): (usize, &'static Lesson)| {
         html! {

@@ -1,7 +1,5 @@
 //! Lessons: a few steps each, which set the real form and tell of its live figures. A lesson is one
 //! file and one line of `LESSONS`.
-//!
-//! Its ways in are never inlined, so that it stays out of the first view's download.
 
 mod architectures;
 mod attention;
@@ -82,7 +80,6 @@ pub(crate) struct Staging {
     pub(crate) veils_inputs: bool,
 }
 
-#[inline(never)]
 pub(crate) fn staging(place: &LessonPlace, guess: Option<usize>) -> Staging {
     let Some((_, lesson)) = find(place) else { return Staging::default() };
     let step = lesson.steps.get(place.step as usize);

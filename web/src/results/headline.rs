@@ -37,7 +37,7 @@ pub(crate) fn Headline() -> Html {
     if is_run {
         // Its own finding says what it rests on.
         facts.truncate(1);
-        if store.form.view == View::Utilization && store.has_all_code {
+        if store.form.view == View::Utilization {
             utilization::published_run(&store)
                 .into_iter()
                 .for_each(|run| facts[0] = run.name.into());
@@ -73,7 +73,7 @@ pub(crate) fn Headline() -> Html {
                     }
                     {offer(&store, view)}
                 </div>
-            } else if !store.awaits_code() {
+            } else {
                 {match store.form.view {
                     View::Utilization => utilization::lead(&store),
                     View::RlStep => rl::lead(&store),

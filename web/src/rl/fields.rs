@@ -12,7 +12,6 @@ use crate::widgets::rows::{number, pair};
 
 const ACCELERATOR: [Field; 3] = [Field::RlDevice, Field::RlPrecision, Field::RlPeak];
 
-#[inline(never)]
 pub(crate) fn fields(store: &Store) -> Html {
     let read_as = store.rl_step.as_ref().and_then(|view| view.open()).map(|view| &view.read_as);
     let side = |place: usize, field: Field, words| {

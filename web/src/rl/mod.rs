@@ -1,6 +1,4 @@
 //! The RL step view: generation, scoring and training, side by side.
-//!
-//! Its ways in are never inlined, so that it stays out of the first view's download.
 
 mod calls;
 mod cards;

@@ -23,9 +23,6 @@ pub(crate) enum Action {
     Tell(Notice),
     /// Asks for a file, or says that it has come.
     Export(Option<Export>),
-    AskForCode,
-    /// Whether the rest of the code came.
-    Fetched(bool),
     Dismiss,
 }
 
@@ -140,9 +137,6 @@ impl Reducible for State {
             Action::Refuse(error) => state.errors.insert(0, error),
             Action::Explain(formula) => state.formula = formula,
             Action::Export(what) => state.export = what,
-            Action::AskForCode => state.is_code_asked_for = true,
-            Action::Fetched(true) => state.has_all_code = true,
-            Action::Fetched(false) => state.notice = Some(Notice::NoCode),
             Action::Dismiss => state.notice = None,
         }
         if state.form.lesson != before.form.lesson {

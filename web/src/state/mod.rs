@@ -52,8 +52,6 @@ pub(crate) struct State {
     /// A file that has been asked for, and has not come yet.
     pub(crate) export: Option<Export>,
     pub(crate) link: Option<Rc<Link>>,
-    pub(crate) has_all_code: bool,
-    is_code_asked_for: bool,
     pub(crate) notice: Option<Notice>,
     pub(crate) formula: Option<Formula>,
 }
@@ -87,7 +85,6 @@ pub(crate) enum Notice {
     CannotOpen(Error),
     SenderSawOtherwise(String),
     Crashed,
-    NoCode,
     Restored,
     Copied,
     CannotExport(Error),
@@ -114,16 +111,6 @@ impl State {
 
     pub(crate) fn progress(&self, part: Part) -> Option<f64> {
         self.shown(part)?.progress
-    }
-
-    /// Whether the page shows anything that the first view's download leaves out.
-    pub(crate) fn needs_later_code(&self) -> bool {
-        let Form { view, pinned, lesson, .. } = &*self.form;
-        *view != View::Overview || pinned.is_some() || lesson.is_some()
-    }
-
-    pub(crate) fn awaits_code(&self) -> bool {
-        (self.needs_later_code() || self.is_code_asked_for) && !self.has_all_code
     }
 
     /// Whether the worker's scenario and link are those of the form as it stands, or will stay the last good ones.

@@ -33,7 +33,6 @@ const LAYOUT: [(Field, &str, &str, &str); 5] = [
     ),
 ];
 
-#[inline(never)]
 pub(crate) fn fields(store: &Store) -> Html {
     let form = &store.form;
     let gpus = number(Field::Gpus, "GPUs", "in all", "All the job's GPUs.", None);
@@ -94,7 +93,6 @@ fn layout(store: &Store) -> Html {
 }
 
 /// The one that the form holds, even by way of a link, which rewrites its config.
-#[inline(never)]
 pub(crate) fn published_run(store: &Store) -> Option<&'static PublishedRun> {
     let (form, measurement) = (&store.form, store.form.measurement().ok()?);
     PublishedRun::all().iter().find(|run| {

@@ -9,7 +9,6 @@ use crate::results::no_result;
 use crate::state::Store;
 use crate::widgets::{figure, terms, tiles};
 
-#[inline(never)]
 pub(crate) fn lead(store: &Store) -> Html {
     let Some(RunView { measurement, figures }) = shown(store) else {
         return no_result(store);

@@ -1,6 +1,4 @@
 //! The Utilization view: a measured run's MFU, and why a dashboard may say otherwise.
-//!
-//! Its ways in are never inlined, so that it stays out of the first view's download.
 
 mod cards;
 mod fields;

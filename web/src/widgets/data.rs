@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::AnyChart;
 use crate::browser::{files, picture};
-use crate::state::{Action, Notice, Store, acting, use_store};
+use crate::state::{Action, Notice, Store, use_store};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
@@ -18,25 +18,20 @@ pub(crate) struct Props {
 #[component]
 pub(crate) fn DataTable(Props { charts }: &Props) -> Html {
     let (store, open) = (use_store(), use_state_eq(|| false));
-    let ontoggle = acting(&store, {
+    let ontoggle = {
         let open = open.setter();
-        move |event: Event| {
-            open.set(event.target_unchecked_into::<HtmlDetailsElement>().open());
-            Action::AskForCode
-        }
-    });
+        move |event: Event| open.set(event.target_unchecked_into::<HtmlDetailsElement>().open())
+    };
     html! {
         <details class="data" {ontoggle}>
             <summary>{"Table and export"}</summary>
-            if *open && store.has_all_code {
+            if *open {
                 {tables(&store, charts)}
             }
         </details>
     }
 }
 
-/// Never inlined, so that it stays out of the first view's download.
-#[inline(never)]
 fn tables(store: &Store, charts: &[AnyChart]) -> Html {
     let one = |(place, chart): (usize, &AnyChart)| {
         let table = chart.0.table();

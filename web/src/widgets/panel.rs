@@ -5,7 +5,6 @@ use yew::prelude::*;
 use super::{AnyChart, ChartView, terms};
 
 /// A chart under its topic and its finding.
-#[inline(never)]
 pub(crate) fn panel(chart: &AnyChart, onpick: Option<Callback<usize>>, aside: Html) -> Html {
     html! { <div class="panel">{heading(&chart.0.topic(), &chart.0.title(), aside)}<ChartView chart={chart.clone()} {onpick} /></div> }
 }

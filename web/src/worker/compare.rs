@@ -1,7 +1,6 @@
 //! What the Compare view shows, one part after another.
 
 use std::cell::RefCell;
-use std::pin::Pin;
 use std::rc::Rc;
 
 use flopsheet_charts::RanksChart;
@@ -26,17 +25,7 @@ thread_local! {
     static STUDIES: RefCell<Vec<(Part, Scenario, Questions, Shared)>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Boxed and never inlined, so that it stays out of the first view's download.
-#[inline(never)]
-pub(super) fn work_out<'a>(
-    saved: &'a Saved,
-    form: &'a Form,
-    job: Job,
-) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
-    std::hint::black_box(Box::pin(all_parts(saved, form, job)))
-}
-
-async fn all_parts(saved: &Saved, form: &Form, job: Job) {
+pub(super) async fn work_out(saved: &Saved, form: &Form, job: Job) {
     job.say(Response::Timeline(timeline(saved).map(Rc::new)));
     // A lesson shows only the verdict.
     for &part in &PARTS[..if form.lesson.is_some() { 1 } else { PARTS.len() }] {

@@ -15,7 +15,6 @@ pub(super) fn remember(saved: &Saved) {
     SAVED.set(Some(saved.clone()));
 }
 
-#[inline(never)]
 pub(super) fn contents(what: &Export) -> Result<String> {
     let nothing =
         || Error::new(Field::Link, "There is no result to export.", "Fix the marked input first.");

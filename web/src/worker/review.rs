@@ -1,7 +1,6 @@
 //! The pinned scenario, and how the form differs from it.
 
 use std::cell::RefCell;
-use std::pin::Pin;
 use std::rc::Rc;
 
 use flopsheet_core::review::{Changes, Digest};
@@ -21,20 +20,12 @@ thread_local! {
     static PINNED: RefCell<Option<(Form, Pinned)>> = const { RefCell::new(None) };
 }
 
-/// Puts `pinned` in `saved`, and tells the page how the two differ. Boxed and never inlined, so that
-/// it stays out of the first view's download.
-#[inline(never)]
-pub(super) fn add_to(
-    saved: &mut Saved,
-    pinned: Form,
-    job: Job,
-) -> Pin<Box<dyn Future<Output = ()> + '_>> {
-    std::hint::black_box(Box::pin(async move {
-        let (pinned, digest) = &*work_out(pinned, job).await;
-        saved.pinned = pinned.clone().map(Box::new);
-        let changes = Digest::of(saved).map(|own| Changes::between(digest, &own));
-        job.say(Response::Reviewed(Rc::new(Sealed::new(&changes))));
-    }))
+/// Puts `pinned` in `saved`, and tells the page how the two differ.
+pub(super) async fn add_to(saved: &mut Saved, pinned: Form, job: Job) {
+    let (pinned, digest) = &*work_out(pinned, job).await;
+    saved.pinned = pinned.clone().map(Box::new);
+    let changes = Digest::of(saved).map(|own| Changes::between(digest, &own));
+    job.say(Response::Reviewed(Rc::new(Sealed::new(&changes))));
 }
 
 async fn work_out(form: Form, job: Job) -> Pinned {

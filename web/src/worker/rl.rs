@@ -1,6 +1,5 @@
 //! The RL step's fields, read, and what its view shows.
 
-use std::pin::Pin;
 use std::rc::Rc;
 
 use flopsheet_core::display::{counted, grouped};
@@ -15,23 +14,15 @@ use crate::wire::Sealed;
 
 type Shown = Result<Option<Rc<Sealed<RlView>>>>;
 
-/// Puts the step in `saved`, and works it out if its view is open. Boxed and never inlined, so that
-/// it stays out of the first view's download.
-#[inline(never)]
-pub(super) fn add_to<'a>(
-    saved: &'a mut Saved,
-    form: &'a Form,
-    job: Job,
-) -> Pin<Box<dyn Future<Output = Shown> + 'a>> {
-    std::hint::black_box(Box::pin(async move {
-        let step = read(form, job).await?.checked()?;
-        // Even out of sight, since a step that is refused would make `flopsheet run` refuse the link.
-        let figures = step.figures(&saved.scenario)?;
-        let read_as = [Some(&step.prompts), step.responses.as_ref()]
-            .map(|lengths| lengths.map_or("Taken from the prompts' table.".into(), describe));
-        saved.rl_step = Some(step);
-        Ok((form.view == View::RlStep).then(|| Rc::new(Sealed::new(&RlView { figures, read_as }))))
-    }))
+/// Puts the step in `saved`, and works it out if its view is open.
+pub(super) async fn add_to(saved: &mut Saved, form: &Form, job: Job) -> Shown {
+    let step = read(form, job).await?.checked()?;
+    // Even out of sight, since a step that is refused would make `flopsheet run` refuse the link.
+    let figures = step.figures(&saved.scenario)?;
+    let read_as = [Some(&step.prompts), step.responses.as_ref()]
+        .map(|lengths| lengths.map_or("Taken from the prompts' table.".into(), describe));
+    saved.rl_step = Some(step);
+    Ok((form.view == View::RlStep).then(|| Rc::new(Sealed::new(&RlView { figures, read_as }))))
 }
 
 async fn read(form: &Form, job: Job) -> Result<RlStep> {

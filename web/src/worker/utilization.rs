@@ -9,7 +9,6 @@ use crate::messages::RunView;
 use crate::wire::Sealed;
 
 /// Puts the run in `saved`, and works it out if its view is open.
-#[inline(never)]
 pub(super) fn add_to(saved: &mut Saved, form: &Form) -> Result<Option<Rc<Sealed<RunView>>>> {
     let measurement = form.measurement()?.checked()?;
     saved.run = Some(measurement.clone());
