@@ -1,5 +1,8 @@
 //! The largest inputs that are taken. Each refusal states its limit.
 
+use crate::display::grouped;
+use crate::error::{Error, Field, Result};
+
 pub(crate) const CONFIG_BYTES: usize = 8 << 20;
 pub(crate) const LAYERS: u64 = 10_000;
 /// Small enough that a few products of two sizes still add up within 64 bits.
@@ -31,3 +34,11 @@ pub(crate) const SEED: u64 = (1 << 53) - 1;
 
 pub(crate) const SCENARIO_BYTES: usize = 64 << 20;
 pub(crate) const TIMINGS_BYTES: usize = 8 << 20;
+
+pub(crate) fn within(field: Field, name: &str, value: u64, least: u64, most: u64) -> Result<()> {
+    if (least..=most).contains(&value) {
+        return Ok(());
+    }
+    let advice = format!("It must be from {least} up to the limit of {}.", grouped(most));
+    Err(Error::new(field, format!("{name} is {}.", grouped(value)), advice))
+}

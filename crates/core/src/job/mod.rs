@@ -2,7 +2,6 @@
 
 mod settings;
 
-pub(crate) use self::settings::within;
 pub use self::settings::{Hardware, Packing, Settings};
 use crate::lengths::Lengths;
 use crate::model::Model;

@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::choice::Choice;
 use crate::cost::{BalanceBy, CustomCost, ScoreBy, Training};
-use crate::display::grouped;
 use crate::error::{Error, Field, Result};
 use crate::lengths::Lengths;
-use crate::limits;
+use crate::limits::{self, within};
 use crate::plan::{Fit, OnCounts, Overlong, OverlongReport, Packer, Strategy, SyncModel};
 
 /// How steps are made, dealt and run.
@@ -267,14 +266,6 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-pub(crate) fn within(field: Field, name: &str, value: u64, least: u64, most: u64) -> Result<()> {
-    if (least..=most).contains(&value) {
-        return Ok(());
-    }
-    let advice = format!("It must be from {least} up to the limit of {}.", grouped(most));
-    Err(Error::new(field, format!("{name} is {}.", grouped(value)), advice))
 }
 
 fn one() -> u32 {

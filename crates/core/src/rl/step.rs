@@ -3,9 +3,9 @@
 use crate::choice::choice;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::job::within;
 use crate::lengths::Lengths;
 use crate::limits;
+use crate::limits::within;
 use crate::model::Model;
 use crate::utilization::{Accelerator, MOST_GPUS, check_share};
 

@@ -7,8 +7,8 @@ use crate::choice::Choice;
 use crate::conventions::Convention;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result, quoted};
-use crate::job::within;
 use crate::limits;
+use crate::limits::within;
 
 pub(crate) const MOST_GPUS: u64 = 1 << 24;
 
