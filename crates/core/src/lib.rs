@@ -38,7 +38,7 @@ pub mod utilization;
 pub use choice::Choice;
 pub use conventions::{Convention, Figures};
 pub use cost::{
-    AttentionSpan, BalanceBy, Component, CustomCost, Flops, LoraTarget, Mode, Recompute, ScoreBy,
+    AttentionSpan, BalanceBy, CustomCost, Flops, LayerKind, Mode, ModelReport, Recompute, ScoreBy,
     Training,
 };
 pub use count::Count;
@@ -54,7 +54,7 @@ pub use evaluation::{
 pub use formula::{Formula, FormulaLine};
 pub use job::{Hardware, Packing, Scenario, Settings};
 pub use lengths::{Bucket, Lengths, LengthsPreset, LengthsReport};
-pub use model::{ConfigKey, KeyKind, LayerKind, Model, ModelPreset, ModelReport, edit_config};
+pub use model::{Component, ConfigKey, KeyKind, LoraTarget, Model, ModelPreset, edit_config};
 pub use number::read_number;
 pub use plan::{BySync, Overlong, OverlongReport, Packer, Strategy, SyncModel};
 pub use saved::{LessonPlace, Saved, Subject, View};

@@ -2,9 +2,9 @@
 
 use super::case::Keys;
 use super::{Batch, Case, Convention, Figures, Symbols};
-use crate::cost::Mask;
 use crate::count::Count;
 use crate::error::Result;
+use crate::model::Mask;
 
 pub(super) const AREAL: Convention = Convention {
     id: "areal",

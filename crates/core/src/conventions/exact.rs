@@ -2,10 +2,10 @@
 
 use super::figures::Figure;
 use super::{Case, Convention, Figures, Symbols};
-use crate::cost::Component;
 use crate::count::Count;
 use crate::error::Result;
 use crate::generation::{Load, Serving};
+use crate::model::Component;
 
 pub(super) const EXACT: Convention = Convention {
     id: "exact",

@@ -1,9 +1,9 @@
 //! Megatron-LM, as its papers counted and as its code does.
 
 use super::{Case, Convention, Figures};
-use crate::cost::Component;
 use crate::count::Count;
 use crate::error::Result;
+use crate::model::Component;
 
 pub(super) const MEGATRON_2021: Convention = Convention {
     id: "megatron-2021",

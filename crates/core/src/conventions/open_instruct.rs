@@ -4,10 +4,10 @@
 //! whole batch, and is then divided by the number of engines twice.
 
 use super::{Batch, Case, Convention, Figures, Symbols};
-use crate::cost::Mask;
 use crate::count::Count;
 use crate::error::Result;
 use crate::generation::Rollouts;
+use crate::model::Mask;
 
 pub(super) const OPEN_INSTRUCT: Convention = Convention {
     id: "open-instruct",

@@ -1,10 +1,10 @@
 //! A model as the conventions' formulas see it. The weights are the core's own counts.
 
-use crate::cost::{Component, Flops, Mask, Pass, Pricing, Rates, Tally, Training};
+use crate::cost::{Flops, Pass, Pricing, Rates, Tally, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::lengths::Sample;
-use crate::model::{Mixer, Model, Shape};
+use crate::model::{Component, Mask, Mixer, Model, Shape};
 
 /// Where a model has several kinds of attention layer or expert, the sizes are those of the first.
 #[derive(Clone)]

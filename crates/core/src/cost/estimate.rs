@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::prime_rl::prime_rl_estimate;
-use super::{Component, Mask, Meter, Pass, Pricing, Rates, RowRule, Unit};
+use super::{Meter, Pass, Pricing, Rates, RowRule, Unit};
 use crate::choice::choice;
 use crate::count::Count;
 use crate::display::{duration, flops};
 use crate::error::{Error, Field, Result};
 use crate::job::Scenario;
 use crate::markup::Value;
-use crate::model::Shape;
+use crate::model::{Component, Mask, Shape};
 
 choice! {
     /// The cost that a strategy evens out, in every one of its phases.

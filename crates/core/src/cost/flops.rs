@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::pricing::Charge;
-use super::{Component, Pass, Pricing, RowRule, Training, Unit, Work};
+use super::{Pass, Pricing, RowRule, Training, Unit, Work};
 use crate::choice::Choice;
 use crate::count::Count;
 use crate::error::Result;
 use crate::formula::{Formula, Term, total};
 use crate::lengths::Sample;
+use crate::model::Component;
 
 /// Where the FLOPs of some sequences go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

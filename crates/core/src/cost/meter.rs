@@ -1,8 +1,9 @@
 //! One way to put a number on a bin: exact FLOPs, a fitted time, or a planner's estimate.
 
-use super::{Mask, Rates, RowRule, Unit};
+use super::{Rates, RowRule, Unit};
 use crate::count::Count;
 use crate::lengths::Sample;
+use crate::model::Mask;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Meter {

@@ -1,6 +1,6 @@
 //! A model's parts turned into charges: so many FLOPs for each token, or for each pair.
 
-use super::{Component, Mask, Mode, Recompute, RowRule, Training, Unit, Work};
+use super::{Mode, Recompute, RowRule, Training, Unit, Work};
 use crate::choice::Choice;
 use crate::count::Count;
 use crate::display::grouped;
@@ -8,8 +8,8 @@ use crate::error::{Error, Field, Result};
 use crate::formula::{Formula, Term};
 use crate::lengths::Sample;
 use crate::limits;
-use crate::model::parts::{Matrix, Part};
-use crate::model::{Model, Shape};
+use crate::model::operation::{Operation, Product};
+use crate::model::{Component, Mask, Model, Repeated, Shape};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pricing {
@@ -58,8 +58,8 @@ impl Pricing {
         let mut pricing = Self::default();
         match model.0 {
             Shape::Config(ref reading) => {
-                for (part, layers) in reading.parts(training).iter() {
-                    pricing.add_part(part, layers, training);
+                for repeated in reading.forward_pass(training.mtp).totals().iter() {
+                    pricing.add(repeated, training);
                 }
             }
             Shape::Coefficients { linear, pair } => {
@@ -75,25 +75,26 @@ impl Pricing {
         Ok(pricing)
     }
 
-    fn add_part(&mut self, part: Part, layers: u64, training: &Training) {
+    fn add(&mut self, Repeated { operation, layers }: Repeated, training: &Training) {
         let flops = |multiply_adds: Term| multiply_adds.times(2u8, "FLOPs");
-        match part {
-            Part::Matrix(matrix) => {
-                let weights = matrix.weights(layers, matrix.active);
-                self.charge(matrix.component, Unit::Token, flops(weights), training);
-                let targeted = matrix.targets.iter().any(|one| training.lora_targets.contains(one));
+        match operation {
+            Operation::Product(product) => {
+                let weights = product.weights(layers, product.active);
+                self.charge(product.component, Unit::Token, flops(weights), training);
+                let targeted =
+                    product.targets.iter().any(|one| training.lora_targets.contains(one));
                 if training.mode == Mode::Lora && targeted {
-                    let adapter = |copies| adapter(&matrix, layers, copies, training.lora_rank);
-                    self.adapter_weights.push(adapter(matrix.copies));
-                    let rate = flops(adapter(matrix.active));
+                    let adapter = |copies| adapter(&product, layers, copies, training.lora_rank);
+                    self.adapter_weights.push(adapter(product.copies));
+                    let rate = flops(adapter(product.active));
                     self.charge(Component::Adapters, Unit::Token, rate, training);
                 }
             }
-            Part::Scores(scores) => {
+            Operation::Scores(scores) => {
                 let pair = Term::new(format!("{}, {}", scores.name, scores.mask.describe()))
                     .repeated(layers, "layers")
                     .times(scores.heads, "heads")
-                    .times(scores.width, "wide");
+                    .times(scores.width(), "wide");
                 self.charge(
                     Component::AttentionScores,
                     Unit::Pair(scores.mask),
@@ -101,13 +102,15 @@ impl Pricing {
                     training,
                 );
             }
-            Part::Recurrence(recurrence) => {
-                let term = Term::new(recurrence.name).repeated(layers, "layers");
-                let factors = recurrence.factors.into_iter();
-                self.recurrences
-                    .push(flops(factors.fold(term, |term, (n, of)| term.repeated(n, of))));
+            Operation::Recurrence(recurrence) => {
+                let term = Term::new(recurrence.name)
+                    .repeated(layers, "layers")
+                    .repeated(recurrence.products, "products")
+                    .repeated(recurrence.channels, "channels")
+                    .repeated(recurrence.depth, recurrence.depth_name);
+                self.recurrences.push(flops(term));
             }
-            Part::Table(..) | Part::Loose(_) => {}
+            Operation::Lookup(_) | Operation::Norm(_) | Operation::Elementwise(_) => {}
         }
     }
 
@@ -235,12 +238,12 @@ impl Pricing {
     }
 }
 
-fn adapter(matrix: &Matrix, layers: u64, copies: u64, rank: u32) -> Term {
-    Term::new(format!("Adapter on {}", matrix.name.to_lowercase()))
+fn adapter(product: &Product, layers: u64, copies: u64, rank: u32) -> Term {
+    Term::new(format!("Adapter on {}", product.name.to_lowercase()))
         .repeated(layers, "layers")
         .repeated(copies, "experts")
         .times(rank, "rank")
-        .times(matrix.inputs + matrix.outputs, "in + out")
+        .times(product.inputs + product.outputs, "in + out")
 }
 
 /// FLOPs for one of each unit.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Component;
 use crate::choice::choice;
+use crate::model::{Component, LoraTarget};
 
 /// How the model is trained. The default is full training, with attention kept within documents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,18 +75,5 @@ choice! {
     pub enum AttentionSpan {
         Document = "document", "Within documents", "A token sees only its own sequence.";
         Row = "row", "Across the row", "A token also sees the sequences packed before its own.";
-    }
-}
-
-choice! {
-    /// A kind of matrix that can carry an adapter.
-    pub enum LoraTarget {
-        Q = "q", "q", "The query projection.";
-        K = "k", "k", "The key projection.";
-        V = "v", "v", "The value projection.";
-        O = "o", "o", "Attention's output projection.";
-        Gate = "gate", "gate", "The gate matrix of each MLP and expert.";
-        Up = "up", "up", "The up matrix of each MLP and expert.";
-        Down = "down", "down", "The down matrix of each MLP and expert.";
     }
 }

@@ -1,8 +1,9 @@
 //! How many tokens and query-key pairs some samples come to.
 
-use super::{AttentionSpan, Mask, Training};
+use super::{AttentionSpan, Training};
 use crate::count::Count;
 use crate::lengths::Sample;
+use crate::model::Mask;
 
 /// What a cost is paid for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

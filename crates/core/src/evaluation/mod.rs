@@ -23,11 +23,10 @@ pub use self::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
 pub use self::steps::Steps;
 pub use self::summary::{Spread, Summary};
 pub use self::whole::{Packed, attention_share, count_bins, count_flops, pack};
-use crate::cost::Flops;
+use crate::cost::{Flops, ModelReport};
 use crate::error::Result;
 use crate::job::{Scenario, Settings};
 use crate::lengths::LengthsReport;
-use crate::model::ModelReport;
 use crate::plan::OverlongReport;
 
 /// Every figure of a scenario.

@@ -6,16 +6,16 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Rollouts;
-use crate::cost::{Component, Mask, Pass, Pricing, Rates, Training};
+use crate::cost::{Pass, Pricing, Rates, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
-use crate::model::parts::Part;
-use crate::model::{Model, Shape};
+use crate::model::operation::Operation;
+use crate::model::{Component, Mask, Model, Repeated, Shape};
 
 /// Some work, and the memory traffic that goes with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Load {
-    /// Matrix products alone.
+    /// Product products alone.
     pub flops: Count,
     /// Weights that are read.
     pub weight_bytes: Count,
@@ -89,32 +89,32 @@ impl Serving {
             state: none,
             bytes,
         };
-        for (part, layers) in reading.parts(&training).iter() {
-            match part {
-                Part::Matrix(matrix) if matrix.copies > matrix.active => {
+        for Repeated { operation, layers } in reading.forward_pass(training.mtp).totals().iter() {
+            match operation {
+                Operation::Product(product) if product.copies > product.active => {
                     serving.routed.push(Routed {
-                        weights: matrix.weights(layers, 1).value(),
-                        experts: matrix.copies,
-                        active: matrix.active,
+                        weights: product.weights(layers, 1).value(),
+                        experts: product.copies,
+                        active: product.active,
                     })
                 }
-                Part::Matrix(matrix) => {
-                    let weights = matrix.weights(layers, matrix.active).value();
+                Operation::Product(product) => {
+                    let weights = product.weights(layers, product.active).value();
                     serving.dense += weights;
-                    if matrix.component == Component::LmHead {
+                    if product.component == Component::LmHead {
                         serving.head_flops += weights * 2u8;
                     }
                 }
-                Part::Scores(scores) if scores.mask == Mask::Bidirectional => {
+                Operation::Scores(scores) if scores.mask == Mask::Bidirectional => {
                     return Err(refuse("An encoder cannot generate."));
                 }
-                Part::Scores(scores) => {
-                    let values = Count::from(scores.cached) * layers;
+                Operation::Scores(scores) => {
+                    let values = Count::from(scores.values_read()) * layers;
                     serving.read.push((scores.mask, values));
-                    serving.written += if scores.borrows_cache { none } else { values };
+                    serving.written += Count::from(scores.values_written()) * layers;
                 }
-                Part::Recurrence(recurrence) => serving.state += recurrence.state() * layers,
-                Part::Table(..) | Part::Loose(_) => {}
+                Operation::Recurrence(recurrence) => serving.state += recurrence.state() * layers,
+                Operation::Lookup(_) | Operation::Norm(_) | Operation::Elementwise(_) => {}
             }
         }
         Ok(serving)

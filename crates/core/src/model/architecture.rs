@@ -1,9 +1,10 @@
 //! A whole model: its layers, and what stands before and after them.
 
+use super::Component;
+use super::forward_pass::{ForwardPass, LayerOperations};
 use super::keys::Keys;
 use super::layer::{Layer, Mixer};
-use super::parts::{Matrix, Part, Parts};
-use crate::cost::Component;
+use super::operation::{Norm, Operation, Product};
 use crate::error::Result;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,15 +14,17 @@ pub(crate) struct Architecture {
     /// Each distinct layer, once.
     pub(crate) kinds: Vec<Layer>,
     /// For each layer in turn, its place in `kinds`.
-    pub(super) order: Vec<usize>,
+    pub(crate) order: Vec<usize>,
     pub(super) embedding_width: u64,
     pub(crate) tied: bool,
-    /// Parameters in one norm: twice the hidden size if it has a bias.
-    pub(super) norm: u64,
-    /// Norms outside the layers.
-    pub(super) outer_norms: u64,
-    /// Whatever else the family puts outside the layers.
-    pub(super) extras: Vec<Part>,
+    /// Every norm over the hidden size is like this one.
+    pub(super) norm: Norm,
+    pub(super) has_embedding_norm: bool,
+    pub(super) has_final_norm: bool,
+    /// Whatever else the family puts between the embedding and the layers.
+    before_layers: Vec<Operation>,
+    /// Whatever else the family puts between the layers and the head.
+    after_layers: Vec<Operation>,
     /// The layers of one multi-token-prediction module.
     pub(super) prediction_module: Vec<Layer>,
 }
@@ -60,19 +63,26 @@ impl Architecture {
             order,
             embedding_width: hidden,
             tied: keys.switch("tie_word_embeddings")?,
-            norm: hidden,
-            outer_norms: 1,
-            extras: Vec::new(),
+            norm: Norm::rms(hidden),
+            has_embedding_norm: false,
+            has_final_norm: true,
+            before_layers: Vec::new(),
+            after_layers: Vec::new(),
         })
     }
 
     /// With a bias in every norm.
     pub(super) fn with_layer_norms(self) -> Self {
-        Self { norm: 2 * self.hidden, ..self }
+        Self { norm: Norm::biased(self.hidden), ..self }
     }
 
-    pub(super) fn with(mut self, part: impl Into<Part>) -> Self {
-        self.extras.push(part.into());
+    pub(super) fn before_layers(mut self, operation: impl Into<Operation>) -> Self {
+        self.before_layers.push(operation.into());
+        self
+    }
+
+    pub(super) fn after_layers(mut self, operation: impl Into<Operation>) -> Self {
+        self.after_layers.push(operation.into());
         self
     }
 
@@ -80,36 +90,42 @@ impl Architecture {
         self.order.len() as u64
     }
 
-    pub(super) fn layers_of_kind(&self, kind: usize) -> u64 {
+    pub(crate) fn layers_of_kind(&self, kind: usize) -> u64 {
         self.order.iter().filter(|&&one| one == kind).count() as u64
     }
 
-    /// Everything in the model, with this many multi-token-prediction modules.
-    pub(crate) fn parts(&self, prediction_modules: u64) -> Parts {
-        let mut parts = Parts::default();
-        parts.add([Part::Table("Embedding", self.vocabulary, self.embedding_width)], 1);
-        for (kind, layer) in self.kinds.iter().enumerate() {
-            parts.add(layer.parts(self.hidden, self.norm), self.layers_of_kind(kind));
+    /// Everything that runs, with this many multi-token-prediction modules.
+    pub(super) fn forward_pass(&self, prediction_modules: u64) -> ForwardPass {
+        let kinds: Vec<LayerOperations> = self
+            .kinds
+            .iter()
+            .map(|layer| layer.operations(self.hidden, self.norm).into())
+            .collect();
+        let after_norm = |has_norm: bool, others: &[Operation]| {
+            has_norm.then_some(self.norm.into()).into_iter().chain(others.iter().copied()).collect()
+        };
+        let head =
+            Product::new("LM head", Component::LmHead, self.embedding_width, self.vocabulary);
+        ForwardPass {
+            embedding: Operation::lookup("Embedding", self.vocabulary, self.embedding_width),
+            before_layers: after_norm(self.has_embedding_norm, &self.before_layers),
+            layers: self.order.iter().map(|&kind| kinds[kind].clone()).collect(),
+            after_layers: after_norm(self.has_final_norm, &self.after_layers),
+            head: Product { copies: u64::from(!self.tied), ..head }.into(),
+            prediction_modules: vec![self.prediction_operations(head); prediction_modules as usize],
         }
-        let head = Matrix::new("LM head", Component::LmHead, self.embedding_width, self.vocabulary);
-        parts.add([Matrix { copies: u64::from(!self.tied), ..head }.into()], 1);
-        parts.add([Part::loose(self.outer_norms * self.norm)], 1);
-        parts.add(self.extras.iter().copied(), 1);
-        if prediction_modules > 0 {
-            parts.add(self.prediction_parts(head), prediction_modules);
-        }
-        parts
     }
 
     /// As in DeepSeek-V3: join the hidden state to the next token's embedding, run one more
     /// layer, and run the model's own head again.
-    fn prediction_parts(&self, head: Matrix) -> Vec<Part> {
-        let join = Matrix::new("MTP projection", Component::Other, 2 * self.hidden, self.hidden);
-        let head = Matrix { name: "LM head, again for MTP", copies: 0, ..head };
-        let mut parts = vec![join.into(), Part::loose(3 * self.norm), head.into()];
+    fn prediction_operations(&self, head: Product) -> LayerOperations {
+        let join = Product::new("MTP projection", Component::Other, 2 * self.hidden, self.hidden);
+        let head = Product { name: "LM head, again for MTP", copies: 0, ..head };
+        let norm = Operation::from(self.norm);
+        let mut operations = vec![norm, norm, join.into(), norm, head.into()];
         for layer in &self.prediction_module {
-            parts.extend(layer.parts(self.hidden, self.norm));
+            operations.extend(layer.operations(self.hidden, self.norm));
         }
-        parts
+        operations.into()
     }
 }

@@ -2,8 +2,8 @@
 
 use super::keys::Keys;
 use super::layout::PerLayer;
-use super::parts::{Matrix, Part, Scores};
-use crate::cost::{Component, LoraTarget, Mask};
+use super::operation::{Cache, Norm, Operation, Product, Scores};
+use super::{Component, LoraTarget, Mask};
 use crate::error::{Error, Field, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,44 +95,52 @@ impl Attention {
         Self { mask, ..self }
     }
 
-    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
         let projection = |name, inputs, outputs, target| {
-            Matrix::new(name, Component::AttentionProjections, inputs, outputs).adapted_by(target)
+            Product::new(name, Component::AttentionProjections, inputs, outputs).adapted_by(target)
         };
         let input = |name, outputs, target| {
-            Part::from(projection(name, hidden, outputs, target).biased(self.qkv_bias))
+            Operation::from(projection(name, hidden, outputs, target).biased(self.qkv_bias))
         };
         let norm = |heads| match self.qk_norm {
-            QkNorm::None => Part::loose(0u8),
-            QkNorm::OneHead => Part::loose(self.head_dim),
-            QkNorm::AllHeads => Part::loose(heads * self.head_dim),
+            QkNorm::None => None,
+            QkNorm::OneHead => Some(Norm { runs: heads, ..Norm::rms(self.head_dim) }.into()),
+            QkNorm::AllHeads => Some(Operation::from(Norm::rms(heads * self.head_dim))),
         };
         let queries = self.heads * self.head_dim * if self.output_gate { 2 } else { 1 };
-        let mut parts =
-            vec![input("Query projection", queries, &[LoraTarget::Q]), norm(self.heads)];
+        let mut operations = vec![input("Query projection", queries, &[LoraTarget::Q])];
+        operations.extend(norm(self.heads));
         if self.keys_and_values != KeysAndValues::FromEarlierLayer {
-            parts.push(input("Key projection", self.kv_heads * self.head_dim, &[LoraTarget::K]));
-            parts.push(norm(self.kv_heads));
+            operations.push(input(
+                "Key projection",
+                self.kv_heads * self.head_dim,
+                &[LoraTarget::K],
+            ));
+            operations.extend(norm(self.kv_heads));
         }
         if self.keys_and_values == KeysAndValues::Projected {
-            parts.push(input("Value projection", self.kv_heads * self.value_dim, &[LoraTarget::V]));
+            operations.push(input(
+                "Value projection",
+                self.kv_heads * self.value_dim,
+                &[LoraTarget::V],
+            ));
         }
         let values = self.heads * self.value_dim;
         let output = projection("Output projection", values, hidden, &[LoraTarget::O]);
-        parts.push(output.biased(self.output_bias).into());
-        parts.push(Part::loose(if self.sinks { self.heads } else { 0 }));
-        let (heads, width, mask) = (self.heads, self.head_dim + self.value_dim, self.mask);
-        let (cached, borrows_cache) =
-            (self.kv_heads * width, self.keys_and_values == KeysAndValues::FromEarlierLayer);
-        parts.push(Part::Scores(Scores {
+        operations.push(output.biased(self.output_bias).into());
+        operations.extend(self.sinks.then(|| Operation::elementwise(self.heads)));
+        operations.push(Operation::Scores(Scores {
             name: "Scores and values",
-            heads,
-            width,
-            mask,
-            cached,
-            borrows_cache,
+            heads: self.heads,
+            key_width: self.head_dim,
+            value_width: self.value_dim,
+            mask: self.mask,
+            cache: match self.keys_and_values {
+                KeysAndValues::FromEarlierLayer => Cache::EarlierHeads(self.kv_heads),
+                _ => Cache::Heads(self.kv_heads),
+            },
         }));
-        parts
+        operations
     }
 
     /// `GQA 32/8`.

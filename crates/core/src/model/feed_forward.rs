@@ -1,8 +1,8 @@
 //! Dense MLPs and mixtures of experts.
 
 use super::keys::Keys;
-use super::parts::{Matrix, Part};
-use crate::cost::{Component, LoraTarget};
+use super::operation::{Operation, Product};
+use super::{Component, LoraTarget};
 use crate::error::{Error, Field, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,9 +32,9 @@ impl Mlp {
         Self { biased, ..self }
     }
 
-    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
         let names = ["MLP gate", "MLP up", "MLP down"];
-        self.matrices(names, Component::DenseMlp, hidden).map(Part::from).collect()
+        self.matrices(names, Component::DenseMlp, hidden).map(Operation::from).collect()
     }
 
     fn matrices(
@@ -42,11 +42,11 @@ impl Mlp {
         [gate, up, down]: [&'static str; 3],
         component: Component,
         hidden: u64,
-    ) -> impl Iterator<Item = Matrix> {
+    ) -> impl Iterator<Item = Product> {
         let all = [
-            Matrix::new(gate, component, hidden, self.width).adapted_by(&[LoraTarget::Gate]),
-            Matrix::new(up, component, hidden, self.width).adapted_by(&[LoraTarget::Up]),
-            Matrix::new(down, component, self.width, hidden).adapted_by(&[LoraTarget::Down]),
+            Product::new(gate, component, hidden, self.width).adapted_by(&[LoraTarget::Gate]),
+            Product::new(up, component, hidden, self.width).adapted_by(&[LoraTarget::Up]),
+            Product::new(down, component, self.width, hidden).adapted_by(&[LoraTarget::Down]),
         ];
         all.into_iter().skip(usize::from(!self.gated)).map(move |matrix| matrix.biased(self.biased))
     }
@@ -94,12 +94,12 @@ impl Experts {
         Self { shared: (width > 0).then_some(Mlp { width, ..self.expert }), ..self }
     }
 
-    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
-        let router = Matrix::new("Router", Component::Router, hidden, self.count);
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
+        let router = Product::new("Router", Component::Router, hidden, self.count);
         let mut matrices = vec![router.biased(self.router_bias)];
         let names = ["Expert gate", "Expert up", "Expert down"];
         let routed = self.expert.matrices(names, Component::Experts, self.latent.unwrap_or(hidden));
-        matrices.extend(routed.map(|one| Matrix {
+        matrices.extend(routed.map(|one| Product {
             copies: self.count,
             active: self.active,
             ..one
@@ -109,17 +109,17 @@ impl Experts {
             matrices.extend(shared.matrices(names, Component::Experts, hidden));
         }
         if self.shared_gate {
-            matrices.push(Matrix::new("Shared expert weight", Component::Router, hidden, 1));
+            matrices.push(Product::new("Shared expert weight", Component::Router, hidden, 1));
         }
         if let Some(latent) = self.latent {
             // Such experts are unbiased, and their projections follow the shared expert.
             let biased = self.shared.is_some_and(|shared| shared.biased);
             let side =
-                |name, from, to| Matrix::new(name, Component::Other, from, to).biased(biased);
+                |name, from, to| Product::new(name, Component::Other, from, to).biased(biased);
             matrices.push(side("Into the experts' width", hidden, latent));
             matrices.push(side("Out of the experts' width", latent, hidden));
         }
-        matrices.into_iter().map(Part::from).collect()
+        matrices.into_iter().map(Operation::from).collect()
     }
 
     /// `MoE 8 of 256 + shared`.

@@ -1,8 +1,8 @@
 //! Multi-head latent attention, in the expanded form that training uses.
 
 use super::keys::Keys;
-use super::parts::{Matrix, Part, Scores};
-use crate::cost::{Component, LoraTarget, Mask};
+use super::operation::{Cache, Norm, Operation, Product, Scores};
+use super::{Component, LoraTarget, Mask};
 use crate::error::{Error, Field, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,61 +59,60 @@ impl Latent {
         self.nope_dim + self.rope_dim
     }
 
-    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
         const Q: &[LoraTarget] = &[LoraTarget::Q];
         const KV: &[LoraTarget] = &[LoraTarget::K, LoraTarget::V];
         let queries = self.heads * self.query_dim();
-        let mut parts = match self.query_rank {
+        let mut operations = match self.query_rank {
             None => vec![projection("Query projection", hidden, queries).adapted_by(Q).into()],
             Some(rank) => vec![
                 projection("Query down", hidden, rank).biased(self.biased).adapted_by(Q).into(),
-                Part::loose(rank),
+                Norm::rms(rank).into(),
                 projection("Query up", rank, queries).adapted_by(Q).into(),
             ],
         };
         let expanded = self.heads * (self.nope_dim + self.value_dim);
         let down = projection("Key-value down", hidden, self.kv_rank + self.rope_dim);
         let output = projection("Output projection", self.heads * self.value_dim, hidden);
-        let (heads, width, mask) = (self.heads, self.query_dim() + self.value_dim, self.mask);
-        parts.extend([
+        operations.extend([
             down.biased(self.biased).adapted_by(KV).into(),
-            Part::loose(self.kv_rank),
+            Norm::rms(self.kv_rank).into(),
             projection("Key-value up", self.kv_rank, expanded).adapted_by(KV).into(),
             output.biased(self.biased).adapted_by(&[LoraTarget::O]).into(),
-            Part::Scores(Scores {
+            Operation::Scores(Scores {
                 name: "Scores and values",
-                heads,
-                width,
-                mask,
-                cached: self.kv_rank + self.rope_dim,
-                borrows_cache: false,
+                heads: self.heads,
+                key_width: self.query_dim(),
+                value_width: self.value_dim,
+                mask: self.mask,
+                cache: Cache::Latent(self.kv_rank + self.rope_dim),
             }),
         ]);
-        parts.extend(self.indexer.iter().flat_map(|indexer| indexer.parts(hidden)));
-        parts
+        operations.extend(self.indexer.iter().flat_map(|indexer| indexer.operations(hidden)));
+        operations
     }
 }
 
 impl Indexer {
-    fn parts(&self, hidden: u64) -> [Part; 5] {
+    fn operations(&self, hidden: u64) -> [Operation; 5] {
         let (heads, width) = (self.heads, self.head_dim);
         [
             projection("Indexer queries", self.query_rank, heads * width).into(),
             projection("Indexer keys", hidden, width).into(),
             projection("Indexer head weights", hidden, heads).into(),
-            Part::loose(2 * width),
-            Part::Scores(Scores {
+            Norm::biased(width).into(),
+            Operation::Scores(Scores {
                 name: "Indexer scores",
                 heads,
-                width,
+                key_width: width,
+                value_width: 0,
                 mask: Mask::Causal,
-                cached: width,
-                borrows_cache: false,
+                cache: Cache::Heads(1),
             }),
         ]
     }
 }
 
-fn projection(name: &'static str, inputs: u64, outputs: u64) -> Matrix {
-    Matrix::new(name, Component::AttentionProjections, inputs, outputs)
+fn projection(name: &'static str, inputs: u64, outputs: u64) -> Product {
+    Product::new(name, Component::AttentionProjections, inputs, outputs)
 }

@@ -1,11 +1,11 @@
 //! One layer: a mixer, feed-forwards and norms, any of which may be missing.
 
+use super::Mask;
 use super::attention::Attention;
 use super::feed_forward::{Experts, Mlp};
 use super::latent::Latent;
-use super::parts::Part;
+use super::operation::{Norm, Operation};
 use super::recurrent::{DeltaNet, Mamba};
-use crate::cost::Mask;
 use crate::display::grouped;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +16,7 @@ pub(crate) struct Layer {
     /// Norms over the hidden size.
     pub(super) norms: u64,
     /// Whatever else the family puts in a layer.
-    pub(super) extras: Vec<Part>,
+    pub(super) extras: Vec<Operation>,
 }
 
 /// What lets tokens see each other.
@@ -43,24 +43,23 @@ impl Layer {
         Self { norms, ..self }
     }
 
-    /// `norm` is the parameters of one norm.
-    pub(super) fn parts(&self, hidden: u64, norm: u64) -> Vec<Part> {
-        let mut parts = match &self.mixer {
-            Some(Mixer::Attention(attention)) => attention.parts(hidden),
-            Some(Mixer::Latent(latent)) => latent.parts(hidden),
-            Some(Mixer::DeltaNet(delta_net)) => delta_net.parts(hidden),
-            Some(Mixer::Mamba(mamba)) => mamba.parts(hidden),
+    pub(super) fn operations(&self, hidden: u64, norm: Norm) -> Vec<Operation> {
+        let mut operations = match &self.mixer {
+            Some(Mixer::Attention(attention)) => attention.operations(hidden),
+            Some(Mixer::Latent(latent)) => latent.operations(hidden),
+            Some(Mixer::DeltaNet(delta_net)) => delta_net.operations(hidden),
+            Some(Mixer::Mamba(mamba)) => mamba.operations(hidden),
             None => Vec::new(),
         };
-        parts.extend(self.mlp.iter().flat_map(|mlp| mlp.parts(hidden)));
-        parts.extend(self.experts.iter().flat_map(|experts| experts.parts(hidden)));
-        parts.push(Part::loose(self.norms * norm));
-        parts.extend(&self.extras);
-        parts
+        operations.extend(self.mlp.iter().flat_map(|mlp| mlp.operations(hidden)));
+        operations.extend(self.experts.iter().flat_map(|experts| experts.operations(hidden)));
+        operations.extend((0..self.norms).map(|_| Operation::from(norm)));
+        operations.extend(&self.extras);
+        operations
     }
 
     /// `GQA 32/8, window 4,096 · MLP 14,336`.
-    pub(super) fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let mixer = self.mixer.map(|mixer| mixer.describe());
         let mlp = self.mlp.map(|mlp| format!("MLP {}", grouped(mlp.width)));
         let experts = self.experts.map(|experts| experts.describe());

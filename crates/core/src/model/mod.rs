@@ -1,35 +1,40 @@
-//! Config text to an architecture. Knows nothing of lengths or plans.
+//! Config text to ordered layers of operations. Knows nothing of lengths or plans.
 
 mod architecture;
 mod attention;
+mod component;
 mod dialects;
 mod edit;
 mod families;
 mod feed_forward;
 mod formats;
+mod forward_pass;
 mod guess;
 mod keys;
 mod latent;
 mod layer;
 mod layout;
 mod locate;
-pub(crate) mod parts;
+mod mask;
+pub(crate) mod operation;
+mod parameters;
 mod presets;
 mod reading;
 mod recurrent;
-mod report;
 mod unpriceable;
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use self::component::{Component, LoraTarget};
 pub use self::edit::edit_config;
+pub(crate) use self::forward_pass::{ForwardPass, Repeated};
 pub use self::keys::{ConfigKey, KeyKind};
 pub(crate) use self::layer::Mixer;
+pub(crate) use self::mask::Mask;
 pub use self::presets::ModelPreset;
 pub(crate) use self::reading::Reading;
-pub use self::report::{LayerKind, ModelReport};
 use crate::error::{Error, Field, Result};
 
 type Object = serde_json::Map<String, Value>;
@@ -152,11 +157,21 @@ pub(crate) fn raw_keys(config: &[u8]) -> Result<Object> {
 
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
-        self.to_object() == other.to_object()
+        match (&self.0, &other.0) {
+            (Shape::Config(one), Shape::Config(other)) => {
+                Arc::ptr_eq(one, other) || one.kept == other.kept
+            }
+            _ => self.to_object() == other.to_object(),
+        }
     }
 }
 
 impl Reading {
+    /// Its operations, with or without the config's multi-token-prediction modules.
+    pub(crate) fn forward_pass(&self, with_prediction: bool) -> ForwardPass {
+        self.architecture.forward_pass(if with_prediction { self.prediction_modules } else { 0 })
+    }
+
     /// The config's value for `key`, if that is a whole number.
     pub(crate) fn stated(&self, key: &str) -> Option<u64> {
         self.kept.get(key)?.as_u64()

@@ -46,7 +46,7 @@ impl ModelPreset {
     }
 
     /// The preset that has the same architecture as `model`.
-    pub(super) fn matching(model: &Model) -> Option<&'static Self> {
+    pub(crate) fn matching(model: &Model) -> Option<&'static Self> {
         let super::Shape::Config(reading) = &model.0 else { return None };
         let width =
             |preset: &&Self| preset.config.get("hidden_size") == reading.kept.get("hidden_size");

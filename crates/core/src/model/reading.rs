@@ -19,13 +19,13 @@ const MAIN_SIZES: [&str; 5] =
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
     pub(crate) architecture: Architecture,
-    pub(super) model_type: String,
-    pub(super) family: &'static str,
+    pub(crate) model_type: String,
+    pub(crate) family: &'static str,
     /// Whether the family is the config's own, and not a guess.
-    pub(super) exact: bool,
-    pub(super) keys: Vec<ConfigKey>,
-    pub(super) read_as: String,
-    pub(super) warnings: Vec<String>,
+    pub(crate) exact: bool,
+    pub(crate) keys: Vec<ConfigKey>,
+    pub(crate) read_as: String,
+    pub(crate) warnings: Vec<String>,
     pub(crate) prediction_modules: u64,
     /// The keys that count, defaults filled in. Reading it gives this reading again.
     pub(super) kept: Object,
@@ -47,13 +47,13 @@ impl Reading {
             return Err(not_a_model());
         }
 
-        // A stranger's sizes are never another family's defaults.
+        // An unknown model's sizes never come from another family's defaults.
         let sizes = if own.is_some() { family.defaults.sizes } else { &[] };
         let keys = Keys::new(config, Defaults { sizes, ..family.defaults });
         let architecture = (family.build)(&keys).map_err(|error| match own {
             Some(_) => error,
             None => Error {
-                problem: format!("{} {}", stranger(model_type, family), error.problem),
+                problem: format!("{} {}", guess_notice(model_type, family), error.problem),
                 ..error
             },
         })?;
@@ -77,7 +77,7 @@ impl Reading {
         };
         if own.is_none() {
             let caveat = "Its biases, norms, gating and masks are assumed to be that family's.";
-            reading.warnings.push(format!("{} {caveat}", stranger(model_type, family)));
+            reading.warnings.push(format!("{} {caveat}", guess_notice(model_type, family)));
         }
         reading.warn_of_assumed_sizes();
         reading.warn_of_unread_keys(config);
@@ -180,7 +180,7 @@ fn main_sizes_first(mut read: Vec<(ConfigKey, Value)>) -> Vec<(ConfigKey, Value)
     read
 }
 
-fn stranger(model_type: Option<&str>, family: &Family) -> String {
+fn guess_notice(model_type: Option<&str>, family: &Family) -> String {
     let read_as = format!("so it was read as {}, the nearest family", family.types[0]);
     let Some(name) = model_type else { return format!("The config has no model_type, {read_as}.") };
     if families::find(name).is_some() {

@@ -3,9 +3,9 @@
 //! Their projections are counted exactly. The recurrence is estimated in its token-by-token form,
 //! by the products with the state matrix; the chunked kernels used in training do somewhat more.
 
+use super::Component;
 use super::keys::Keys;
-use super::parts::{Matrix, Part, Recurrence};
-use crate::cost::Component;
+use super::operation::{Norm, Operation, Product, Recurrence};
 use crate::count::Count;
 use crate::error::Result;
 
@@ -30,14 +30,15 @@ impl DeltaNet {
         })
     }
 
-    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
         let values = self.value_heads * self.value_dim;
         let channels = 2 * self.key_heads * self.key_dim + values;
         let gates = 2 * self.value_heads;
         vec![
             projection("Delta net in", hidden, channels + values + gates).into(),
             projection("Delta net out", values, hidden).into(),
-            Part::loose(Count::from(channels) * self.taps + gates + self.value_dim),
+            Operation::elementwise(Count::from(channels) * self.taps + gates),
+            Norm { runs: self.value_heads, ..Norm::rms(self.value_dim) }.into(),
             convolution(channels, self.taps),
             // It reads the state at the key, writes the correction, and reads it at the query.
             recurrence("Delta rule", 3, values, self.key_dim),
@@ -70,7 +71,7 @@ impl Mamba {
         })
     }
 
-    pub(super) fn parts(&self, hidden: u64) -> Vec<Part> {
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
         let inner = self.heads * self.head_dim;
         let channels = inner + 2 * self.groups * self.state;
         let filters = Count::from(channels) * (self.taps + u64::from(self.convolution_biased));
@@ -79,7 +80,8 @@ impl Mamba {
                 .biased(self.biased)
                 .into(),
             projection("Mamba out", inner, hidden).biased(self.biased).into(),
-            Part::loose(filters + 3 * self.heads + inner),
+            Operation::elementwise(filters + 3 * self.heads),
+            Norm::rms(inner).into(),
             convolution(channels, self.taps),
             // It writes the input to the state, and reads the output from it.
             recurrence("Mamba-2 scan", 2, inner, self.state),
@@ -87,16 +89,26 @@ impl Mamba {
     }
 }
 
-fn projection(name: &'static str, inputs: u64, outputs: u64) -> Matrix {
-    Matrix::new(name, Component::RecurrentProjections, inputs, outputs)
+fn projection(name: &'static str, inputs: u64, outputs: u64) -> Product {
+    Product::new(name, Component::RecurrentProjections, inputs, outputs)
 }
 
-fn convolution(channels: u64, taps: u64) -> Part {
-    let factors = [(1, "products"), (channels, "channels"), (taps, "taps")];
-    Part::Recurrence(Recurrence { name: "Convolution", factors })
+fn convolution(channels: u64, taps: u64) -> Operation {
+    Operation::Recurrence(Recurrence {
+        name: "Convolution",
+        products: 1,
+        channels,
+        depth: taps,
+        depth_name: "taps",
+    })
 }
 
-fn recurrence(name: &'static str, products: u64, channels: u64, state: u64) -> Part {
-    let factors = [(products, "products"), (channels, "channels"), (state, "state values")];
-    Part::Recurrence(Recurrence { name, factors })
+fn recurrence(name: &'static str, products: u64, channels: u64, state: u64) -> Operation {
+    Operation::Recurrence(Recurrence {
+        name,
+        products,
+        channels,
+        depth: state,
+        depth_name: "state values",
+    })
 }

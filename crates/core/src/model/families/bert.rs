@@ -2,12 +2,12 @@
 
 use super::gpt;
 use super::{Family, MLP, TIED, shape};
-use crate::cost::{Component, Mask};
 use crate::error::Result;
 use crate::model::architecture::Architecture;
 use crate::model::attention::Attention;
 use crate::model::keys::{Defaults, Keys};
-use crate::model::parts::{Matrix, Part};
+use crate::model::operation::{Operation, Product};
+use crate::model::{Component, Mask};
 
 pub(super) const BERT: Family = Family {
     types: &["bert"],
@@ -26,13 +26,15 @@ fn build(keys: &Keys) -> Result<Architecture> {
     let attention = Attention::read_classic(keys)?.biased(true).masked(mask);
     let model = gpt::classic(keys, attention, gpt::mlp(keys)?.biased(true))?;
     let mut model = gpt::with_positions(keys, model, 0)?;
-    // One follows the embedding, and one the head's transform.
-    model.outer_norms = 2;
+    // The final norm is the one in the head's transform.
+    model.has_embedding_norm = true;
     let (hidden, vocabulary) = (model.hidden, model.vocabulary);
     // An untied head has a second set of biases.
     let biases = if keys.switch(TIED)? { vocabulary } else { 2 * vocabulary };
     Ok(model
-        .with(Part::Table("Token types", keys.count("type_vocab_size")?, hidden))
-        .with(Matrix::new("Head transform", Component::LmHead, hidden, hidden).biased(true))
-        .with(Part::loose(biases)))
+        .before_layers(Operation::lookup("Token types", keys.count("type_vocab_size")?, hidden))
+        .after_layers(
+            Product::new("Head transform", Component::LmHead, hidden, hidden).biased(true),
+        )
+        .after_layers(Operation::elementwise(biases)))
 }

@@ -1,8 +1,8 @@
 //! DeepSeek and GLM: a few dense layers, then routed and shared experts.
 
 use super::{EXPERT, Family, KV_HEADS, MLP, TOP_K, shape};
-use crate::cost::Mask;
 use crate::error::Result;
+use crate::model::Mask;
 use crate::model::architecture::Architecture;
 use crate::model::attention::{Attention, QkNorm};
 use crate::model::feed_forward::{Experts, Mlp};

@@ -2,7 +2,6 @@
 
 use super::gemma;
 use super::{EXPERT, Family, KV_HEADS, TIED, shape};
-use crate::cost::{Component, Mask};
 use crate::error::Result;
 use crate::model::architecture::Architecture;
 use crate::model::attention::{Attention, KeysAndValues, QkNorm, layer_masks, window_mask};
@@ -10,7 +9,8 @@ use crate::model::feed_forward::{Experts, Mlp};
 use crate::model::keys::{Defaults, Keys, wrong};
 use crate::model::layer::Layer;
 use crate::model::layout::closes;
-use crate::model::parts::{Matrix, Part};
+use crate::model::operation::{Norm, Operation, Product};
+use crate::model::{Component, Mask};
 
 pub(super) const GEMMA4: Family = Family {
     types: &["gemma4"],
@@ -40,7 +40,7 @@ fn build(keys: &Keys) -> Result<Architecture> {
         None
     };
     let input = keys.count("hidden_size_per_layer_input")?;
-    let side = |name, inputs, outputs| Matrix::new(name, Component::Other, inputs, outputs);
+    let side = |name, inputs, outputs| Product::new(name, Component::Other, inputs, outputs);
 
     let model = Architecture::stack(keys, |i| {
         let is_global = masks[i] == Mask::Causal || i + 1 == depth;
@@ -52,7 +52,7 @@ fn build(keys: &Keys) -> Result<Architecture> {
         let mlp = if shares && double_wide { Mlp::gated(2 * mlp.width) } else { mlp };
         let mut layer = Layer { experts, ..Layer::dense(attention, mlp).with_norms(4) };
         if let Some(experts) = experts {
-            layer.extras.push(Part::loose(4 * hidden + experts.count));
+            layer.extras.push(Operation::elementwise(4 * hidden + experts.count));
         }
         if input > 0 {
             layer.norms += 1;
@@ -66,9 +66,9 @@ fn build(keys: &Keys) -> Result<Architecture> {
     }
     let (rows, width) = (keys.size("vocab_size_per_layer_input")?, depth as u64 * input);
     Ok(model
-        .with(Part::Table("Layer inputs", rows, width))
-        .with(side("Layer inputs' projection", hidden, width))
-        .with(Part::loose(input)))
+        .before_layers(Operation::lookup("Layer inputs", rows, width))
+        .before_layers(side("Layer inputs' projection", hidden, width))
+        .before_layers(Norm { runs: depth as u64, ..Norm::rms(input) }))
 }
 
 fn global_attention(keys: &Keys, local: Attention) -> Result<Attention> {

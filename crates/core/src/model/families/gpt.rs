@@ -1,14 +1,14 @@
 //! GPT-2 and its heirs: a plain biased MLP and LayerNorm.
 
 use super::{Family, KV_HEADS, MLP, TIED, shape};
-use crate::cost::Component;
 use crate::error::Result;
+use crate::model::Component;
 use crate::model::architecture::Architecture;
 use crate::model::attention::{Attention, window_mask};
 use crate::model::feed_forward::Mlp;
 use crate::model::keys::{Defaults, Keys};
 use crate::model::layer::Layer;
-use crate::model::parts::{Matrix, Part};
+use crate::model::operation::{Operation, Product};
 
 const POSITIONS: &str = "max_position_embeddings";
 
@@ -43,8 +43,7 @@ pub(super) const BLOOM: Family = Family {
     build: |keys| {
         let mlp = Mlp::plain(4 * keys.size("hidden_size")?).biased(true);
         let mut model = classic(keys, Attention::read_classic(keys)?.biased(true), mlp)?;
-        // One more follows the embedding.
-        model.outer_norms = 2;
+        model.has_embedding_norm = true;
         Ok(model)
     },
 };
@@ -81,10 +80,10 @@ fn opt(keys: &Keys) -> Result<Architecture> {
     let attention = Attention::read_classic(keys)?.biased(biased);
     let mut model = with_positions(keys, classic(keys, attention, mlp(keys)?.biased(biased))?, 2)?;
     if !keys.switch("do_layer_norm_before")? || keys.switch("_remove_final_layer_norm")? {
-        model.outer_norms = 0;
+        model.has_final_norm = false;
     }
     if !keys.switch("layer_norm_elementwise_affine")? {
-        model.norm = 0;
+        model.norm.vectors = 0;
     }
     let hidden = model.hidden;
     let Some(width) = keys.optional_size("word_embed_proj_dim")?.filter(|&width| width != hidden)
@@ -93,8 +92,13 @@ fn opt(keys: &Keys) -> Result<Architecture> {
     };
     model.embedding_width = width;
     Ok(model
-        .with(Matrix::new("Out of the embedding's width", Component::Other, width, hidden))
-        .with(Matrix::new("Into the head's width", Component::Other, hidden, width)))
+        .before_layers(Product::new(
+            "Out of the embedding's width",
+            Component::Other,
+            width,
+            hidden,
+        ))
+        .after_layers(Product::new("Into the head's width", Component::Other, hidden, width)))
 }
 
 /// Four times the hidden size, unless the config says otherwise.
@@ -108,6 +112,6 @@ pub(super) fn classic(keys: &Keys, attention: Attention, mlp: Mlp) -> Result<Arc
 
 /// With a table of learned positions that has `spare` more rows than the config says.
 pub(super) fn with_positions(keys: &Keys, model: Architecture, spare: u64) -> Result<Architecture> {
-    let table = Part::Table("Positions", keys.size(POSITIONS)? + spare, model.hidden);
-    Ok(model.with(table))
+    let table = Operation::lookup("Positions", keys.size(POSITIONS)? + spare, model.hidden);
+    Ok(model.before_layers(table))
 }

@@ -2,8 +2,8 @@
 
 use super::llama::rotary_layers;
 use super::{Family, KV_HEADS, MLP, TOP_K, shape};
-use crate::cost::Mask;
 use crate::error::Result;
+use crate::model::Mask;
 use crate::model::architecture::Architecture;
 use crate::model::attention::Attention;
 use crate::model::feed_forward::{Experts, Mlp};

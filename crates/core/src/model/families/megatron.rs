@@ -8,7 +8,7 @@ use crate::model::feed_forward::{Experts, Mlp};
 use crate::model::keys::{Defaults, Keys};
 use crate::model::latent::Latent;
 use crate::model::layer::{Layer, Mixer};
-use crate::model::parts::Part;
+use crate::model::operation::Operation;
 
 pub(super) const MEGATRON: Family =
     Family { types: &["megatron"], defaults: Defaults::NONE, build };
@@ -24,7 +24,8 @@ fn build(keys: &Keys) -> Result<Architecture> {
         let attention = Attention::read(keys)?.biased(biased);
         let is_normed = keys.switch("qk_layernorm")?;
         // As LayerNorms, those two norms have biases.
-        extras.extend((is_normed && !is_rms).then(|| Part::loose(2 * attention.head_dim)));
+        extras
+            .extend((is_normed && !is_rms).then(|| Operation::elementwise(2 * attention.head_dim)));
         let qk_norm = if is_normed { QkNorm::OneHead } else { QkNorm::None };
         Attention { qkv_bias: keys.switch("add_qkv_bias")? || biased, qk_norm, ..attention }.into()
     };
@@ -44,7 +45,8 @@ fn build(keys: &Keys) -> Result<Architecture> {
         Ok(Layer { extras: extras.clone(), ..layer })
     })?;
     if let Some(rows) = keys.optional_size("learned_positions")? {
-        model.extras.push(Part::Table("Positions", rows, model.hidden));
+        let positions = Operation::lookup("Positions", rows, model.hidden);
+        model = model.before_layers(positions);
     }
     Ok(if is_rms { model } else { model.with_layer_norms() })
 }

@@ -1,8 +1,8 @@
 //! MiMo-V2-Flash: values narrower than keys, and local layers with more key-value heads.
 
 use super::{EXPERT, Family, KV_HEADS, MLP, TOP_K, shape};
-use crate::cost::Mask;
 use crate::error::Result;
+use crate::model::Mask;
 use crate::model::architecture::Architecture;
 use crate::model::attention::{Attention, layer_masks, window_mask};
 use crate::model::feed_forward::{Experts, Mlp};

@@ -7,7 +7,7 @@ use crate::model::attention::{Attention, layer_masks, window_mask};
 use crate::model::feed_forward::{Experts, Mlp};
 use crate::model::keys::{Defaults, Keys};
 use crate::model::layer::Layer;
-use crate::model::parts::Part;
+use crate::model::operation::Operation;
 
 pub(super) const MISTRAL: Family = Family {
     types: &["mistral", "mistral3"],
@@ -55,7 +55,7 @@ pub(super) const PHIMOE: Family = Family {
     build: |keys| {
         let model = all_sparse(keys, windowed(keys)?.biased(keys.switch("attention_bias")?))?;
         let head_bias = if keys.switch("lm_head_bias")? { model.vocabulary } else { 0 };
-        Ok(model.with_layer_norms().with(Part::loose(head_bias)))
+        Ok(model.with_layer_norms().after_layers(Operation::elementwise(head_bias)))
     },
 };
 

@@ -1,8 +1,8 @@
 //! Qwen 2 and 3, dense and with experts.
 
 use super::{EXPERT, Family, KV_HEADS, MLP, TOP_K, shape};
-use crate::cost::Mask;
 use crate::error::Result;
+use crate::model::Mask;
 use crate::model::architecture::Architecture;
 use crate::model::attention::{Attention, QkNorm, layer_masks, window_mask};
 use crate::model::feed_forward::{Experts, Mlp};

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigKey, Model, ModelPreset, Reading, Shape};
-use crate::cost::{Component, Pricing, Training};
+use super::{Pricing, Training};
 use crate::count::Count;
 use crate::error::Result;
-use crate::formula::{Formula, Term, total};
+use crate::formula::{Formula, total};
+use crate::model::{Component, ConfigKey, Model, ModelPreset, Shape};
 
 /// A model's counts, and how its config was read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct ModelReport {
     pub preset: Option<String>,
     /// Parameters of the text backbone and head, a tied matrix once. None for two coefficients.
     pub params_total: Option<Count>,
-    /// The same, less the experts that a token is not routed to.
+    /// `params_total`, less the experts that a token is not routed to.
     pub params_active: Option<Count>,
     /// Weights of the LoRA adapters, which `params_total` leaves out.
     pub params_adapters: Count,
@@ -76,7 +76,7 @@ impl Model {
         };
         let Shape::Config(reading) = &self.0 else { return Ok(priced) };
         let architecture = &reading.architecture;
-        let [all, active] = reading.parameters(training);
+        let totals = reading.forward_pass(training.mtp).totals();
         let kinds = architecture.kinds.iter().enumerate().map(|(kind, layer)| LayerKind {
             description: layer.describe(),
             layers: architecture.layers_of_kind(kind),
@@ -88,8 +88,8 @@ impl Model {
             read_as: reading.read_as.clone(),
             warnings: reading.warnings.clone(),
             preset: ModelPreset::matching(self).map(|preset| preset.id.clone()),
-            params_total: Some(total(&all).checked()?),
-            params_active: Some(total(&active)),
+            params_total: Some(total(&totals.all_parameters()).checked()?),
+            params_active: Some(total(&totals.active_parameters())),
             mtp_modules: reading.prediction_modules,
             layer_kinds: kinds.collect(),
             layers: architecture.order.clone(),
@@ -105,24 +105,23 @@ impl Model {
     pub fn formulas(&self, training: &Training) -> Result<Vec<Formula>> {
         let mut formulas = Pricing::new(self, training)?.model_formulas();
         if let Shape::Config(reading) = &self.0 {
-            let [all, active] = reading.parameters(training);
+            let totals = reading.forward_pass(training.mtp).totals();
             let rule = "The text backbone and its head. A tied matrix counts once.";
-            formulas.insert(0, Formula::sum("params_total", "Parameters", rule, &all));
+            formulas.insert(
+                0,
+                Formula::sum("params_total", "Parameters", rule, &totals.all_parameters()),
+            );
             let rule = "All parameters but those of the experts that a token is not routed to.";
-            formulas.insert(1, Formula::sum("params_active", "Active parameters", rule, &active));
+            formulas.insert(
+                1,
+                Formula::sum(
+                    "params_active",
+                    "Active parameters",
+                    rule,
+                    &totals.active_parameters(),
+                ),
+            );
         }
         Ok(formulas)
-    }
-}
-
-impl Reading {
-    pub(crate) fn parts(&self, training: &Training) -> super::parts::Parts {
-        self.architecture.parts(if training.mtp { self.prediction_modules } else { 0 })
-    }
-
-    /// All of them, then the active ones.
-    fn parameters(&self, training: &Training) -> [Vec<Term>; 2] {
-        let parts = self.parts(training);
-        [parts.all_parameters(), parts.active_parameters()]
     }
 }
