@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::count::Count;
+use crate::count::{Cost, Count};
 use crate::display::grouped;
 
 /// How one figure comes about, with this scenario's numbers filled in.
@@ -40,11 +40,11 @@ pub struct FormulaLine {
 
 impl Formula {
     pub(crate) fn sum(figure: &str, title: &str, rule: &str, terms: &[Term]) -> Self {
-        Self::of_terms(figure, title, rule, terms, ("Sum", total(terms)))
+        Self::new(figure, title, rule, lines(terms), "Sum", grouped(total(terms)))
     }
 
     pub(crate) fn largest(figure: &str, title: &str, rule: &str, terms: &[Term]) -> Self {
-        Self::of_terms(figure, title, rule, terms, ("Largest", largest(terms)))
+        Self::new(figure, title, rule, lines(terms), "Largest", grouped(largest(terms)))
     }
 
     pub(crate) fn measure(figure: &str, title: &str, rule: &str, real: &Real, unit: &str) -> Self {
@@ -65,17 +65,6 @@ impl Formula {
     ) -> Self {
         let line = FormulaLine { label: title.into(), expression, value: value.clone() };
         Self::new(figure, title, rule, vec![line], "Result", value)
-    }
-
-    fn of_terms(figure: &str, title: &str, rule: &str, terms: &[Term], end: (&str, Count)) -> Self {
-        Self::new(
-            figure,
-            title,
-            rule,
-            terms.iter().map(Term::line).collect(),
-            end.0,
-            grouped(end.1),
-        )
     }
 
     pub(crate) fn new(
@@ -108,6 +97,11 @@ impl Term {
         self
     }
 
+    /// A factor that is followed by its unit.
+    pub(crate) fn times_cost(self, cost: Cost) -> Self {
+        self.times(cost.amount(), cost.unit().symbol())
+    }
+
     /// A factor that would only clutter the working when it is 1.
     pub(crate) fn repeated(self, factor: impl Into<Count>, meaning: &'static str) -> Self {
         let factor = factor.into();
@@ -127,6 +121,10 @@ impl Term {
             value: grouped(self.value()),
         }
     }
+}
+
+fn lines(terms: &[Term]) -> Vec<FormulaLine> {
+    terms.iter().map(Term::line).collect()
 }
 
 pub(crate) fn total(terms: &[Term]) -> Count {
@@ -162,11 +160,14 @@ impl Real {
         }
     }
 
-    /// `1 − above ÷ below`, subtracted as integers so that a small share keeps its digits.
-    pub(crate) fn shortfall(above: &Term, below: &Term) -> Self {
+    /// `1 − part ÷ (ranks × whole)`, subtracted as integers so that a small share keeps its digits.
+    pub(crate) fn shortfall(part: Cost, ranks: Option<u32>, whole: Cost) -> Self {
+        let all = whole * ranks.unwrap_or(1);
+        let below = ranks.into_iter().fold(Term::new(""), |term, ranks| term.times(ranks, "ranks"));
+        let share = Self::share(&Term::new("").times_cost(part), &below.times_cost(whole));
         Self {
-            value: below.value().excess_over(above.value()).share_of(below.value()),
-            text: format!("1 − {}", Self::share(above, below).text),
+            value: all.excess_over(part).amount().share_of(all.amount()),
+            text: format!("1 − {}", share.text),
         }
     }
 

@@ -2,7 +2,6 @@
 
 use super::figures::Figure;
 use super::{Case, Convention, Figures, Symbols};
-use crate::count::Count;
 use crate::error::Result;
 use crate::generation::{Load, Serving};
 use crate::model::Component;
@@ -22,10 +21,8 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
         return generate(case, &model, figures);
     }
     let batch = case.batch()?;
-    let [scores, rest] =
-        [|(scores, _)| scores, |(_, rest)| rest].map(|part: fn((Count, Count)) -> Count| {
-            batch.sum(&|n| part(model.forward.scores_and_rest(n)))
-        });
+    let scores = batch.sum(&|n| model.forward.scores_and_rest(n).scores);
+    let rest = batch.sum(&|n| model.forward.scores_and_rest(n).rest);
     let [projections, router, head] =
         [Component::AttentionProjections, Component::Router, Component::LmHead]
             .map(|one| model.weights(one) * batch.tokens() * 2u8);

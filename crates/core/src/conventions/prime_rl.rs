@@ -2,7 +2,7 @@
 
 use super::papers::for_each_token;
 use super::{Batch, Case, Convention, Figures};
-use crate::cost::prime_rl_estimate;
+use crate::cost::{Polynomial, prime_rl_estimate};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::model::Shape;
@@ -24,7 +24,7 @@ pub(super) const PRIME_RL_PACKING: Convention = Convention {
     counts_training: false,
     count: |case, figures| {
         if let Shape::Config(reading) = &case.symbols()?.model.0 {
-            let [linear, quadratic] = prime_rl_estimate(reading);
+            let Polynomial { linear, quadratic } = prime_rl_estimate(reading);
             figures.put("linear", linear);
             figures.put("quadratic", quadratic);
             figures.list(

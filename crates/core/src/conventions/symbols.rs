@@ -1,6 +1,6 @@
 //! A model as the conventions' formulas see it. The weights are the core's own counts.
 
-use crate::cost::{Flops, Pass, Pricing, Rates, Tally, Training};
+use crate::cost::{FlopCounter, Flops, Pass, Rates, Training, Workload};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::lengths::Sample;
@@ -52,9 +52,9 @@ impl Symbols {
         };
         let Shape::Config(reading) = &model.0 else { return Err(no_shape()) };
         let (shape, training) = (&reading.architecture, Training::default());
-        let (pricing, report) = (Pricing::new(model, &training)?, model.report(&training)?);
-        let token = Tally::of_samples(&pricing, &training, [(Sample::text(1), 1)].into_iter())
-            .flops(&pricing)?;
+        let (counter, report) = (FlopCounter::new(model, &training)?, model.report(&training)?);
+        let token = Workload::of_samples(&counter, &training, [(Sample::text(1), 1)].into_iter())
+            .flops(&counter)?;
         let layers = || report.layers.iter().map(|&kind| &shape.kinds[kind]);
         let attention = layers().find_map(|layer| match layer.mixer? {
             Mixer::Attention(one) => {
@@ -88,7 +88,7 @@ impl Symbols {
         let weights = Count::from(report.linear_flops_per_token.get() / 2);
         Ok(Self {
             model: model.clone(),
-            forward: pricing.rates(Pass::Forward),
+            forward: counter.rates(Pass::Forward),
             hidden: shape.hidden,
             layers: shape.depth(),
             heads,

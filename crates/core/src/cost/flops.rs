@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::pricing::Charge;
-use super::{Pass, Pricing, RowRule, Training, Unit, Work};
+use super::counter::OperationFlops;
+use super::{FlopCounter, Pass, RowRule, Training, Work, WorkUnit};
 use crate::choice::Choice;
 use crate::count::Count;
 use crate::error::Result;
@@ -46,21 +46,21 @@ pub struct Flops {
 
 /// The work in some rows, as they run and without each kind of waste.
 #[derive(Clone, Debug)]
-pub(crate) struct Tally {
+pub(crate) struct Workload {
     run: Work,
     unpadded: Work,
     useful: Work,
 }
 
-impl Tally {
+impl Workload {
     pub(crate) fn of_rows(
-        pricing: &Pricing,
+        counter: &FlopCounter,
         training: &Training,
         capacity: u32,
         rows: &[Vec<Sample>],
     ) -> Self {
         let work = |rule: RowRule| {
-            pricing.work(|unit| rows.iter().map(|row| rule.amount(unit, row)).sum())
+            counter.work(|unit| rows.iter().map(|row| rule.amount(unit, row)).sum())
         };
         let rule = RowRule::new(training, capacity);
         Self {
@@ -72,24 +72,24 @@ impl Tally {
 
     /// Each sample in a row of its own, as many times as it comes.
     pub(crate) fn of_samples(
-        pricing: &Pricing,
+        counter: &FlopCounter,
         training: &Training,
         samples: impl Iterator<Item = (Sample, u64)> + Clone,
     ) -> Self {
         let rule = RowRule::useful(training);
-        let useful = pricing.work(|unit| {
+        let useful = counter.work(|unit| {
             samples.clone().map(|(sample, times)| rule.amount(unit, &[sample]) * times).sum()
         });
         Self { run: useful.clone(), unpadded: useful.clone(), useful }
     }
 
-    pub(crate) fn flops(&self, pricing: &Pricing) -> Result<Flops> {
-        let sum = |work, pass| total(&terms(pricing.charges.iter(), work, pass));
+    pub(crate) fn flops(&self, counter: &FlopCounter) -> Result<Flops> {
+        let sum = |work, pass| total(&terms(counter.operations.iter(), work, pass));
         let by_component = |pass| {
-            let of = |component| total(&terms(charges_of(pricing, component), &self.run, pass));
+            let of = |component| total(&terms(operations_of(counter, component), &self.run, pass));
             // Collecting would compile one more sort.
             let mut breakdown = BTreeMap::new();
-            breakdown.extend(pricing.components().into_iter().map(|one| (one, of(one))));
+            breakdown.extend(counter.components().into_iter().map(|one| (one, of(one))));
             breakdown
         };
         let [run, unpadded, useful] =
@@ -103,7 +103,7 @@ impl Tally {
             useful_flops: useful,
             cross_document_flops: unpadded.excess_over(useful),
             padding_flops: run.excess_over(unpadded),
-            recurrence_estimate_flops: total(&self.recurrences(pricing)).checked()?,
+            recurrence_estimate_flops: total(&self.recurrences(counter)).checked()?,
             breakdown: by_component(Pass::Forward),
             backward_breakdown: by_component(Pass::Backward),
             recomputed_breakdown: by_component(Pass::Recomputed),
@@ -111,9 +111,9 @@ impl Tally {
     }
 
     /// The working of each component and each total.
-    pub(crate) fn formulas(&self, pricing: &Pricing) -> Vec<Formula> {
+    pub(crate) fn formulas(&self, counter: &FlopCounter) -> Vec<Formula> {
         let all = |figure, title, rule, work, pass| {
-            Formula::sum(figure, title, rule, &terms(pricing.charges.iter(), work, pass))
+            Formula::sum(figure, title, rule, &terms(counter.operations.iter(), work, pass))
         };
         let forward =
             "2 FLOPs a multiply-add, for each weight a token meets and each pair the mask allows.";
@@ -126,36 +126,43 @@ impl Tally {
             all("hardware_flops", "Hardware FLOPs", hardware, &self.run, Pass::Hardware),
             all("useful_flops", "Useful FLOPs", useful, &self.useful, Pass::Train),
         ];
-        formulas.extend(pricing.components().into_iter().map(|one| {
-            let terms = terms(charges_of(pricing, one), &self.run, Pass::Train);
+        formulas.extend(counter.components().into_iter().map(|one| {
+            let terms = terms(operations_of(counter, one), &self.run, Pass::Train);
             Formula::sum(one.id(), one.label(), one.meaning(), &terms)
         }));
-        if !pricing.recurrences.is_empty() {
+        if !counter.recurrences.is_empty() {
             let rule = "One forward pass, token by token. Mamba-2 (Dao and Gu, 2024) writes and reads \
                         its state; the gated delta rule (Yang, Kautz and Hatamizadeh, 2024) also \
                         reads it before writing. Chunked kernels do more. No other figure includes this.";
             let (figure, title) =
                 ("recurrence_estimate_flops", "Recurrence and convolution (estimate)");
-            formulas.push(Formula::sum(figure, title, rule, &self.recurrences(pricing)));
+            formulas.push(Formula::sum(figure, title, rule, &self.recurrences(counter)));
         }
         formulas
     }
 
-    fn recurrences(&self, pricing: &Pricing) -> Vec<Term> {
-        let tokens = self.run.of(Unit::Token);
-        pricing.recurrences.iter().map(|rate| rate.clone().times(tokens, "tokens")).collect()
+    fn recurrences(&self, counter: &FlopCounter) -> Vec<Term> {
+        let tokens = self.run.of(WorkUnit::Token);
+        counter.recurrences.iter().map(|rate| rate.clone().times(tokens, "tokens")).collect()
     }
 }
 
-fn charges_of(pricing: &Pricing, component: Component) -> impl Iterator<Item = &Charge> {
-    pricing.charges.iter().filter(move |charge| charge.component == component)
+fn operations_of(
+    counter: &FlopCounter,
+    component: Component,
+) -> impl Iterator<Item = &OperationFlops> {
+    counter.operations.iter().filter(move |operation| operation.component == component)
 }
 
-fn terms<'a>(charges: impl Iterator<Item = &'a Charge>, work: &Work, pass: Pass) -> Vec<Term> {
-    let term = |charge: &Charge| {
-        let units = if charge.unit == Unit::Token { "tokens" } else { "pairs" };
-        let forward = charge.rate.clone().times(work.of(charge.unit), units);
-        forward.repeated(charge.times_in(pass), "passes")
+fn terms<'a>(
+    operations: impl Iterator<Item = &'a OperationFlops>,
+    work: &Work,
+    pass: Pass,
+) -> Vec<Term> {
+    let term = |operation: &OperationFlops| {
+        let units = if operation.unit == WorkUnit::Token { "tokens" } else { "pairs" };
+        let forward = operation.rate.clone().times(work.of(operation.unit), units);
+        forward.repeated(operation.times_in(pass), "passes")
     };
-    charges.map(term).collect()
+    operations.map(term).collect()
 }

@@ -3,22 +3,26 @@
 //! Only matrix products count, at 2 FLOPs a multiply-add, and only for the query-key pairs that
 //! the mask lets through.
 
-mod estimate;
+mod choices;
+mod counter;
 mod flops;
-mod meter;
+mod function;
+mod hyper_parallel;
 mod model_report;
-mod pricing;
 mod prime_rl;
+mod rates;
 mod training;
 mod work;
 
-pub(crate) use self::estimate::Estimate;
-pub use self::estimate::{BalanceBy, CustomCost, ScoreBy};
+pub use self::choices::{BalanceBy, CustomCost, ScoreBy};
+pub(crate) use self::counter::{FlopCounter, Pass};
 pub use self::flops::Flops;
-pub(crate) use self::flops::Tally;
-pub(crate) use self::meter::Meter;
+pub(crate) use self::flops::Workload;
+pub(crate) use self::function::CostFunction;
+pub(crate) use self::hyper_parallel::doubled_hyper_parallel_estimate;
 pub use self::model_report::{LayerKind, ModelReport};
-pub(crate) use self::pricing::{Pass, Pricing, Rates};
 pub(crate) use self::prime_rl::prime_rl_estimate;
+use self::rates::Rate;
+pub(crate) use self::rates::{Polynomial, Rates, ScoresAndRest};
 pub use self::training::{AttentionSpan, Mode, Recompute, Training};
-pub(crate) use self::work::{RowRule, Unit, Work};
+pub(crate) use self::work::{RowRule, Work, WorkUnit};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pricing, Training};
+use super::{FlopCounter, Training};
 use crate::count::Count;
 use crate::error::Result;
 use crate::formula::{Formula, total};
@@ -62,16 +62,16 @@ impl Model {
     /// # Errors
     /// When `training` does not apply to this model, or a count passes 128 bits.
     pub fn report(&self, training: &Training) -> Result<ModelReport> {
-        let pricing = Pricing::new(self, training)?;
+        let counter = FlopCounter::new(self, training)?;
         let priced = ModelReport {
             model_type: "cost".into(),
             family: "cost".into(),
             exact: true,
             read_as: "two coefficients".into(),
-            params_adapters: total(pricing.adapter_weights()),
-            linear_flops_per_token: total(&pricing.per_token()).checked()?,
-            attention_overtakes_at: pricing.attention_overtakes_at(),
-            components: pricing.components(),
+            params_adapters: total(counter.adapter_weights()),
+            linear_flops_per_token: total(&counter.per_token()).checked()?,
+            attention_overtakes_at: counter.attention_overtakes_at(),
+            components: counter.components(),
             ..ModelReport::default()
         };
         let Shape::Config(reading) = &self.0 else { return Ok(priced) };
@@ -103,7 +103,7 @@ impl Model {
     /// # Errors
     /// As for that report.
     pub fn formulas(&self, training: &Training) -> Result<Vec<Formula>> {
-        let mut formulas = Pricing::new(self, training)?.model_formulas();
+        let mut formulas = FlopCounter::new(self, training)?.model_formulas();
         if let Shape::Config(reading) = &self.0 {
             let totals = reading.forward_pass(training.mtp).totals();
             let rule = "The text backbone and its head. A tied matrix counts once.";

@@ -4,11 +4,11 @@
 //! leaves out the router and shared experts, knows no windows or recurrent layers, and lets an
 //! integer `moe_layer_freq` overrule `first_k_dense_replace`.
 
+use super::Polynomial;
 use crate::count::Count;
 use crate::model::{Mixer, Reading};
 
-/// `[a, q]`, where n tokens are taken to cost a·n + q·n².
-pub(crate) fn prime_rl_estimate(reading: &Reading) -> [Count; 2] {
+pub(crate) fn prime_rl_estimate(reading: &Reading) -> Polynomial {
     let model = &reading.architecture;
     let (hidden, layers) = (Count::from(model.hidden), model.depth());
     let attention = model.kinds.iter().find_map(|layer| match layer.mixer? {
@@ -41,7 +41,7 @@ pub(crate) fn prime_rl_estimate(reading: &Reading) -> [Count; 2] {
     let weights = (projections + hidden * hidden) * layers
         + hidden * widths * 3u8
         + hidden * model.vocabulary;
-    [weights * 2u8, Count::from(pair) * layers]
+    Polynomial::new(weights * 2u8, Count::from(pair) * layers)
 }
 
 #[cfg(test)]
@@ -59,7 +59,8 @@ mod tests {
             ("mistral-7b-v0.1", [14_220_787_712, 262_144]),
         ] {
             let Shape::Config(reading) = Model::preset(preset).unwrap().0 else { unreachable!() };
-            assert_eq!(prime_rl_estimate(&reading).map(Count::get), expected, "{preset}");
+            let Polynomial { linear, quadratic } = prime_rl_estimate(&reading);
+            assert_eq!([linear.get(), quadratic.get()], expected, "{preset}");
         }
     }
 }

@@ -1,23 +1,23 @@
 //! How many tokens and query-key pairs some samples come to.
 
-use super::{AttentionSpan, Training};
+use super::{AttentionSpan, Rates, Training};
 use crate::count::Count;
 use crate::lengths::Sample;
 use crate::model::Mask;
 
 /// What a cost is paid for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unit {
+pub(crate) enum WorkUnit {
     Token,
     Pair(Mask),
 }
 
 /// How many there are of each unit that a model pays for.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Work(pub(super) Vec<(Unit, Count)>);
+pub(crate) struct Work(pub(super) Vec<(WorkUnit, Count)>);
 
 impl Work {
-    pub(super) fn of(&self, unit: Unit) -> Count {
+    pub(super) fn of(&self, unit: WorkUnit) -> Count {
         self.0.iter().filter(|(known, _)| *known == unit).map(|&(_, amount)| amount).sum()
     }
 }
@@ -35,7 +35,7 @@ pub(crate) struct RowRule {
 
 impl RowRule {
     /// Each sample as a trainer sees it: nothing but the room that it takes.
-    pub(super) const PLAIN: Self = Self {
+    pub(crate) const PLAIN: Self = Self {
         timestep_token: false,
         block_mask: false,
         padded_samples: true,
@@ -62,7 +62,7 @@ impl RowRule {
         Self { padded_samples: false, padded_to: None, ..self }
     }
 
-    pub(super) fn padded_to(self, capacity: u32) -> Self {
+    pub(crate) fn padded_to(self, capacity: u32) -> Self {
         Self { padded_to: Some(capacity), ..self }
     }
 
@@ -71,22 +71,23 @@ impl RowRule {
         Self { across_documents: false, padded_to: None, ..self }
     }
 
-    /// A rule and a length, for the one sequence that costs what a row of `tokens` owes to its size.
-    pub(super) fn shared(self, tokens: u32) -> (Self, u32) {
+    /// What a row of `tokens` owes to its size alone: attention across it, or its padding.
+    pub(super) fn shared_cost(self, rates: &Rates, tokens: u32) -> Count {
+        let sequence = |rule, tokens| rates.cost(rule, &[Sample::text(tokens)]);
         match self.padded_to {
-            _ if self.across_documents => (self, tokens),
-            Some(capacity) => (self.alone(), capacity.saturating_sub(tokens)),
-            None => (self, 0),
+            _ if self.across_documents => sequence(self, tokens),
+            Some(capacity) => sequence(self.alone(), capacity.saturating_sub(tokens)),
+            None => Count::ZERO,
         }
     }
 
-    pub(crate) fn amount(self, unit: Unit, row: &[Sample]) -> Count {
+    pub(crate) fn amount(self, unit: WorkUnit, row: &[Sample]) -> Count {
         let tokens: u64 = row.iter().map(|&sample| self.tokens(sample)).sum();
         let padding = self.padded_to.map_or(0, |capacity| {
             let packed: u64 = row.iter().map(|sample| u64::from(sample.room())).sum();
             u64::from(capacity).saturating_sub(packed)
         });
-        let Unit::Pair(mask) = unit else { return (tokens + padding).into() };
+        let WorkUnit::Pair(mask) = unit else { return (tokens + padding).into() };
         let extra = row.iter().filter(|one| !one.is_text()).map(|&one| self.extra_pairs(mask, one));
         let plain = match self.across_documents {
             true => mask.pairs(tokens + padding),

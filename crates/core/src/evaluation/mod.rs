@@ -3,6 +3,7 @@
 mod batches;
 pub(crate) mod compare;
 mod dataset;
+mod estimates;
 mod extremes;
 mod faults;
 mod finding;

@@ -3,20 +3,22 @@
 use std::sync::Arc;
 
 use super::batches::Batch;
-use crate::cost::{BalanceBy, Estimate, Meter, Pricing};
-use crate::count::Count;
+use super::estimates::cost_function;
+use crate::cost::{BalanceBy, CostFunction, FlopCounter};
 use crate::error::Result;
 use crate::job::Scenario;
 use crate::plan::{
-    Fitted, Layout, Load, Problem, Refusal, RowCost, Slot, Strategy, Timeline, round_robin,
+    BySync, Fitted, Layout, Problem, Refusal, RowCost, Schedule, Slot, Strategy, SyncModel,
+    Unscheduled, round_robin,
 };
 
 pub(crate) struct Planner {
     pub(super) scenario: Scenario,
-    pub(super) pricing: Arc<Pricing>,
-    /// What plans are scored by, and what they are made with.
-    pub(super) scored: Meter,
-    pub(super) estimate: Meter,
+    pub(super) counter: Arc<FlopCounter>,
+    /// What plans are scored by.
+    pub(super) scored: CostFunction,
+    /// What plans are made with.
+    pub(super) estimate: CostFunction,
 }
 
 /// A step and its plan. A step that was refused has no micro-batches.
@@ -29,16 +31,19 @@ pub(super) struct Planned {
 impl Planner {
     pub(super) fn new(scenario: &Scenario) -> Result<Self> {
         let settings = &scenario.settings;
-        let pricing = Pricing::new(&scenario.model, &settings.training)?;
+        let counter = FlopCounter::new(&scenario.model, &settings.training)?;
         let balance_by =
             if settings.uses_cost_model() { settings.balance_by } else { BalanceBy::Own };
         Ok(Self {
-            scored: Estimate::Scored.meter(scenario, &pricing)?,
-            estimate: balance_by
-                .estimate(settings.strategy.own_estimate)
-                .meter(scenario, &pricing)?,
+            scored: cost_function(settings.score_by.baseline(), None, scenario, &counter)?,
+            estimate: cost_function(
+                balance_by,
+                settings.strategy.own_estimate,
+                scenario,
+                &counter,
+            )?,
             scenario: scenario.clone(),
-            pricing: Arc::new(pricing),
+            counter: Arc::new(counter),
         })
     }
 
@@ -61,22 +66,23 @@ impl Planner {
     fn run(
         &self,
         strategy: Strategy,
-        estimate: &Meter,
+        estimate: &CostFunction,
         fitted: &Fitted,
     ) -> Result<std::result::Result<Layout, Refusal>> {
         let settings = &self.scenario.settings;
         check_size(estimate, fitted)?;
         let weights: Vec<u128> =
-            fitted.samples.iter().map(|&one| estimate.alone(one).get()).collect();
-        let added = |&one| estimate.row(&[one]).excess_over(estimate.by_tokens(one.room())).get();
+            fitted.samples.iter().map(|&one| estimate.alone(one).amount().get()).collect();
+        let added =
+            |&one| estimate.row(&[one]).excess_over(estimate.by_tokens(one.room())).amount().get();
         let added =
             (!estimate.is_additive()).then(|| fitted.samples.iter().map(added).collect::<Vec<_>>());
-        let whole = |bin: &[u32]| estimate.row(&fitted.row(bin)).get();
-        let by_tokens = |tokens| estimate.by_tokens(tokens).get();
+        let whole = |bin: &[u32]| estimate.row(&fitted.row(bin)).amount().get();
+        let by_tokens = |tokens| estimate.by_tokens(tokens).amount().get();
         // A plan made on a proxy must not borrow from plans that know better.
         let plan_of = |rival: Strategy| {
             let own =
-                BalanceBy::Own.estimate(rival.own_estimate).meter(&self.scenario, &self.pricing);
+                cost_function(BalanceBy::Own, rival.own_estimate, &self.scenario, &self.counter);
             self.run(rival, &own.ok().filter(|_| *estimate == self.scored)?, fitted).ok()?.ok()
         };
         Ok((strategy.plan)(&Problem {
@@ -89,6 +95,7 @@ impl Planner {
                 .map(|slots| slots as usize),
             sync: settings.sync,
             weights: &weights,
+            unit: estimate.unit(),
             rows: added.as_deref().map(|added| RowCost {
                 whole: &whole,
                 by_tokens: &by_tokens,
@@ -101,18 +108,27 @@ impl Planner {
 }
 
 /// The planners and the bounds use plain integers, and multiply by up to 2^28.
-fn check_size(meter: &Meter, fitted: &Fitted) -> Result<()> {
-    let most: Count = fitted.samples.iter().map(|&one| meter.row(&[one])).sum();
-    ((most + meter.by_tokens(0)) * (1u32 << 28)).checked().map(drop)
+fn check_size(cost: &CostFunction, fitted: &Fitted) -> Result<()> {
+    let most = fitted.samples.iter().fold(cost.by_tokens(0), |sum, &one| sum + cost.row(&[one]));
+    (most * (1u32 << 28)).amount().checked().map(drop)
 }
 
 impl Planned {
-    pub(super) fn timeline(&self, meter: &Meter) -> Timeline {
-        let load = |slot: &Slot| {
-            let cost = meter.row(&self.batch.fitted.row(&slot.bin));
-            Load { cost, trained: if slot.filler { Count::ZERO } else { cost } }
+    pub(super) fn schedule(&self, cost: &CostFunction, sync: SyncModel) -> Schedule {
+        Schedule::new(&self.costed(cost), cost.unit(), sync)
+    }
+
+    pub(super) fn schedules(&self, cost: &CostFunction) -> BySync<Schedule> {
+        let costed = self.costed(cost);
+        BySync::from_fn(|sync| Schedule::new(&costed, cost.unit(), sync))
+    }
+
+    fn costed(&self, cost: &CostFunction) -> Vec<Vec<Unscheduled>> {
+        let one = |slot: &Slot| Unscheduled {
+            cost: cost.row(&self.batch.fitted.row(&slot.bin)),
+            is_filler: slot.filler,
         };
-        Timeline(self.layout.iter().map(|rank| rank.iter().map(load).collect()).collect())
+        self.layout.iter().map(|rank| rank.iter().map(one).collect()).collect()
     }
 
     /// The bins that train, as places in the batch.

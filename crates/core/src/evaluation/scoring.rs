@@ -5,21 +5,22 @@ use std::sync::Arc;
 use super::Faults;
 use super::planning::{Planned, Planner};
 use super::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
-use crate::cost::{AttentionSpan, Meter, Pass, Pricing, RowRule, ScoreBy, Tally};
-use crate::count::Count;
+use crate::cost::{AttentionSpan, CostFunction, FlopCounter, Pass, RowRule, ScoreBy, Workload};
+use crate::count::{CostUnit, Count};
 use crate::error::Result;
-use crate::formula::{Formula, Real, Term, largest};
-use crate::plan::{BySync, Load, Slot, SyncModel, Timeline, bounds};
+use crate::formula::{Formula, Real, Term};
+use crate::plan::bounds::{self, Floors};
+use crate::plan::{BySync, Schedule, SyncModel};
 
 /// The arithmetic behind a step's figures, kept until someone asks to see it.
 #[derive(Clone, Debug)]
 pub(super) struct Working {
-    pricing: Arc<Pricing>,
+    counter: Arc<FlopCounter>,
     scored_by: ScoreBy,
-    tally: Tally,
+    workload: Workload,
     critical_path: Vec<Term>,
-    floors: Vec<Term>,
-    floors_at_this_count: Vec<Term>,
+    floors: Floors,
+    floors_at_this_count: Floors,
     idle: Real,
     /// If ranks waited the other way.
     other_idle: Real,
@@ -30,20 +31,20 @@ pub(super) struct Working {
 
 pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let (settings, fitted) = (&planner.scenario.settings, &planned.batch.fitted);
-    let (sync, ranks, unit) = (settings.sync, settings.ranks, settings.score_by.unit());
-    let timeline = planned.timeline(&planner.scored);
+    let (sync, schedules) = (settings.sync, planned.schedules(&planner.scored));
+    let schedule = schedules.get(sync);
     let rows: Vec<_> = planned.bins().map(|bin| fitted.row(bin)).collect();
-    let tally = Tally::of_rows(&planner.pricing, &settings.training, settings.capacity, &rows);
-    let flops = tally.flops(&planner.pricing)?;
+    let workload =
+        Workload::of_rows(&planner.counter, &settings.training, settings.capacity, &rows);
+    let flops = workload.flops(&planner.counter)?;
 
     let micro_batches = planned.layout[0].len();
-    let (floors, at_this_count) = floors(planner, &planned);
-    let floors_at_this_count = |sync| [floors.get(sync), &[at_this_count.clone()][..]].concat();
-    let idle = |sync| idle_share(timeline.work(), ranks, timeline.step_cost(sync), unit);
+    let floors = floors(planner, &planned);
+    let idle = |sync| idle_share(schedules.get(sync), settings.ranks);
     let by_sync = BySync::from_fn(|sync| Waiting {
-        step_cost: timeline.step_cost(sync),
-        lower_bound: largest(floors.get(sync)),
-        lower_bound_at_this_count: largest(&floors_at_this_count(sync)),
+        step_cost: schedules.get(sync).step_cost().amount(),
+        lower_bound: floors.of_any_plan.get(sync).bound().amount(),
+        lower_bound_at_this_count: floors.at_this_count(sync).bound().amount(),
         idle_share: idle(sync).value,
     });
     let Waiting { step_cost, lower_bound, lower_bound_at_this_count, idle_share } =
@@ -52,23 +53,20 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let (packed, bins) = (tokens().sum::<Count>(), rows.len() as u64);
     let room = Term::new("").times(bins, "bins").times(settings.capacity, "tokens");
     let working = Working {
-        pricing: planner.pricing.clone(),
+        counter: planner.counter.clone(),
         scored_by: settings.score_by,
-        tally,
-        critical_path: timeline.critical_path(sync, unit),
-        floors: floors.get(sync).clone(),
-        floors_at_this_count: floors_at_this_count(sync),
+        workload,
+        critical_path: schedule.critical_terms(),
+        floors: floors.of_any_plan.get(sync).clone(),
+        floors_at_this_count: floors.at_this_count(sync),
         idle: idle(sync),
         other_idle: idle(sync.other()),
-        saving: Real::shortfall(
-            &Term::new("").times(lower_bound, unit),
-            &Term::new("").times(step_cost, unit),
-        ),
+        saving: Real::shortfall(floors.of_any_plan.get(sync).bound(), None, schedule.step_cost()),
         fill: Real::share(&Term::new("").times(packed, "tokens"), &room),
         seconds: seconds(planner, &planned),
     };
 
-    let ranks = place(&planned, &timeline, sync, &planner.scored);
+    let ranks = place(&planned, schedule, &planner.scored);
     let placed = ranks.iter().flatten().flat_map(|bin| &bin.sequences);
     let figures = StepFigures {
         index: planned.batch.index,
@@ -90,7 +88,7 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
         lower_bound_at_this_count,
         idle_share,
         by_sync,
-        slowest_rank: timeline.slowest_rank(sync) as u32,
+        slowest_rank: schedule.slowest_rank() as u32,
         costliest_sequence_cost: placed.map(|placed| placed.cost).max().unwrap_or_default(),
         step_seconds: working.seconds.value,
     };
@@ -98,13 +96,24 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let lengths = ranks.iter().map(|rank| rank.iter().map(lengths_of).collect()).collect();
     let left_out = planned.left_out().into_iter().map(|place| fitted.indices[place]);
     let dropped = fitted.dropped.iter().copied().chain(left_out).collect();
-    let (rank_costs, refused) = (timeline.rank_costs(), planned.refusal);
+    let (rank_costs, refused) = (schedule.rank_costs(), planned.refusal);
     Ok(Step { figures, refused, flops, rank_costs, ranks, lengths, dropped, working })
 }
 
-/// The floors under any plan of the step, and one more for plans of as many micro-batches as this.
-pub(super) fn floors(planner: &Planner, planned: &Planned) -> (BySync<Vec<Term>>, Term) {
-    let (settings, meter) = (&planner.scenario.settings, &planner.scored);
+pub(super) struct StepFloors {
+    of_any_plan: BySync<Floors>,
+    /// Those that only plans of as many micro-batches as this one have.
+    of_this_count: Floors,
+}
+
+impl StepFloors {
+    pub(super) fn at_this_count(&self, sync: SyncModel) -> Floors {
+        self.of_any_plan.get(sync).clone().and(&self.of_this_count)
+    }
+}
+
+pub(super) fn floors(planner: &Planner, planned: &Planned) -> StepFloors {
+    let (settings, scored) = (&planner.scenario.settings, &planner.scored);
     // Another plan need not pad as a packer did.
     let (fit, packer) = (settings.packing().fit(), settings.packer);
     let is_unpadded = settings.pack_first && packer == crate::plan::Packer::Chunk;
@@ -112,40 +121,38 @@ pub(super) fn floors(planner: &Planner, planned: &Planned) -> (BySync<Vec<Term>>
     let samples =
         planned.batch.fitted.samples.iter().map(|one| one.piece(one.tokens, room(one.tokens)));
     let (rooms, costs): (Vec<u32>, Vec<u128>) =
-        samples.map(|one| (one.room(), meter.alone(one).get())).unzip();
-    let mut samples =
-        bounds::Samples::new(&rooms, &costs, settings.capacity, settings.ranks as usize);
-    samples.unit = settings.score_by.unit();
+        samples.map(|one| (one.room(), scored.alone(one).amount().get())).unzip();
+    let samples = bounds::Samples::new(
+        &rooms,
+        &costs,
+        scored.unit(),
+        settings.capacity,
+        settings.ranks as usize,
+    );
 
     let padded = settings.training.pad.then(|| {
-        let token = meter.rates.scores_and_rest(1).1;
+        let token = scored.per_token();
         // Attention across a padded row costs the same whatever is in it.
         let across = settings.training.attention == AttentionSpan::Row;
-        let whole =
-            if across { meter.rates.cost(meter.rule, &[]) } else { token * settings.capacity };
+        let whole = if across { scored.padding_row() } else { token * settings.capacity };
         samples.padded_floors(bounds::PaddedRow { token, whole })
     });
-    let floors = BySync::from_fn(|sync| {
-        let mut floors = samples.floors(sync);
-        floors.extend(padded.iter().flatten().cloned());
-        if meter.fixed > Count::ZERO {
-            floors.push(samples.with_fixed(largest(&floors), meter.fixed, sync));
+    let of_any_plan = BySync::from_fn(|sync| {
+        let floors = padded.iter().fold(samples.floors(sync), Floors::and);
+        if scored.fixed().amount() == Count::ZERO {
+            return floors;
         }
-        floors
+        let with_fixed = samples.with_fixed(floors.bound(), scored.fixed(), sync);
+        floors.and(&with_fixed)
     });
-    (floors, samples.floor_at(planned.layout[0].len()))
+    StepFloors { of_any_plan, of_this_count: samples.floor_at(planned.layout[0].len()) }
 }
 
-fn place(
-    planned: &Planned,
-    timeline: &Timeline,
-    sync: SyncModel,
-    meter: &Meter,
-) -> Vec<Vec<MicroBatch>> {
+fn place(planned: &Planned, schedule: &Schedule, scored: &CostFunction) -> Vec<Vec<MicroBatch>> {
     let fitted = &planned.batch.fitted;
     let placed = |&place: &u32| {
         let (index, sample) = (fitted.indices[place as usize], fitted.samples[place as usize]);
-        let cost = meter.alone(sample.piece(sample.tokens, sample.tokens));
+        let cost = scored.alone(sample.piece(sample.tokens, sample.tokens)).amount();
         Placed {
             index,
             tokens: sample.tokens,
@@ -154,30 +161,31 @@ fn place(
             cost,
         }
     };
-    let micro_batch = |((slot, &Load { cost, .. }), start): ((&Slot, &Load), Count)| {
+    let mut ranks = vec![Vec::new(); planned.layout.len()];
+    for event in schedule.events() {
+        let slot = &planned.layout[event.rank][event.micro_batch];
         let sequences = slot.bin.iter().filter(|_| !slot.filler).map(placed).collect();
-        MicroBatch { sequences, cost, start }
-    };
-    let ranks = planned.layout.iter().zip(&timeline.0).zip(timeline.starts(sync));
+        ranks[event.rank].push(MicroBatch {
+            sequences,
+            cost: event.duration(),
+            start: event.start,
+        });
+    }
     ranks
-        .map(|((slots, costs), starts)| {
-            slots.iter().zip(costs).zip(starts).map(micro_batch).collect()
-        })
-        .collect()
 }
 
-pub(super) fn idle_share(work: Count, ranks: u32, step_cost: Count, unit: &'static str) -> Real {
-    let available = Term::new("").times(ranks, "ranks").times(step_cost, unit);
-    Real::shortfall(&Term::new("").times(work, unit), &available)
+pub(super) fn idle_share(schedule: &Schedule, ranks: u32) -> Real {
+    Real::shortfall(schedule.work(), Some(ranks), schedule.step_cost())
 }
 
-/// What the step's time is counted in: the fitted time, or every pass's FLOPs.
-pub(super) fn clock(planner: &Planner) -> Meter {
+/// What the step's time is counted from: the fitted time, or every pass's FLOPs.
+pub(super) fn time_basis(planner: &Planner) -> CostFunction {
     let settings = &planner.scenario.settings;
     match settings.score_by {
         ScoreBy::Time => planner.scored.clone(),
-        _ => Meter::new(
-            planner.pricing.rates(Pass::Hardware),
+        _ => CostFunction::flops(
+            &planner.counter,
+            Pass::Hardware,
             RowRule::new(&settings.training, settings.capacity),
         ),
     }
@@ -185,15 +193,11 @@ pub(super) fn clock(planner: &Planner) -> Meter {
 
 pub(super) fn seconds(planner: &Planner, planned: &Planned) -> Real {
     let settings = &planner.scenario.settings;
-    let path = Term::new("").times(
-        planned.timeline(&clock(planner)).step_cost(settings.sync),
-        settings.score_by.unit(),
-    );
-    if settings.score_by == ScoreBy::Time {
-        return Real::share(
-            &path,
-            &Term::new("").times(ScoreBy::IN_A_SECOND as u64, "fs a second"),
-        );
+    let step_cost = planned.schedule(&time_basis(planner), settings.sync).step_cost();
+    let path = Term::new("").times_cost(step_cost);
+    if step_cost.unit() == CostUnit::Femtoseconds {
+        let second = Term::new("").times(ScoreBy::FEMTOSECONDS_PER_SECOND as u64, "fs a second");
+        return Real::share(&path, &second);
     }
     Real::share(&path, &Term::new("").repeated(settings.gpus_per_rank, "GPUs a rank"))
         .over(settings.hardware.peak_tflops, 1e12, "\u{a0}TFLOP/s")
@@ -220,12 +224,12 @@ impl Working {
         let fill = "The share of the bins' room that tokens take.";
         let mut formulas = vec![
             Formula::sum("step_cost", "Critical path", path, &self.critical_path),
-            Formula::largest("lower_bound", "Lower bound", bound, &self.floors),
+            Formula::largest("lower_bound", "Lower bound", bound, self.floors.terms()),
             Formula::largest(
                 "lower_bound_at_this_count",
                 "Lower bound, at this many micro-batches",
                 at_this_count,
-                &self.floors_at_this_count,
+                self.floors_at_this_count.terms(),
             ),
             Formula::measure("idle_share", "Idle share", idle, &self.idle, "%"),
             Formula::measure(
@@ -245,7 +249,7 @@ impl Working {
             Formula::measure("fill", "Fill", fill, &self.fill, "%"),
             Formula::measure("step_seconds", "Step time", time, &self.seconds, " s"),
         ];
-        formulas.extend(self.tally.formulas(&self.pricing));
+        formulas.extend(self.workload.formulas(&self.counter));
         formulas
     }
 }

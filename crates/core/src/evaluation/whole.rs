@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::dataset::{Dataset, SAMPLE};
 use super::listed::Listed;
-use crate::cost::{AttentionSpan, Flops, Pass, Pricing, Tally, Training};
+use crate::cost::{AttentionSpan, FlopCounter, Flops, Pass, Training, Workload};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::formula::Formula;
@@ -95,22 +95,22 @@ pub fn count_flops(
     training: &Training,
     packing: Option<&Packing>,
 ) -> Result<Flops> {
-    let pricing = Pricing::new(model, training)?;
-    let tally = match packing {
+    let counter = FlopCounter::new(model, training)?;
+    let workload = match packing {
         Some(packing) => {
             packing.overlong(lengths)?;
             let listed = Listed::whole(&lengths.table, packing)?;
             let row = |bin: &Vec<u32>| bin.iter().map(|&place| listed.sample(place)).collect();
             let rows: Vec<Vec<Sample>> = listed.bins.iter().map(row).collect();
-            Tally::of_rows(&pricing, training, packing.capacity, &rows)
+            Workload::of_rows(&counter, training, packing.capacity, &rows)
         }
         None if training.pad || training.attention == AttentionSpan::Row => {
             let problem = "Padding and attention across a row depend on how rows are packed.";
             return Err(Error::new(Field::Capacity, problem, "Give a capacity."));
         }
-        None => Tally::of_samples(&pricing, training, lengths.table.samples()),
+        None => Workload::of_samples(&counter, training, lengths.table.samples()),
     };
-    tally.flops(&pricing)
+    workload.flops(&counter)
 }
 
 /// For each of `lengths`, the share of one sequence's forward FLOPs that attention scores take.
@@ -118,9 +118,9 @@ pub fn count_flops(
 /// # Errors
 /// When `training` does not apply to the model.
 pub fn attention_share(model: &Model, training: &Training, lengths: &[u32]) -> Result<Vec<f64>> {
-    let rates = Pricing::new(model, training)?.rates(Pass::Forward);
+    let rates = FlopCounter::new(model, training)?.rates(Pass::Forward);
     let parts = lengths.iter().map(|&tokens| rates.scores_and_rest(tokens));
-    Ok(parts.map(|(scores, rest)| scores.share_of(scores + rest)).collect())
+    Ok(parts.map(|parts| parts.scores.share_of(parts.total())).collect())
 }
 
 impl Scenario {
@@ -129,8 +129,8 @@ impl Scenario {
     /// # Errors
     /// When the way of training does not apply to the model, or a count passes 128 bits.
     pub fn input_flops(&self) -> Result<Flops> {
-        let (pricing, tally) = self.input_tally()?;
-        tally.flops(&pricing)
+        let (counter, workload) = self.input_workload()?;
+        workload.flops(&counter)
     }
 
     /// The working behind [`Self::input_flops`].
@@ -138,14 +138,14 @@ impl Scenario {
     /// # Errors
     /// When the way of training does not apply to the model.
     pub fn input_formulas(&self) -> Result<Vec<Formula>> {
-        let (pricing, tally) = self.input_tally()?;
-        Ok(tally.formulas(&pricing))
+        let (counter, workload) = self.input_workload()?;
+        Ok(workload.formulas(&counter))
     }
 
-    fn input_tally(&self) -> Result<(Pricing, Tally)> {
+    fn input_workload(&self) -> Result<(FlopCounter, Workload)> {
         let training = &self.settings.training;
-        let pricing = Pricing::new(&self.model, training)?;
-        let tally = Tally::of_samples(&pricing, training, self.lengths.table.samples());
-        Ok((pricing, tally))
+        let counter = FlopCounter::new(&self.model, training)?;
+        let workload = Workload::of_samples(&counter, training, self.lengths.table.samples());
+        Ok((counter, workload))
     }
 }

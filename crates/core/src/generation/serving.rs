@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Rollouts;
-use crate::cost::{Pass, Pricing, Rates, Training};
+use crate::cost::{FlopCounter, Pass, Rates, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::model::operation::Operation;
@@ -78,7 +78,7 @@ impl Serving {
             return Err(refuse("Two coefficients do not say how many bytes generation reads."));
         };
         let (training, none) = (Training::default(), Count::ZERO);
-        let forward = Pricing::new(model, &training)?.rates(Pass::Forward);
+        let forward = FlopCounter::new(model, &training)?.rates(Pass::Forward);
         let mut serving = Self {
             forward,
             head_flops: none,
@@ -131,8 +131,8 @@ impl Serving {
     /// One engine's prompts, in one pass. The head runs only at the last token of each.
     pub(crate) fn prefill(&self, rollouts: &Rollouts) -> Load {
         let one = |&prompt: &u32| {
-            let (scores, rest) = self.forward.scores_and_rest(prompt);
-            (scores + rest + self.head_flops).excess_over(self.head_flops * prompt)
+            (self.forward.scores_and_rest(prompt).total() + self.head_flops)
+                .excess_over(self.head_flops * prompt)
         };
         let tokens: Count = rollouts.prompts.iter().copied().sum();
         let cached = self.written * tokens + self.state * rollouts.prompts.len() as u64;
@@ -147,10 +147,9 @@ impl Serving {
         {
             let end = (response - 1).min(passes.end);
             let [from, to] = [prompt + passes.start, prompt + end];
-            let [before, after] = [from, to].map(|tokens| self.forward.scores_and_rest(tokens));
-            flops += (after.0 + after.1)
-                .checked()
-                .map_or(u128::MAX.into(), |all| all.excess_over(before.0 + before.1));
+            let [before, after] =
+                [from, to].map(|tokens| self.forward.scores_and_rest(tokens).total());
+            flops += after.checked().map_or(u128::MAX.into(), |all| all.excess_over(before));
             // A state is read and then written for each token.
             cached += (self.written + self.state * 2u8) * (to - from);
             for &(mask, values) in &self.read {

@@ -1,73 +1,104 @@
 //! Costs that no plan beats, if it keeps every sample whole and every bin within capacity.
 
 use super::{SyncModel, descending};
-use crate::count::Count;
-use crate::formula::Term;
+use crate::count::{Cost, CostUnit, Count};
+use crate::formula::{Term, largest};
 
 /// A step's samples, as the bounds see them. A cost times 2^28 must fit 128 bits.
 pub(crate) struct Samples {
-    /// Tokens and cost.
-    costliest: Vec<(u32, u128)>,
-    /// The same, by their cost a token.
-    by_rate: Vec<(u32, u128)>,
+    /// The most expensive first.
+    by_cost: Vec<Costed>,
+    /// The most expensive per token first.
+    by_rate: Vec<Costed>,
     capacity: u32,
     ranks: usize,
-    /// What costs are counted in.
-    pub(crate) unit: &'static str,
+    unit: CostUnit,
+}
+
+#[derive(Clone, Copy)]
+struct Costed {
+    tokens: u32,
+    cost: u128,
+}
+
+/// Costs that no plan gets below, each with its reason.
+#[derive(Clone, Debug)]
+pub(crate) struct Floors {
+    unit: CostUnit,
+    terms: Vec<Term>,
 }
 
 /// What a padded row costs at the least: each of its tokens, and all of it.
 #[derive(Clone, Copy)]
 pub(crate) struct PaddedRow {
-    pub(crate) token: Count,
-    pub(crate) whole: Count,
+    pub(crate) token: Cost,
+    pub(crate) whole: Cost,
+}
+
+impl Floors {
+    /// The largest of them.
+    pub(crate) fn bound(&self) -> Cost {
+        self.unit.of(largest(&self.terms))
+    }
+
+    pub(crate) fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+
+    pub(crate) fn and(mut self, more: &Self) -> Self {
+        assert!(self.unit == more.unit, "floors in {} and in {}", self.unit, more.unit);
+        self.terms.extend_from_slice(&more.terms);
+        self
+    }
 }
 
 impl Samples {
-    pub(crate) fn new(tokens: &[u32], costs: &[u128], capacity: u32, ranks: usize) -> Self {
-        let costliest: Vec<(u32, u128)> = descending(costs)
-            .into_iter()
-            .map(|i| (tokens[i as usize], costs[i as usize]))
-            .collect();
-        let mut by_rate = costliest.clone();
-        crate::order::sort(&mut by_rate, |&(n, cost), &(m, other)| {
-            (other * u128::from(n)).cmp(&(cost * u128::from(m)))
+    pub(crate) fn new(
+        tokens: &[u32],
+        costs: &[u128],
+        unit: CostUnit,
+        capacity: u32,
+        ranks: usize,
+    ) -> Self {
+        let costed =
+            |place: u32| Costed { tokens: tokens[place as usize], cost: costs[place as usize] };
+        let by_cost: Vec<Costed> = descending(costs).into_iter().map(costed).collect();
+        let mut by_rate = by_cost.clone();
+        crate::order::sort(&mut by_rate, |one, other| {
+            (other.cost * u128::from(one.tokens)).cmp(&(one.cost * u128::from(other.tokens)))
         });
-        Self { costliest, by_rate, capacity, ranks, unit: "" }
+        Self { by_cost, by_rate, capacity, ranks, unit }
     }
 
     /// Floors under the step's cost; the largest is the bound.
-    pub(crate) fn floors(&self, sync: SyncModel) -> Vec<Term> {
-        let costliest = self.costliest.first().map_or(0, |&(_, cost)| cost);
+    pub(crate) fn floors(&self, sync: SyncModel) -> Floors {
+        let highest = self.by_cost.first().map_or(0, |one| one.cost);
         let mut floors = vec![
             self.floor("All the work, shared evenly", self.work().div_ceil(self.ranks as u128)),
-            self.floor("The costliest sequence", costliest),
+            self.floor("The costliest sequence", highest),
             self.floor(
                 "Costly sequences that must share a rank",
-                crowded_rank(&self.costliest, self.ranks),
+                crowded_rank(&self.by_cost, self.ranks),
             ),
         ];
         if sync == SyncModel::Microbatch {
             let label = "The costliest micro-batches, then the rest shared evenly";
-            floors.push(self.floor(label, self.costliest_slots()));
+            floors.push(self.floor(label, self.most_expensive_slots()));
         }
-        floors
+        self.all(floors)
     }
 
-    /// The same, for plans of `slots` micro-batches a rank.
-    pub(crate) fn floors_at(&self, slots: usize, sync: SyncModel) -> Vec<Term> {
-        [self.floors(sync), vec![self.floor_at(slots)]].concat()
-    }
-
+    /// One more floor, for plans of `slots` micro-batches per rank.
+    ///
     /// Some k ranks hold the k costliest samples. They must also hold whatever tokens the other ranks
     /// have no room for, at best the cheapest.
-    pub(crate) fn floor_at(&self, slots: usize) -> Term {
+    pub(crate) fn floor_at(&self, slots: usize) -> Floors {
         let rank_tokens = u64::from(self.capacity) * slots.max(1) as u64;
-        let (all, mut by_rate) = (self.tokens(), Walk::new(&self.by_rate));
-        let holders = self.ranks.min(self.costliest.len());
+        let (all, mut by_rate) = (self.tokens(), Cursor::new(&self.by_rate));
+        let holders = self.ranks.min(self.by_cost.len());
         let (mut tokens, mut cost) = (0, 0);
         let mut held = Vec::new();
-        for &(length, own) in &self.costliest[..holders] {
+        for &Costed { tokens: length, cost: own } in &self.by_cost[..holders] {
             (tokens, cost) = (tokens + u64::from(length), cost + own);
             held.push((tokens, cost));
         }
@@ -79,27 +110,29 @@ impl Samples {
                 .min(all);
             best = (cost + by_rate.cost_after(passed)).div_ceil(k as u128).max(best);
         }
-        self.floor("The costliest sequences, and the tokens that their ranks must also take", best)
+        let label = "The costliest sequences, and the tokens that their ranks must also take";
+        self.all(vec![self.floor(label, best)])
     }
 
     /// More floors, for when every bin is padded to the capacity.
-    pub(crate) fn padded_floors(&self, row: PaddedRow) -> [Term; 2] {
+    pub(crate) fn padded_floors(&self, row: PaddedRow) -> Floors {
         let (bins, ranks) = (self.fewest_bins(), self.ranks as u64);
         let padding = (Count::from(bins) * self.capacity).excess_over(self.tokens().into());
-        let work = padding * row.token + self.work();
-        [
+        let work = row.token.amount_in(self.unit) * padding + self.work();
+        self.all(vec![
             self.floor(
                 "All the work and the least padding, shared evenly",
                 work.get().div_ceil(ranks.into()),
             ),
             Term::new("The padded rows that some rank must run")
                 .times(bins.div_ceil(ranks), "rows")
-                .times(row.whole, self.unit),
-        ]
+                .times_cost(row.whole),
+        ])
     }
 
     /// One more floor, for when every bin also has a `fixed` cost and the rest cannot be below `bound`.
-    pub(crate) fn with_fixed(&self, bound: Count, fixed: Count, sync: SyncModel) -> Term {
+    pub(crate) fn with_fixed(&self, bound: Cost, fixed: Cost, sync: SyncModel) -> Floors {
+        let (bound, fixed) = (bound.amount_in(self.unit), fixed.amount_in(self.unit));
         let (bins, ranks) = (self.fewest_bins(), self.ranks as u64);
         let floor = match sync {
             SyncModel::Microbatch => (bound + fixed * bins.div_ceil(ranks)).get(),
@@ -107,44 +140,45 @@ impl Samples {
                 .get()
                 .max((fixed * bins + self.work()).get().div_ceil(ranks.into())),
         };
-        self.floor("The largest of those, with the least fixed time", floor)
+        self.all(vec![self.floor("The largest of those, with the least fixed time", floor)])
     }
 
     fn floor(&self, label: &str, cost: u128) -> Term {
-        Term::new(label).times(cost, self.unit)
+        Term::new(label).times_cost(self.unit.of(cost))
+    }
+
+    fn all(&self, terms: Vec<Term>) -> Floors {
+        Floors { unit: self.unit, terms }
     }
 
     fn work(&self) -> u128 {
-        self.costliest.iter().map(|(_, cost)| cost).sum()
+        self.by_cost.iter().map(|one| one.cost).sum()
     }
 
     fn tokens(&self) -> u64 {
-        self.costliest.iter().map(|&(tokens, _)| u64::from(tokens)).sum()
+        self.by_cost.iter().map(|one| u64::from(one.tokens)).sum()
     }
 
-    /// The samples that no two of fit one bin.
-    fn loners(&self) -> impl Iterator<Item = u128> {
-        self.costliest
-            .iter()
-            .filter(|&&(tokens, _)| 2 * tokens > self.capacity)
-            .map(|&(_, cost)| cost)
+    /// The costs of the samples above half the capacity, no two of which fit one bin.
+    fn over_half(&self) -> impl Iterator<Item = u128> {
+        self.by_cost.iter().filter(|one| 2 * one.tokens > self.capacity).map(|one| one.cost)
     }
 
     fn fewest_bins(&self) -> u64 {
-        self.tokens().div_ceil(self.capacity.into()).max(self.loners().count() as u64)
+        self.tokens().div_ceil(self.capacity.into()).max(self.over_half().count() as u64)
     }
 
     /// The k costliest slots each cost at least a floor. They hold at most k·R·C tokens, so the other
     /// slots share at least the cheapest tokens that are left.
-    fn costliest_slots(&self) -> u128 {
+    fn most_expensive_slots(&self) -> u128 {
         let slot_tokens = u64::from(self.capacity) * self.ranks as u64;
-        let mut loners = self.loners().step_by(self.ranks);
-        let (mut by_cost, mut by_rate) = (Walk::new(&self.costliest), Walk::new(&self.by_rate));
+        let mut over_half = self.over_half().step_by(self.ranks);
+        let (mut by_cost, mut by_rate) = (Cursor::new(&self.by_cost), Cursor::new(&self.by_rate));
         let (mut floors, mut best) = (0, 0);
         for slot in 0.. {
             // Whatever is at least as costly as this sample does not fit the slots before this one.
-            let overflowing = by_cost.advance_to(slot * slot_tokens).map(|(_, cost)| cost);
-            let Some(floor) = overflowing.max(loners.next()) else { break };
+            let overflowing = by_cost.advance_to(slot * slot_tokens).map(|one| one.cost);
+            let Some(floor) = overflowing.max(over_half.next()) else { break };
             floors += floor;
             let rest = by_rate.cost_after((slot + 1) * slot_tokens);
             best = best.max(floors + rest.div_ceil(self.ranks as u128));
@@ -154,47 +188,47 @@ impl Samples {
 }
 
 /// Of the k·R + 1 costliest samples, some rank holds k + 1: at best the cheapest of them.
-fn crowded_rank(costliest: &[(u32, u128)], ranks: usize) -> u128 {
+fn crowded_rank(by_cost: &[Costed], ranks: usize) -> u128 {
     let mut sums = vec![0];
-    for (_, cost) in costliest {
+    for Costed { cost, .. } in by_cost {
         sums.push(sums[sums.len() - 1] + cost);
     }
-    let ends = (ranks..costliest.len()).step_by(ranks).zip(1..);
+    let ends = (ranks..by_cost.len()).step_by(ranks).zip(1..);
     ends.map(|(last, k)| sums[last + 1] - sums[last - k]).max().unwrap_or(0)
 }
 
 /// A place in a row of samples, counted in tokens. It only moves forwards.
-struct Walk<'a> {
-    ahead: &'a [(u32, u128)],
+struct Cursor<'a> {
+    ahead: &'a [Costed],
     tokens_behind: u64,
     cost_ahead: u128,
 }
 
-impl<'a> Walk<'a> {
-    fn new(samples: &'a [(u32, u128)]) -> Self {
+impl<'a> Cursor<'a> {
+    fn new(samples: &'a [Costed]) -> Self {
         Self {
             ahead: samples,
             tokens_behind: 0,
-            cost_ahead: samples.iter().map(|(_, cost)| cost).sum(),
+            cost_ahead: samples.iter().map(|one| one.cost).sum(),
         }
     }
 
     /// The sample that holds the token after the first `tokens`.
-    fn advance_to(&mut self, tokens: u64) -> Option<(u32, u128)> {
-        while let Some((&(length, cost), rest)) = self.ahead.split_first() {
-            if self.tokens_behind + u64::from(length) > tokens {
-                return Some((length, cost));
+    fn advance_to(&mut self, tokens: u64) -> Option<Costed> {
+        while let Some((&sample, rest)) = self.ahead.split_first() {
+            if self.tokens_behind + u64::from(sample.tokens) > tokens {
+                return Some(sample);
             }
             self.ahead = rest;
-            self.tokens_behind += u64::from(length);
-            self.cost_ahead -= cost;
+            self.tokens_behind += u64::from(sample.tokens);
+            self.cost_ahead -= sample.cost;
         }
         None
     }
 
     /// The cost of all but the first `tokens`, with a cut sample priced by the token.
     fn cost_after(&mut self, tokens: u64) -> u128 {
-        self.advance_to(tokens).map_or(0, |(length, cost)| {
+        self.advance_to(tokens).map_or(0, |Costed { tokens: length, cost }| {
             let passed = u128::from(tokens - self.tokens_behind);
             self.cost_ahead - (cost * passed).div_ceil(length.into())
         })

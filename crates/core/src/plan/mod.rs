@@ -1,4 +1,4 @@
-//! Samples to bins, bins to ranks, and ranks to a timeline. Sees tokens and costs, never a model.
+//! Samples to bins, bins to ranks, and ranks to a schedule. Sees tokens and costs, never a model.
 
 pub(crate) mod bounds;
 mod first_fit;
@@ -6,10 +6,11 @@ mod fit;
 mod karmarkar_karp;
 mod overlong;
 mod packers;
+mod schedule;
 mod split;
 mod strategies;
 mod swaps;
-mod timeline;
+mod sync;
 
 use std::collections::BTreeSet;
 
@@ -20,10 +21,11 @@ pub(crate) use self::fit::{Fit, Fitted};
 pub use self::overlong::{Overlong, OverlongReport};
 pub use self::packers::Packer;
 pub(crate) use self::packers::{OnCounts, Pieces};
+pub(crate) use self::schedule::{Schedule, Unscheduled};
+pub(crate) use self::strategies::Estimate;
 pub use self::strategies::Strategy;
-pub use self::timeline::{BySync, SyncModel};
-pub(crate) use self::timeline::{Load, Timeline};
-use crate::count::Count;
+pub use self::sync::{BySync, SyncModel};
+use crate::count::{CostUnit, Count};
 use crate::display::counted;
 
 /// One step, as a strategy sees it. It has samples, and each fits the capacity.
@@ -37,6 +39,8 @@ pub(crate) struct Problem<'a> {
     pub(crate) sync: SyncModel,
     /// What the strategy takes each sample to cost.
     pub(crate) weights: &'a [u128],
+    /// The unit of every cost here. They are bare integers, for the strategies' inner loops.
+    pub(crate) unit: CostUnit,
     /// Where it takes a bin to cost more than its samples do.
     pub(crate) rows: Option<RowCost<'a>>,
     /// Whether those are its own estimate, and not one that the user put in its place.
@@ -68,8 +72,12 @@ impl Problem<'_> {
     }
 
     fn step_cost(&self, grid: &Grid, sync: SyncModel) -> Count {
-        let load = |bin: &Bin| Load::trained(self.estimate(bin).into());
-        Timeline(grid.iter().map(|rank| rank.iter().map(load).collect()).collect()).step_cost(sync)
+        let costed = |bin: &Bin| Unscheduled {
+            cost: self.unit.of(self.estimate(bin)),
+            is_filler: bin.is_empty(),
+        };
+        let plan: Vec<Vec<_>> = grid.iter().map(|rank| rank.iter().map(costed).collect()).collect();
+        Schedule::new(&plan, self.unit, sync).step_cost().amount()
     }
 
     fn tokens_in(&self, bin: &[u32]) -> u64 {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Call, CallKind, Generation, Logged, RlStep};
-use crate::cost::{Pass, Pricing, RowRule, Training};
+use crate::cost::{FlopCounter, Pass, RowRule, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::generation::{Rollouts, Serving};
@@ -192,10 +192,10 @@ fn passes(
 ) -> Result<[Count; 2]> {
     let (plain, is_training) = (Training::default(), call.kind == CallKind::Train);
     let training = if is_training { training } else { &plain };
-    let pricing = Pricing::new(model, training)?;
-    let pricing = if call.value_head { pricing.with_value_head(model) } else { pricing };
+    let counter = FlopCounter::new(model, training)?;
+    let counter = if call.value_head { counter.with_value_head(model) } else { counter };
     let total = |pass| {
-        let (rates, rule) = (pricing.rates(pass), RowRule::useful(training));
+        let (rates, rule) = (counter.rates(pass), RowRule::useful(training));
         sequences.iter().map(|&(sample, times)| rates.cost(rule, &[sample]) * times).sum()
     };
     Ok(if is_training {

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 pub use self::fit::{Calibration, Measured, TimeFit};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::job::Scenario;
 use crate::limits;
 
 /// Micro-batches whose time was measured. Clones share the data.
@@ -27,6 +26,8 @@ pub struct Timings {
     pub(crate) rows: Arc<Vec<Timing>>,
     read_as: String,
     fit: TimeFit,
+    /// The tokens of the longest sequence in any row.
+    pub(crate) longest: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,18 +86,8 @@ impl Timings {
                 "Check the column of times.",
             ));
         }
-        Ok(Self { fit: fit::both_terms(&rows), rows: Arc::new(rows), read_as })
-    }
-}
-
-impl Scenario {
-    /// A warning, if it plans sequences far longer than any that its timings have.
-    pub fn extrapolation(&self) -> Option<String> {
-        let measured = *self.timings.as_ref()?.rows.iter().flat_map(|row| &row.lengths).max()?;
-        let planned =
-            self.settings.packing().fit().limit.min(*self.lengths.table.length.iter().max()?);
-        let [longest, stretched] = [measured, planned].map(grouped);
-        (planned / 2 > measured).then(|| format!("The longest measured sequence has {longest} tokens, so the time for {stretched} is an extrapolation."))
+        let longest = rows.iter().flat_map(|row| &row.lengths).copied().max().unwrap_or(0);
+        Ok(Self { fit: fit::both_terms(&rows), longest, rows: Arc::new(rows), read_as })
     }
 }
 
@@ -119,7 +110,7 @@ impl Timing {
 
 impl PartialEq for Timings {
     fn eq(&self, other: &Self) -> bool {
-        self.rows == other.rows
+        Arc::ptr_eq(&self.rows, &other.rows) || self.rows == other.rows
     }
 }
 

@@ -4,7 +4,7 @@ use super::run::Run;
 use super::{Device, Measurement, Precision};
 use crate::choice::Choice;
 use crate::conventions::Convention;
-use crate::cost::{Mode, Pricing, Tally, Training};
+use crate::cost::{FlopCounter, Mode, Training, Workload};
 use crate::display::{compact, counted, percent};
 use crate::evaluation::count_flops;
 use crate::lengths::Sample;
@@ -200,11 +200,11 @@ pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
 
 /// The row length at which a token costs `ratio` times what it does.
 fn pack_as_one(run: &Run, ratio: f64) -> Option<Cause> {
-    let pricing = Pricing::new(run.model, &run.training).ok()?;
+    let counter = FlopCounter::new(run.model, &run.training).ok()?;
     let factor = |tokens: u32| {
         let row =
-            Tally::of_samples(&pricing, &run.training, [(Sample::text(tokens), 1)].into_iter());
-        let row = row.flops(&pricing).ok()?;
+            Workload::of_samples(&counter, &run.training, [(Sample::text(tokens), 1)].into_iter());
+        let row = row.flops(&counter).ok()?;
         Some(row.train_flops.to_f64() / f64::from(tokens) / run.flops_per_token())
     };
     // No one packs rows of more than a few million tokens.

@@ -59,8 +59,8 @@ impl Evidence {
             step: planned.batch.index,
             sequences: row.len() as u64,
             tokens: row.iter().map(|sample| u64::from(sample.tokens)).sum(),
-            proxy: planner.estimate.row(row).to_f64() / planner.estimate.scale,
-            cost: planner.scored.row(row),
+            proxy: planner.estimate.unscaled_row(row),
+            cost: planner.scored.row(row).amount(),
         };
         let bins: Vec<BinCosts> = some.iter().map(costs).collect();
 

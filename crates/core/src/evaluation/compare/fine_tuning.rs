@@ -80,11 +80,12 @@ pub(super) struct Epoch {
 
 impl Epoch {
     pub(super) fn of(steps: &Steps) -> Option<Self> {
-        let (dataset, clock) = (steps.batches.dataset()?, scoring::clock(&steps.planner));
+        let (dataset, clock) = (steps.batches.dataset()?, scoring::time_basis(&steps.planner));
         let (mut work, mut bins) = (Count::ZERO, 0);
         for pattern in &dataset.patterns {
             work += clock
                 .row(&dataset.contents(pattern).map(|(sample, _)| sample).collect::<Vec<_>>())
+                .amount()
                 * pattern.bins;
             bins += pattern.bins;
         }

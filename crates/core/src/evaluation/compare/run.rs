@@ -6,9 +6,8 @@ use crate::count::Count;
 use crate::error::{Error, Result};
 use crate::evaluation::planning::Planned;
 use crate::evaluation::{Faults, Steps, scoring};
-use crate::formula::largest;
 use crate::job::{Scenario, Settings};
-use crate::plan::{BySync, SyncModel};
+use crate::plan::{BySync, Schedule, SyncModel};
 
 /// More would make a comparison slow and no surer.
 const MOST_STEPS: u64 = 1024;
@@ -31,10 +30,11 @@ pub(super) enum Notes {
     Hours(Option<Epoch>),
 }
 
+/// One step's figures. Its costs are in the unit of the run's `score_by`.
 #[derive(Default)]
 pub(super) struct Outcome {
     pub(super) cost: BySync<Count>,
-    pub(super) work: Count,
+    idle_share: BySync<f64>,
     pub(super) tokens: u64,
     pub(super) bins: u64,
     pub(super) micro_batches: u64,
@@ -80,10 +80,12 @@ impl Run {
 
     fn note(&mut self, steps: &Steps, planned: &Planned) -> Outcome {
         let (planner, samples) = (&steps.planner, &planned.batch.fitted.samples);
-        let timeline = planned.timeline(&planner.scored);
+        let schedules = planned.schedules(&planner.scored);
         let mut outcome = Outcome {
-            cost: BySync::from_fn(|sync| timeline.step_cost(sync)),
-            work: timeline.work(),
+            cost: step_costs(&schedules),
+            idle_share: BySync::from_fn(|sync| {
+                scoring::idle_share(schedules.get(sync), self.settings.ranks).value
+            }),
             tokens: planned
                 .bins()
                 .flatten()
@@ -97,21 +99,23 @@ impl Run {
         match &mut self.notes {
             Notes::Costs => {}
             Notes::Bounds => {
-                let (floors, at_this_count) = scoring::floors(planner, planned);
-                outcome.bound = largest(floors.get(self.settings.sync)).max(at_this_count.value());
+                let floors = scoring::floors(planner, planned).at_this_count(self.settings.sync);
+                outcome.bound = floors.bound().amount();
             }
             Notes::Speeds(evidence) => {
-                outcome.at_other_speeds = planner.scored.at_other_attention_speeds().map(|meter| {
-                    let timeline = planned.timeline(&meter);
-                    BySync::from_fn(|sync| timeline.step_cost(sync))
-                });
+                outcome.at_other_speeds = [
+                    planner.scored.with_slower_attention(),
+                    planner.scored.with_faster_attention(),
+                ]
+                .map(|cost| step_costs(&planned.schedules(&cost)));
                 evidence
                     .iter_mut()
                     .for_each(|evidence| evidence.note(planner, planned, steps.planned()));
             }
             Notes::Hours(_) => {
                 outcome.seconds = scoring::seconds(planner, planned).value;
-                outcome.timed_work = planned.timeline(&scoring::clock(planner)).work();
+                let timed = planned.schedule(&scoring::time_basis(planner), self.settings.sync);
+                outcome.timed_work = timed.work().amount();
             }
         }
         outcome
@@ -127,11 +131,13 @@ impl Run {
     }
 
     pub(super) fn idle_shares(&self, sync: SyncModel) -> crate::evaluation::Spread<f64> {
-        let idle = |step: &Outcome| {
-            scoring::idle_share(step.work, self.settings.ranks, *step.cost.get(sync), "").value
-        };
+        let idle = |step: &Outcome| *step.idle_share.get(sync);
         crate::evaluation::Spread::of_shares(self.planned().map(idle).collect())
     }
+}
+
+fn step_costs(schedules: &BySync<Schedule>) -> BySync<Count> {
+    BySync::from_fn(|sync| schedules.get(sync).step_cost().amount())
 }
 
 impl Scenario {

@@ -1,10 +1,9 @@
 //! AReaL's `seqpack.py` and `train_controller.py`. It balances tokens, and a trajectory is one sequence.
 
 use super::Strategy;
-use crate::cost::Estimate;
 use crate::order;
 use crate::plan::karmarkar_karp::free_parts;
-use crate::plan::{Bin, Layout, Problem, Queue, Refusal, descending, layout};
+use crate::plan::{Bin, Estimate, Layout, Problem, Queue, Refusal, descending, layout};
 
 pub(super) const AREAL: Strategy = Strategy {
     id: "areal",

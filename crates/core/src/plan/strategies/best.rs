@@ -3,10 +3,8 @@
 use flopsheet_solver::{Grid, Sorted, Task, Waits, balance, fewest_bins, tightest};
 
 use super::{STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
-use crate::cost::Estimate;
 use crate::display::counted;
-use crate::formula::largest;
-use crate::plan::{Bin, Layout, Problem, Refusal, Slot, SyncModel, bounds, layout};
+use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, Slot, SyncModel, bounds, layout};
 
 pub(super) const BEST: Strategy = Strategy {
     id: "best",
@@ -29,7 +27,7 @@ pub(super) const BEST_PLUS_ONE: Strategy = Strategy {
 /// Up to so many samples times bins, every trainer's plan is made, since one can be lucky. Past it,
 /// that would take longer than the search.
 const RIVALLED: u64 = 1 << 21;
-/// The same for the one trainer that is much slower than the rest.
+/// A lower limit on samples times bins, for the one trainer that is much slower than the rest.
 const RIVALLED_BY_WINDOW: u64 = 1 << 18;
 
 /// The strongest trainers. They are tried at any size if the search ends well above the bound.
@@ -61,7 +59,7 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
             "The sequences do not fit {told} a rank. The tightest packing found needs {needed}."
         ));
     }
-    let (searched, floor) = search(problem, slots, &packed);
+    let Searched { grid: searched, floor } = search(problem, slots, &packed);
     // No trainer lines its micro-batches up, so none comes near a bound on waiting at each.
     let near = if problem.sync == SyncModel::Step { 1.0001 } else { 1.0025 };
     if size > RIVALLED && problem.step_cost(&searched, problem.sync).to_f64() > floor * near {
@@ -75,10 +73,16 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
     Ok(layout(plans.min_by_key(|grid| problem.step_cost(grid, problem.sync)).unwrap_or_default()))
 }
 
-/// A plan, and the bound on its cost.
-fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> (Grid, f64) {
-    let Problem { tokens, capacity, ranks, sync, weights, .. } = *problem;
-    let floors = bounds::Samples::new(tokens, weights, capacity, ranks).floors_at(slots, sync);
+struct Searched {
+    grid: Grid,
+    /// No plan costs less.
+    floor: f64,
+}
+
+fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Searched {
+    let Problem { tokens, capacity, ranks, sync, weights, unit, .. } = *problem;
+    let samples = bounds::Samples::new(tokens, weights, unit, capacity, ranks);
+    let floor = samples.floors(sync).bound().max(samples.floor_at(slots).bound()).amount().to_f64();
     let costs: Vec<f64> =
         problem.all().into_iter().map(|sample| problem.added_by(sample) as f64).collect();
     let shared = problem.rows.map(|rows| move |tokens| (rows.by_tokens)(tokens) as f64);
@@ -90,9 +94,9 @@ fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> (Grid, f64) {
         ranks,
         slots,
         waits: if sync == SyncModel::Step { Waits::Once } else { Waits::EachSlot },
-        floor: largest(&floors).to_f64(),
+        floor,
     };
-    (balance(&task, packed), task.floor)
+    Searched { grid: balance(&task, packed), floor }
 }
 
 /// The trainers' plans that keep every sample within capacity, with their fillers emptied.

@@ -13,7 +13,6 @@ mod verl;
 
 use super::{Layout, Problem, Refusal};
 use crate::choice::registered;
-use crate::cost::Estimate;
 
 const STRATEGIES: &[Strategy] = &[
     prime_rl::PRIME_RL,
@@ -43,6 +42,17 @@ pub struct Strategy {
     pub(crate) own_estimate: Option<Estimate>,
     takes_micro_batches: bool,
     pub(crate) plan: fn(&Problem) -> Result<Layout, Refusal>,
+}
+
+/// What a strategy takes a bin to cost. It only names that, since plans know nothing of models.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Estimate {
+    /// Whatever the plan is scored by.
+    Scored,
+    Tokens,
+    PrimeRl,
+    Verl,
+    HyperParallel,
 }
 
 impl Strategy {

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::Strategy;
-use crate::cost::Estimate;
-use crate::plan::{Bin, Layout, Problem, Refusal, descending, layout};
+use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, descending, layout};
 
 pub(super) const MULTIPACK: Strategy = Strategy {
     id: "multipack",

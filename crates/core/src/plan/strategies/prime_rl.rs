@@ -6,11 +6,10 @@
 use flopsheet_solver::first_fit_decreasing;
 
 use super::Strategy;
-use crate::cost::Estimate;
 use crate::plan::karmarkar_karp::equal_size_parts;
 use crate::plan::split::split_until;
 use crate::plan::swaps::swap_until_stable;
-use crate::plan::{Layout, Problem, Refusal, Slot, on_counts};
+use crate::plan::{Estimate, Layout, Problem, Refusal, Slot, on_counts};
 
 pub(super) const PRIME_RL: Strategy = Strategy {
     id: "prime-rl",

@@ -1,12 +1,11 @@
 //! slime's `dp_schedule.py`, with dynamic batch sizes.
 
 use super::Strategy;
-use crate::cost::Estimate;
 use crate::display::counted;
 use crate::plan::first_fit::first_fit;
 use crate::plan::karmarkar_karp::equal_size_parts;
 use crate::plan::split::split_until;
-use crate::plan::{Bin, Layout, Problem, Refusal, layout, round_robin};
+use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, layout, round_robin};
 
 pub(super) const SLIME: Strategy = Strategy {
     id: "slime",

@@ -4,10 +4,9 @@
 use flopsheet_solver::{Sorted, fewest_bins};
 
 use super::{Strategy, beyond_reach};
-use crate::cost::Estimate;
 use crate::order;
 use crate::plan::karmarkar_karp::{equal_size_parts, free_parts};
-use crate::plan::{Bin, Layout, Problem, Refusal, layout};
+use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, layout};
 
 pub(super) const VERL: Strategy = Strategy {
     id: "verl",

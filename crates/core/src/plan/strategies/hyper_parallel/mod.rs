@@ -7,8 +7,7 @@ mod window;
 use flopsheet_solver::Grid;
 
 use super::{Strategy, beyond_reach, slime};
-use crate::cost::Estimate;
-use crate::plan::{Bin, Layout, Problem, Refusal, SyncModel, descending, layout};
+use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, SyncModel, descending, layout};
 
 pub(super) const HYPER_PARALLEL: Strategy = Strategy {
     id: "hyper-parallel",

@@ -1,28 +1,28 @@
-//! A model's parts turned into charges: so many FLOPs for each token, or for each pair.
+//! The FLOPs of a model's operations: so many per token, or per query-key pair.
 
-use super::{Mode, Recompute, RowRule, Training, Unit, Work};
+use super::{Mode, Rate, Rates, Recompute, ScoresAndRest, Training, Work, WorkUnit};
 use crate::choice::Choice;
 use crate::count::Count;
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
 use crate::formula::{Formula, Term};
-use crate::lengths::Sample;
 use crate::limits;
 use crate::model::operation::{Operation, Product};
 use crate::model::{Component, Mask, Model, Repeated, Shape};
 
+/// One model's FLOPs under one way of training.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pricing {
-    pub(super) charges: Vec<Charge>,
+pub(crate) struct FlopCounter {
+    pub(super) operations: Vec<OperationFlops>,
     /// Forward FLOPs a token of recurrent layers, kept apart because they are estimates.
     pub(super) recurrences: Vec<Term>,
     adapter_weights: Vec<Term>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Charge {
+pub(super) struct OperationFlops {
     pub(super) component: Component,
-    pub(super) unit: Unit,
+    pub(super) unit: WorkUnit,
     /// Forward FLOPs for one unit.
     pub(super) rate: Term,
     /// The backward pass, in forwards.
@@ -41,7 +41,7 @@ pub(crate) enum Pass {
     Hardware,
 }
 
-impl Charge {
+impl OperationFlops {
     pub(super) fn times_in(&self, pass: Pass) -> u8 {
         match pass {
             Pass::Forward => 1,
@@ -53,26 +53,26 @@ impl Charge {
     }
 }
 
-impl Pricing {
+impl FlopCounter {
     pub(crate) fn new(model: &Model, training: &Training) -> Result<Self> {
-        let mut pricing = Self::default();
+        let mut counter = Self::default();
         match model.0 {
             Shape::Config(ref reading) => {
                 for repeated in reading.forward_pass(training.mtp).totals().iter() {
-                    pricing.add(repeated, training);
+                    counter.add(repeated, training);
                 }
             }
             Shape::Coefficients { linear, pair } => {
                 let given = |name, flops| Term::new(name).times(flops, "FLOPs");
-                pricing.charge(Component::Other, Unit::Token, given("linear", linear), training);
-                let causal = Unit::Pair(Mask::Causal);
-                pricing.charge(Component::AttentionScores, causal, given("pair", pair), training);
+                counter.count(Component::Other, WorkUnit::Token, given("linear", linear), training);
+                let causal = WorkUnit::Pair(Mask::Causal);
+                counter.count(Component::AttentionScores, causal, given("pair", pair), training);
             }
         }
         if training.mode == Mode::Lora {
-            pricing.check_adapters(training)?;
+            counter.check_adapters(training)?;
         }
-        Ok(pricing)
+        Ok(counter)
     }
 
     fn add(&mut self, Repeated { operation, layers }: Repeated, training: &Training) {
@@ -80,14 +80,14 @@ impl Pricing {
         match operation {
             Operation::Product(product) => {
                 let weights = product.weights(layers, product.active);
-                self.charge(product.component, Unit::Token, flops(weights), training);
+                self.count(product.component, WorkUnit::Token, flops(weights), training);
                 let targeted =
                     product.targets.iter().any(|one| training.lora_targets.contains(one));
                 if training.mode == Mode::Lora && targeted {
                     let adapter = |copies| adapter(&product, layers, copies, training.lora_rank);
                     self.adapter_weights.push(adapter(product.copies));
                     let rate = flops(adapter(product.active));
-                    self.charge(Component::Adapters, Unit::Token, rate, training);
+                    self.count(Component::Adapters, WorkUnit::Token, rate, training);
                 }
             }
             Operation::Scores(scores) => {
@@ -95,9 +95,9 @@ impl Pricing {
                     .repeated(layers, "layers")
                     .times(scores.heads, "heads")
                     .times(scores.width(), "wide");
-                self.charge(
+                self.count(
                     Component::AttentionScores,
-                    Unit::Pair(scores.mask),
+                    WorkUnit::Pair(scores.mask),
                     flops(pair),
                     training,
                 );
@@ -114,7 +114,7 @@ impl Pricing {
         }
     }
 
-    fn charge(&mut self, component: Component, unit: Unit, rate: Term, training: &Training) {
+    fn count(&mut self, component: Component, unit: WorkUnit, rate: Term, training: &Training) {
         let backward = match (training.mode, component) {
             (Mode::Forward, _) => 0,
             // Both factors of a score are activations, so both always need a gradient.
@@ -128,15 +128,18 @@ impl Pricing {
                 Recompute::Attention => component == Component::AttentionScores,
                 Recompute::Full => component != Component::LmHead,
             };
-        self.charges.push(Charge { component, unit, rate, backward, recomputed });
+        self.operations.push(OperationFlops { component, unit, rate, backward, recomputed });
     }
 
     /// With one score a token in place of the logits.
     pub(crate) fn with_value_head(mut self, model: &Model) -> Self {
         if let Shape::Config(reading) = &model.0 {
-            for charge in self.charges.iter_mut().filter(|one| one.component == Component::LmHead) {
-                let flops = charge.rate.value().get() / u128::from(reading.architecture.vocabulary);
-                charge.rate = Term::new("Value head").times(flops, "FLOPs");
+            for operation in
+                self.operations.iter_mut().filter(|one| one.component == Component::LmHead)
+            {
+                let flops =
+                    operation.rate.value().get() / u128::from(reading.architecture.vocabulary);
+                operation.rate = Term::new("Value head").times(flops, "FLOPs");
             }
         }
         self
@@ -160,39 +163,44 @@ impl Pricing {
     }
 
     pub(crate) fn per_token(&self) -> Vec<Term> {
-        let linear = self.charges.iter().filter(|charge| charge.unit == Unit::Token);
-        linear.map(|charge| charge.rate.clone()).collect()
+        let linear = self.operations.iter().filter(|operation| operation.unit == WorkUnit::Token);
+        linear.map(|operation| operation.rate.clone()).collect()
     }
 
     pub(crate) fn components(&self) -> Vec<Component> {
-        let charged = |one: &Component| self.charges.iter().any(|charge| charge.component == *one);
-        Component::ALL.iter().copied().filter(charged).collect()
+        let is_present =
+            |one: &Component| self.operations.iter().any(|operation| operation.component == *one);
+        Component::ALL.iter().copied().filter(is_present).collect()
     }
 
-    /// The charges of `pass`, added up for each unit.
+    /// The FLOPs of `pass`, added up for each unit.
     pub(crate) fn rates(&self, pass: Pass) -> Rates {
-        let mut rates: Vec<(Unit, Count)> = Vec::new();
-        for charge in &self.charges {
-            let rate = charge.rate.value() * charge.times_in(pass);
-            match rates.iter_mut().find(|(unit, _)| *unit == charge.unit) {
-                Some((_, total)) => *total += rate,
-                None => rates.push((charge.unit, rate)),
+        let mut rates: Vec<Rate> = Vec::new();
+        for operation in &self.operations {
+            let rate = operation.rate.value() * operation.times_in(pass);
+            match rates.iter_mut().find(|known| known.per == operation.unit) {
+                Some(known) => known.cost += rate,
+                None => rates.push(Rate { cost: rate, per: operation.unit }),
             }
         }
         Rates(rates)
     }
 
     /// Asks `amount` once for each unit that this model pays for.
-    pub(crate) fn work(&self, amount: impl Fn(Unit) -> Count) -> Work {
+    pub(crate) fn work(&self, amount: impl Fn(WorkUnit) -> Count) -> Work {
         Work(
-            self.rates(Pass::Forward).0.into_iter().map(|(unit, _)| (unit, amount(unit))).collect(),
+            self.rates(Pass::Forward)
+                .0
+                .into_iter()
+                .map(|Rate { per, .. }| (per, amount(per)))
+                .collect(),
         )
     }
 
     pub(crate) fn attention_overtakes_at(&self) -> Option<u32> {
         let rates = self.rates(Pass::Forward);
         let overtakes = |tokens| {
-            let (scores, rest) = rates.scores_and_rest(tokens);
+            let ScoresAndRest { scores, rest } = rates.scores_and_rest(tokens);
             scores > rest
         };
         // A longer sequence gives its average query more keys, so there is one crossing. Chunks
@@ -226,7 +234,7 @@ impl Pricing {
             ));
         }
         formulas.extend(self.attention_overtakes_at().map(|tokens| {
-            let (scores, rest) = self.rates(Pass::Forward).scores_and_rest(tokens);
+            let ScoresAndRest { scores, rest } = self.rates(Pass::Forward).scores_and_rest(tokens);
             let lines = [("Attention scores", scores), ("Everything else", rest)]
                 .map(|(name, flops)| Term::new(name).times(flops, "FLOPs at this length").line());
             let rule = "The shortest sequence whose attention scores cost more than the rest of its \
@@ -244,26 +252,4 @@ fn adapter(product: &Product, layers: u64, copies: u64, rank: u32) -> Term {
         .repeated(copies, "experts")
         .times(rank, "rank")
         .times(product.inputs + product.outputs, "in + out")
-}
-
-/// FLOPs for one of each unit.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Rates(pub(super) Vec<(Unit, Count)>);
-
-impl Rates {
-    pub(crate) fn cost(&self, rule: RowRule, row: &[Sample]) -> Count {
-        self.0.iter().map(|&(unit, rate)| rate * rule.amount(unit, row)).sum()
-    }
-
-    /// For one plain sequence.
-    pub(crate) fn scores_and_rest(&self, tokens: u32) -> (Count, Count) {
-        let (mut scores, mut rest) = (Count::ZERO, Count::ZERO);
-        for &(unit, rate) in &self.0 {
-            match unit {
-                Unit::Token => rest += rate * tokens,
-                Unit::Pair(mask) => scores += rate * mask.pairs(tokens.into()),
-            }
-        }
-        (scores, rest)
-    }
 }

@@ -1,11 +1,14 @@
 //! The one type behind every exact figure.
 
+mod cost;
+
 use std::fmt;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Mul};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::cost::{Cost, CostUnit};
 use crate::error::{Error, Field, Result};
 
 /// An exact number of FLOPs, parameters or tokens. It can pass 2^64.
