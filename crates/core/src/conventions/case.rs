@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::Symbols;
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
+use crate::lengths::{LengthCount, SampleCount};
 use crate::model::Model;
 use crate::{limits, number, text};
 
@@ -24,29 +25,35 @@ pub(super) struct Keys<'a>(Cow<'a, Map<String, Value>>, Field);
 #[derive(Clone)]
 pub(crate) struct Batch {
     /// Each length, and how many times it comes, in `parts` of a sequence.
-    lengths: Vec<(u32, u64)>,
+    lengths: Vec<LengthCount>,
     parts: u64,
     /// The length of a row, for the tools that know only one length.
     row: Option<u32>,
 }
 
 impl Batch {
-    pub(crate) fn new(lengths: Vec<(u32, u64)>, row: u32) -> Self {
+    pub(crate) fn new(lengths: Vec<LengthCount>, row: u32) -> Self {
         Self { lengths, parts: 1, row: Some(row) }
     }
 
-    pub(crate) fn of_counts(lengths: Vec<(u32, u64)>) -> Self {
-        Self { lengths, parts: 1, row: None }
+    pub(crate) fn of_samples(samples: &[SampleCount]) -> Self {
+        let lengths =
+            samples.iter().map(|one| LengthCount { tokens: one.sample.tokens, count: one.count });
+        Self { lengths: lengths.collect(), parts: 1, row: None }
     }
 
     pub(super) fn of_list(lengths: &[u32]) -> Self {
         let row = lengths.first().copied().filter(|first| lengths.iter().all(|one| one == first));
-        Self { lengths: lengths.iter().map(|&tokens| (tokens, 1)).collect(), parts: 1, row }
+        Self {
+            lengths: lengths.iter().map(|&tokens| LengthCount { tokens, count: 1 }).collect(),
+            parts: 1,
+            row,
+        }
     }
 
     /// Adds `each` up over the sequences. A part of a sequence counts in proportion, rounded down.
     pub(super) fn sum(&self, each: &dyn Fn(u32) -> Count) -> Count {
-        let total: Count = self.lengths.iter().map(|&(tokens, times)| each(tokens) * times).sum();
+        let total: Count = self.lengths.iter().map(|one| each(one.tokens) * one.count).sum();
         total.checked().map_or(total, |total| (total.get() / u128::from(self.parts)).into())
     }
 
@@ -118,7 +125,10 @@ impl<'a> Case<'a> {
             (_, _, true) => {
                 let row = self.keys.length("seq_len", 1)?;
                 Ok(Batch {
-                    lengths: vec![(row, self.keys.whole("tokens", 1)?)],
+                    lengths: vec![LengthCount {
+                        tokens: row,
+                        count: self.keys.whole("tokens", 1)?,
+                    }],
                     parts: row.into(),
                     row: Some(row),
                 })

@@ -78,8 +78,8 @@ fn generate(case: &Case, dims: &ModelDims, figures: &mut Figures) -> Result<()> 
     figures.put("bytes_per_engine", actor.bytes_per_engine);
     case.actor_utilization(actor.prefill + actor.decode, actor.bytes_per_engine, figures)?;
     if case.has("train_seconds") {
-        let batch = Batch::of_counts(
-            rollouts.samples().map(|(prompt, response)| (prompt + response, 1)).collect(),
+        let batch = Batch::of_list(
+            &rollouts.samples().map(|(prompt, response)| prompt + response).collect::<Vec<_>>(),
         );
         let percent = case
             .keys

@@ -3,7 +3,7 @@
 use crate::cost::{FlopCounter, Flops, Pass, Rates, Training, Workload};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
-use crate::lengths::Sample;
+use crate::lengths::SampleCount;
 use crate::model::{Component, Mask, Mixer, Model, Shape};
 
 /// Where a model has several kinds of attention layer or expert, the sizes are those of the first.
@@ -53,7 +53,7 @@ impl Symbols {
         let Shape::Config(reading) = &model.0 else { return Err(no_shape()) };
         let (shape, training) = (&reading.architecture, Training::default());
         let (counter, report) = (FlopCounter::new(model, &training)?, model.report(&training)?);
-        let token = Workload::of_samples(&counter, &training, [(Sample::text(1), 1)].into_iter())
+        let token = Workload::of_samples(&counter, &training, [SampleCount::one(1)].into_iter())
             .flops(&counter)?;
         let layers = || report.layers.iter().map(|&kind| &shape.kinds[kind]);
         let attention = layers().find_map(|layer| match layer.mixer? {

@@ -10,7 +10,7 @@ use crate::choice::Choice;
 use crate::count::Count;
 use crate::error::Result;
 use crate::formula::{Formula, Term, total};
-use crate::lengths::Sample;
+use crate::lengths::{Sample, SampleCount};
 use crate::model::Component;
 
 /// Where the FLOPs of some sequences go.
@@ -74,11 +74,11 @@ impl Workload {
     pub(crate) fn of_samples(
         counter: &FlopCounter,
         training: &Training,
-        samples: impl Iterator<Item = (Sample, u64)> + Clone,
+        samples: impl Iterator<Item = SampleCount> + Clone,
     ) -> Self {
         let rule = RowRule::useful(training);
         let useful = counter.work(|unit| {
-            samples.clone().map(|(sample, times)| rule.amount(unit, &[sample]) * times).sum()
+            samples.clone().map(|one| rule.amount(unit, &[one.sample]) * one.count).sum()
         });
         Self { run: useful.clone(), unpadded: useful.clone(), useful }
     }

@@ -1,14 +1,12 @@
 //! A whole input, packed into bins that are counted by what they hold. A histogram is never written out.
 
-use std::sync::Arc;
-
 use flopsheet_solver::{Group, Pattern, fewest_bins};
 
 use super::listed::Listed;
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::job::Packing;
-use crate::lengths::{Sample, Table};
+use crate::lengths::{Sample, SampleCount, SharedTable, Table};
 use crate::limits;
 use crate::plan::{Bin, Packer};
 
@@ -35,7 +33,7 @@ enum Source {
 impl Dataset {
     /// A histogram is packed on its counts if the packer can do that. Otherwise a seeded draw of about
     /// `sample` sequences is.
-    pub(super) fn new(table: &Arc<Table>, packing: &Packing, sample: u64) -> Result<Self> {
+    pub(super) fn new(table: &SharedTable, packing: &Packing, sample: u64) -> Result<Self> {
         if !table.has_counts() {
             return Ok(Self::of_listed(Listed::drawn(table, packing, 0)?, packing));
         }
@@ -118,7 +116,7 @@ impl Dataset {
 /// The distinct pieces of a histogram, longest first, each with its group.
 fn kinds(table: &Table, packing: &Packing) -> Result<(Vec<Sample>, Vec<Group>)> {
     let (fit, mut all) = (packing.fit(), Vec::new());
-    for (sample, times) in table.samples() {
+    for SampleCount { sample, count: times } in table.samples() {
         let (full, rest) = fit.cut(sample.tokens);
         let pieces = [(fit.limit, times.saturating_mul(full.into())), (rest, times)];
         let pieces = pieces.into_iter().filter(|&(tokens, count)| tokens > 0 && count > 0);

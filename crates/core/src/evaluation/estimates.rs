@@ -58,9 +58,7 @@ pub(super) fn cost_function(
         BalanceBy::Column => {
             let advice = "Add a column named cost, with a number on every row, or balance by something else.";
             let none = || Error::new(Field::BalanceBy, "The lengths have no cost column.", advice);
-            CostFunction::column(
-                scenario.lengths.table.cost.iter().copied().reduce(f64::max).ok_or_else(none)?,
-            )
+            CostFunction::column(scenario.lengths.table.summary().highest_cost.ok_or_else(none)?)
         }
         BalanceBy::Time => {
             let problem = "There are no measurements to fit a time to.";
@@ -86,7 +84,7 @@ impl Scenario {
     pub fn extrapolation(&self) -> Option<String> {
         let measured = self.timings.as_ref()?.longest;
         let planned =
-            self.settings.packing().fit().limit.min(*self.lengths.table.length.iter().max()?);
+            self.settings.packing().fit().limit.min(self.lengths.table.summary().longest_row);
         let [longest, stretched] = [measured, planned].map(grouped);
         (planned / 2 > measured).then(|| format!("The longest measured sequence has {longest} tokens, so the time for {stretched} is an extrapolation."))
     }

@@ -1,18 +1,16 @@
 //! A whole input, packed sequence by sequence.
 
-use std::sync::Arc;
-
 use flopsheet_solver::{fewest_bins, groups_of};
 
 use crate::display::counted;
 use crate::error::{Error, Field, Result};
 use crate::job::Packing;
-use crate::lengths::{Draw, Sample, Table};
+use crate::lengths::{Draw, Sample, SharedTable};
 use crate::limits;
 use crate::plan::{Bin, Overlong, Packer, Pieces};
 
 pub(super) struct Listed {
-    table: Arc<Table>,
+    table: SharedTable,
     /// For a histogram, the row of each sequence in the order that they were packed. A piece's source
     /// is its place here, or else its row.
     order: Option<Vec<u32>>,
@@ -22,7 +20,7 @@ pub(super) struct Listed {
 
 impl Listed {
     /// A histogram is written out: in a seeded order if that matters to the packer.
-    pub(super) fn whole(table: &Arc<Table>, packing: &Packing) -> Result<Self> {
+    pub(super) fn whole(table: &SharedTable, packing: &Packing) -> Result<Self> {
         let population = table.population();
         if population > limits::LISTED_LENGTHS as u64 {
             let sequences = counted(population, "sequence");
@@ -39,7 +37,7 @@ impl Listed {
     }
 
     /// All of a list, or the first `count` that are drawn from a histogram.
-    pub(super) fn drawn(table: &Arc<Table>, packing: &Packing, count: u64) -> Result<Self> {
+    pub(super) fn drawn(table: &SharedTable, packing: &Packing, count: u64) -> Result<Self> {
         Self::new(
             table,
             table.has_counts().then(|| Draw::new(table.clone(), packing.seed).rows(count)),
@@ -47,8 +45,10 @@ impl Listed {
         )
     }
 
-    fn new(table: &Arc<Table>, order: Option<Vec<u32>>, packing: &Packing) -> Result<Self> {
-        if packing.packer == Packer::Chunk && !table.samples().all(|(sample, _)| sample.is_text()) {
+    fn new(table: &SharedTable, order: Option<Vec<u32>>, packing: &Packing) -> Result<Self> {
+        if packing.packer == Packer::Chunk
+            && !table.summary().samples().all(|one| one.sample.is_text())
+        {
             let problem = "A sample with images or diffusion tokens cannot be cut into chunks.";
             return Err(Error::new(Field::Packer, problem, "Use another packer."));
         }

@@ -108,7 +108,7 @@ pub fn count_flops(
             let problem = "Padding and attention across a row depend on how rows are packed.";
             return Err(Error::new(Field::Capacity, problem, "Give a capacity."));
         }
-        None => Workload::of_samples(&counter, training, lengths.table.samples()),
+        None => Workload::of_samples(&counter, training, lengths.table.summary().samples()),
     };
     workload.flops(&counter)
 }
@@ -145,7 +145,8 @@ impl Scenario {
     fn input_workload(&self) -> Result<(FlopCounter, Workload)> {
         let training = &self.settings.training;
         let counter = FlopCounter::new(&self.model, training)?;
-        let workload = Workload::of_samples(&counter, training, self.lengths.table.samples());
+        let workload =
+            Workload::of_samples(&counter, training, self.lengths.table.summary().samples());
         Ok((counter, workload))
     }
 }

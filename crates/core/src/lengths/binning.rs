@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lengths, Origin, Table};
+use super::{LengthCount, Lengths, Origin, Table};
 
 impl Lengths {
     /// A histogram of bins 2% wide, each at its mean length, and the most that any length moved,
@@ -15,7 +15,7 @@ impl Lengths {
             return None;
         }
         let mut bins: Vec<Vec<(u32, u64)>> = Vec::new();
-        for (length, count) in self.table.distinct_lengths() {
+        for &LengthCount { tokens: length, count } in &self.table.summary().lengths {
             match bins.last_mut() {
                 Some(bin) if length <= bin[0].0 + bin[0].0 / 50 => bin.push((length, count)),
                 _ => bins.push(vec![(length, count)]),

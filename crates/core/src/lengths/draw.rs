@@ -3,22 +3,20 @@
 //! A list keeps its own. A histogram is shuffled by a seed and drawn without replacement, so its
 //! steps add up to exactly one epoch. Links store only the seed, so this rule can never change.
 
-use std::sync::Arc;
-
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::{Sample, Table};
+use super::{Sample, SharedTable};
 
 #[derive(Clone)]
 pub(crate) struct Draw {
-    table: Arc<Table>,
+    table: SharedTable,
     taken: u64,
     urn: Option<Urn>,
 }
 
 impl Draw {
-    pub(crate) fn new(table: Arc<Table>, seed: u64) -> Self {
+    pub(crate) fn new(table: SharedTable, seed: u64) -> Self {
         let counts = (0..table.length.len()).map(|row| table.sequences_in(row));
         let urn = table.has_counts().then(|| Urn::new(counts, seed));
         Self { table, taken: 0, urn }

@@ -10,12 +10,13 @@ mod formats;
 mod presets;
 mod ranges;
 mod report;
+mod shared;
 mod spread;
+mod summary;
 mod table;
 mod writing;
 
 use std::io::Read;
-use std::sync::Arc;
 
 use self::asked::Asked;
 pub(crate) use self::distribution::Distribution;
@@ -23,7 +24,9 @@ pub(crate) use self::draw::{Draw, Urn};
 pub use self::presets::LengthsPreset;
 pub(crate) use self::ranges::Ranges;
 pub use self::report::{Bucket, LengthsReport};
-pub(crate) use self::table::{Sample, Table};
+pub(crate) use self::shared::SharedTable;
+pub(crate) use self::summary::LengthCount;
+pub(crate) use self::table::{Sample, SampleCount, Table};
 use crate::error::{Alternative, Result};
 
 /// The lengths of a dataset's sequences, in tokens. Clones share the data.
@@ -36,7 +39,7 @@ use crate::error::{Alternative, Result};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Lengths {
-    pub(crate) table: Arc<Table>,
+    pub(crate) table: SharedTable,
     pub(crate) origin: Origin,
     read_as: String,
     /// The ways to read the same text, the one that was taken first.
@@ -118,7 +121,7 @@ impl Lengths {
             Origin::Given => "a list".into(),
         };
         Ok(Self {
-            table: Arc::new(table),
+            table: table.into(),
             origin,
             read_as: format!("{kind}, {format}"),
             alternatives: Vec::new(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lengths, LengthsPreset, Origin, Table};
+use super::{LengthCount, Lengths, LengthsPreset, Origin};
 use crate::count::Count;
 use crate::display::{counted, grouped};
 use crate::error::Alternative;
@@ -65,21 +65,20 @@ impl Lengths {
     /// Their totals and quantiles.
     pub fn report(&self) -> LengthsReport {
         let table = &self.table;
-        let distinct = table.distinct_lengths();
-        let sequences: u64 = distinct.iter().map(|&(_, count)| count).sum();
+        let summary = table.summary();
+        let (distinct, sequences) = (&summary.lengths, summary.sequences);
         let percentile = |percent: u64| {
             let (rank, mut seen) = (nearest_rank(sequences, percent), 0);
-            let reached = distinct.iter().find(|&&(_, count)| {
-                seen += count;
+            let reached = distinct.iter().find(|one| {
+                seen += one.count;
                 seen >= rank
             });
-            reached.map_or(0, |&(length, _)| length)
+            reached.map_or(0, |one| one.tokens)
         };
         let (min, max) = (percentile(0), percentile(100));
-        let empty = (0..table.length.len()).filter(|&row| table.length[row] == 0);
         LengthsReport {
             sequences,
-            tokens: tokens(&distinct),
+            tokens: tokens(distinct),
             exact: match &self.origin {
                 Origin::Given => true,
                 Origin::Binned(_) | Origin::Ranged(_) => false,
@@ -87,39 +86,31 @@ impl Lengths {
             },
             tokens_range: self
                 .extremes()
-                .map(|ends| ends.map(|end| tokens(&end.table.distinct_lengths()))),
+                .map(|ends| ends.map(|end| tokens(&end.table.summary().lengths))),
             has_costs: !table.cost.is_empty(),
-            prompt_tokens: (!table.prompt.is_empty()).then(|| {
-                table
-                    .prompt
-                    .iter()
-                    .enumerate()
-                    .map(|(row, &prompt)| Count::from(prompt) * table.times(row))
-                    .sum()
-            }),
+            prompt_tokens: summary.prompt_tokens,
             read_as: self.read_as.clone(),
             alternatives: self.alternatives.clone(),
             preset: LengthsPreset::matching(self).map(|preset| preset.id.into()),
             ordered: !table.has_counts(),
             multimodal: table.is_multimodal(),
-            empty_rows: empty.map(|row| table.times(row)).sum(),
+            empty_rows: summary.empty_rows,
             min,
             p50: percentile(50),
             p99: percentile(99),
             max,
-            buckets: buckets(&distinct, min, max),
+            buckets: buckets(distinct, min, max),
         }
     }
 
     /// The working behind `report`, which is that of these lengths.
     pub fn formulas(&self, report: &LengthsReport) -> Vec<Formula> {
-        let distinct = self.table.distinct_lengths();
-        let decades = distinct.chunk_by(|one, other| one.0.ilog10() == other.0.ilog10());
+        let distinct = &self.table.summary().lengths;
+        let decades = distinct.chunk_by(|one, other| one.tokens.ilog10() == other.tokens.ilog10());
         let terms: Vec<Term> = decades
             .map(|run| {
-                let sequences =
-                    counted(run.iter().map(|&(_, count)| count).sum::<u64>(), "sequence");
-                let (from, to) = (grouped(run[0].0), grouped(run[run.len() - 1].0));
+                let sequences = counted(run.iter().map(|one| one.count).sum::<u64>(), "sequence");
+                let (from, to) = (grouped(run[0].tokens), grouped(run[run.len() - 1].tokens));
                 Term::new(format!("{sequences} of {from} to {to}")).times(tokens(run), "tokens")
             })
             .collect();
@@ -136,39 +127,22 @@ impl Lengths {
     }
 }
 
-fn tokens(distinct: &[(u32, u64)]) -> Count {
-    distinct.iter().map(|&(length, count)| Count::from(length) * count).sum()
+fn tokens(distinct: &[LengthCount]) -> Count {
+    distinct.iter().map(|one| Count::from(one.tokens) * one.count).sum()
 }
 
-impl Table {
-    /// Each length above 0 with its count, ascending.
-    pub(crate) fn distinct_lengths(&self) -> Vec<(u32, u64)> {
-        if !self.has_counts() {
-            let mut sorted = self.length.clone();
-            sorted.sort_unstable();
-            let runs = sorted.chunk_by(|one, other| one == other).filter(|run| run[0] > 0);
-            return runs.map(|run| (run[0], run.len() as u64)).collect();
-        }
-        let mut rows: Vec<_> =
-            self.samples().map(|(sample, times)| (sample.tokens, times)).collect();
-        crate::order::sort(&mut rows, Ord::cmp);
-        let runs = rows.chunk_by(|one, other| one.0 == other.0);
-        runs.map(|run| (run[0].0, run.iter().map(|&(_, count)| count).sum())).collect()
-    }
-}
-
-fn buckets(distinct: &[(u32, u64)], min: u32, max: u32) -> Vec<Bucket> {
+fn buckets(distinct: &[LengthCount], min: u32, max: u32) -> Vec<Bucket> {
     const BUCKETS: u32 = 48;
     let span = f64::from(max + 1) / f64::from(min);
     let edge =
         |i| libm::round(f64::from(min) * libm::pow(span, f64::from(i) / f64::from(BUCKETS))) as u32;
     let mut edges: Vec<u32> = (0..=BUCKETS).map(edge).collect();
     edges.dedup();
-    let below = |edge| distinct.partition_point(|&(length, _)| length < edge);
+    let below = |edge| distinct.partition_point(|one| one.tokens < edge);
     let bucket = |ends: &[u32]| Bucket {
         from: ends[0],
         to: ends[1] - 1,
-        sequences: distinct[below(ends[0])..below(ends[1])].iter().map(|&(_, count)| count).sum(),
+        sequences: distinct[below(ends[0])..below(ends[1])].iter().map(|one| one.count).sum(),
     };
     edges.windows(2).map(bucket).collect()
 }

@@ -20,6 +20,20 @@ pub(crate) struct Sample {
     pub(crate) cost: f64,
 }
 
+/// So many equal sequences.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SampleCount {
+    pub(crate) sample: Sample,
+    pub(crate) count: u64,
+}
+
+impl SampleCount {
+    /// One sequence of text.
+    pub(crate) fn one(tokens: u32) -> Self {
+        Self { sample: Sample::text(tokens), count: 1 }
+    }
+}
+
 impl Sample {
     pub(crate) fn text(tokens: u32) -> Self {
         Self { tokens, ..Self::default() }
@@ -80,16 +94,11 @@ impl Table {
         }
     }
 
-    /// Each row that is not empty, and how many times it comes.
-    pub(crate) fn samples(&self) -> impl Iterator<Item = (Sample, u64)> + Clone {
-        let rows = (0..self.length.len()).map(|row| (self.sample(row), self.times(row)));
-        rows.filter(|&(sample, times)| sample.tokens > 0 && times > 0)
-    }
-
-    /// The same, for the rows above `limit`.
-    pub(crate) fn longer_than(&self, limit: u32) -> impl Iterator<Item = (Sample, u64)> {
-        let rows = self.length.iter().enumerate().filter(move |&(_, &length)| length > limit);
-        rows.map(|(row, _)| (self.sample(row), self.times(row))).filter(|&(_, times)| times > 0)
+    /// Each row that is not empty, in order. This walks them all: prefer the table's summary.
+    pub(crate) fn samples(&self) -> impl Iterator<Item = SampleCount> {
+        let rows = (0..self.length.len())
+            .map(|row| SampleCount { sample: self.sample(row), count: self.times(row) });
+        rows.filter(|row| row.sample.tokens > 0 && row.count > 0)
     }
 
     /// An empty row has none.
@@ -99,15 +108,6 @@ impl Table {
 
     pub(super) fn times(&self, row: usize) -> u64 {
         self.count.get(row).copied().unwrap_or(1)
-    }
-
-    /// How many rows steps are made from. A list's empty rows count, to keep its indices.
-    pub(crate) fn population(&self) -> u64 {
-        if self.has_counts() {
-            self.samples().map(|(_, times)| times).sum()
-        } else {
-            self.length.len() as u64
-        }
     }
 
     /// Adds a row's length, within the limits. `place` says where it stands in the input.

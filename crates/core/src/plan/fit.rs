@@ -4,7 +4,7 @@ use super::{Overlong, OverlongReport};
 use crate::count::Count;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::lengths::{Sample, Table};
+use crate::lengths::{Sample, SampleCount, SharedTable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fit {
@@ -52,11 +52,14 @@ impl Fit {
     }
 
     /// Counts the losses over a whole input, or refuses it.
-    pub(crate) fn assess(self, table: &Table) -> Result<OverlongReport> {
+    pub(crate) fn assess(self, table: &SharedTable) -> Result<OverlongReport> {
         let (mut sequences, mut tokens, mut longest, mut all_text) = (0, Count::ZERO, 0, true);
-        for (sample, times) in table.longer_than(self.limit) {
-            sequences += times;
-            tokens += Count::from(sample.tokens) * times;
+        let summary = table.summary();
+        for SampleCount { sample, count } in
+            summary.samples().filter(|one| one.sample.tokens > self.limit)
+        {
+            sequences += count;
+            tokens += Count::from(sample.tokens) * count;
             longest = longest.max(sample.tokens);
             all_text &= sample.is_text();
         }
@@ -70,7 +73,7 @@ impl Fit {
         };
         let (sequences_lost, tokens_lost) = match self.overlong {
             Overlong::Refuse if sequences > 0 => return refuse("", "truncate, drop or split"),
-            Overlong::Drop if table.samples().all(|(sample, _)| sample.tokens > self.limit) => {
+            Overlong::Drop if sequences == summary.sequences => {
                 return refuse(", so all would be dropped", "truncate or split");
             }
             Overlong::Truncate | Overlong::Split if !all_text => {

@@ -8,7 +8,7 @@ use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::generation::{Rollouts, Serving};
 use crate::job::Scenario;
-use crate::lengths::Sample;
+use crate::lengths::SampleCount;
 use crate::model::Model;
 
 /// Where an RL step goes. No figure is clamped.
@@ -70,8 +70,7 @@ pub struct CallFigures {
 /// What one call runs on.
 pub(super) enum Input {
     Rollouts(Rollouts),
-    /// Each, and how many times it comes.
-    Sequences(Vec<(Sample, u64)>),
+    Sequences(Vec<SampleCount>),
 }
 
 impl RlStep {
@@ -136,12 +135,12 @@ impl RlStep {
                 let own = own
                     .resized(rollouts.responses.len() as u64)
                     .map_err(|refusal| refusal.at(Field::CallLengths))?;
-                Input::Sequences(own.table.samples().collect())
+                Input::Sequences(own.table.summary().samples().collect())
             }
             (_, None) => Input::Sequences(
                 rollouts
                     .samples()
-                    .map(|(prompt, response)| (Sample::text(prompt + response), 1))
+                    .map(|(prompt, response)| SampleCount::one(prompt + response))
                     .collect(),
             ),
         };
@@ -188,7 +187,7 @@ fn passes(
     call: &Call,
     model: &Model,
     training: &Training,
-    sequences: &[(Sample, u64)],
+    sequences: &[SampleCount],
 ) -> Result<[Count; 2]> {
     let (plain, is_training) = (Training::default(), call.kind == CallKind::Train);
     let training = if is_training { training } else { &plain };
@@ -196,7 +195,7 @@ fn passes(
     let counter = if call.value_head { counter.with_value_head(model) } else { counter };
     let total = |pass| {
         let (rates, rule) = (counter.rates(pass), RowRule::useful(training));
-        sequences.iter().map(|&(sample, times)| rates.cost(rule, &[sample]) * times).sum()
+        sequences.iter().map(|one| rates.cost(rule, &[one.sample]) * one.count).sum()
     };
     Ok(if is_training {
         [Pass::Train, Pass::Hardware].map(total)

@@ -68,9 +68,7 @@ impl Logged {
                 (Some(figures), areal.generate(&prompts, rollouts.responses.iter().copied().min()?))
             }
             Input::Sequences(sequences) => {
-                let batch = Batch::of_counts(
-                    sequences.iter().map(|&(sample, times)| (sample.tokens, times)).collect(),
-                );
+                let batch = Batch::of_samples(sequences);
                 match call.kind {
                     CallKind::Train => (Some(counted(dims.train(&batch))), areal.train(&batch)),
                     _ => (None, areal.forward(&batch)),

@@ -7,7 +7,7 @@ use crate::conventions::Convention;
 use crate::cost::{FlopCounter, Mode, Training, Workload};
 use crate::display::{compact, counted, percent};
 use crate::evaluation::count_flops;
-use crate::lengths::Sample;
+use crate::lengths::SampleCount;
 use crate::limits;
 
 /// No explanation has two of one kind.
@@ -203,7 +203,7 @@ fn pack_as_one(run: &Run, ratio: f64) -> Option<Cause> {
     let counter = FlopCounter::new(run.model, &run.training).ok()?;
     let factor = |tokens: u32| {
         let row =
-            Workload::of_samples(&counter, &run.training, [(Sample::text(tokens), 1)].into_iter());
+            Workload::of_samples(&counter, &run.training, [SampleCount::one(tokens)].into_iter());
         let row = row.flops(&counter).ok()?;
         Some(row.train_flops.to_f64() / f64::from(tokens) / run.flops_per_token())
     };

@@ -38,7 +38,7 @@ impl<'a> Run<'a> {
             None => scenario.lengths.clone(),
         };
         let (distinct, row) = (
-            lengths.table.distinct_lengths(),
+            lengths.table.summary().lengths.clone(),
             measurement.seq_len.unwrap_or(scenario.settings.capacity),
         );
         Ok(Self {
@@ -46,7 +46,7 @@ impl<'a> Run<'a> {
             has_waste: training != *given,
             measurement,
             row,
-            sequences: distinct.iter().map(|&(_, count)| count).sum(),
+            sequences: lengths.table.summary().sequences,
             batch: Batch::new(distinct, row),
             symbols: Symbols::of(model).ok(),
             flops: count_flops(model, &lengths, &training, None)?,

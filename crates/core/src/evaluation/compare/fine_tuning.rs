@@ -107,14 +107,15 @@ fn micro_batches(scenario: &Scenario) -> u32 {
     let tokens = scenario
         .lengths
         .table
+        .summary()
         .samples()
-        .map(|(sample, times)| Count::from(sample.tokens.min(capacity)) * times);
+        .map(|one| Count::from(one.sample.tokens.min(capacity)) * one.count);
     scenario.micro_batches_for(tokens.sum()).unwrap_or(1)
 }
 
 pub(super) fn runs(scenario: &Scenario, questions: &Questions) -> Result<Vec<Run>> {
     let capacity = scenario.settings.capacity;
-    let longest = scenario.lengths.table.length.iter().copied().max().unwrap_or(1);
+    let longest = scenario.lengths.table.summary().longest_row;
     let needed = longest.next_power_of_two().min(capacity);
     let max_lengths =
         values(Field::MaxLengths, &questions.max_lengths, &[needed / 4, needed / 2, needed])?;
@@ -167,7 +168,7 @@ fn values(field: Field, given: &[u32], otherwise: &[u32]) -> Result<Vec<u32>> {
 }
 
 pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> FineTuning {
-    let sequences: u64 = scenario.lengths.table.samples().map(|(_, times)| times).sum();
+    let sequences = scenario.lengths.table.summary().sequences;
     let setup = |run: &Run| Setup {
         max_length: run.settings.packing().fit().limit,
         capacity: run.settings.capacity,
