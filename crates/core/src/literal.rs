@@ -41,12 +41,26 @@ pub(crate) enum Flaw {
 }
 
 /// A flaw, and the byte at which it stands.
-pub(crate) type Parsed<T> = Result<T, (Flaw, usize)>;
+pub(crate) struct Parsed {
+    pub(crate) value: Literal,
+    /// The byte after it.
+    pub(crate) end: usize,
+}
 
-/// The value that starts at byte `start`, and the byte after it.
-pub(crate) fn parse(text: &str, start: usize) -> Parsed<(Literal, usize)> {
+#[derive(Debug)]
+pub(crate) struct ParseError {
+    pub(crate) flaw: Flaw,
+    /// The byte at which it shows.
+    pub(crate) at: usize,
+}
+
+/// The value that starts at byte `start`.
+pub(crate) fn parse(text: &str, start: usize) -> Result<Parsed, ParseError> {
     let mut parser = Parser { text, at: start, depth: 0, numbers: 0, nodes: 0 };
-    parser.value().map(|value| (value, parser.at)).map_err(|flaw| (flaw, parser.at))
+    parser
+        .value()
+        .map(|value| Parsed { value, end: parser.at })
+        .map_err(|flaw| ParseError { flaw, at: parser.at })
 }
 
 /// `Line 3, column 7`.

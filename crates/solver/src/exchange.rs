@@ -4,7 +4,7 @@ use oorandom::Rand32;
 
 use crate::load::{Item, Load};
 
-const OFFERS: usize = 24;
+const CANDIDATES: usize = 24;
 
 /// Some items of a bin: one anywhere, and then a run of neighbours.
 #[derive(Clone, Copy, Default)]
@@ -17,8 +17,8 @@ struct Subset {
 
 /// What a bin could give away.
 #[derive(Default)]
-struct Offers {
-    subsets: [Subset; OFFERS],
+struct Candidates {
+    subsets: [Subset; CANDIDATES],
     count: usize,
 }
 
@@ -29,19 +29,19 @@ pub(crate) struct Transfer {
     pub(crate) cost: f64,
 }
 
-pub(crate) struct Market {
+pub(crate) struct Exchanger {
     random: Rand32,
-    offers: [Offers; 2],
+    candidates: [Candidates; 2],
     moving: [Vec<Item>; 2],
     /// Roughly the exchanges weighed so far: the searches' clock.
     pub(crate) work: u64,
 }
 
-impl Market {
+impl Exchanger {
     pub(crate) fn new() -> Self {
         Self {
             random: Rand32::new(0),
-            offers: Default::default(),
+            candidates: Default::default(),
             moving: Default::default(),
             work: 0,
         }
@@ -59,8 +59,9 @@ impl Market {
         mut bar: f64,
         score: impl Fn(Transfer) -> f64,
     ) {
-        self.gather_offers(one, other);
-        let [given, taken] = self.offers.each_ref().map(|offers| &offers.subsets[..offers.count]);
+        self.gather_candidates(one, other);
+        let [given, taken] =
+            self.candidates.each_ref().map(|candidates| &candidates.subsets[..candidates.count]);
         let mut best = None;
         for given in given {
             for taken in taken {
@@ -77,11 +78,11 @@ impl Market {
     }
 
     #[inline(never)]
-    fn gather_offers(&mut self, one: &Load, other: &Load) {
+    fn gather_candidates(&mut self, one: &Load, other: &Load) {
         const OVERHEAD: usize = 100;
-        self.offers[0].gather(one, &mut self.random);
-        self.offers[1].gather(other, &mut self.random);
-        let pairs = self.offers[0].count * self.offers[1].count;
+        self.candidates[0].gather(one, &mut self.random);
+        self.candidates[1].gather(other, &mut self.random);
+        let pairs = self.candidates[0].count * self.candidates[1].count;
         self.work += (OVERHEAD + pairs + one.items.len() + other.items.len()) as u64;
     }
 
@@ -104,7 +105,7 @@ impl Market {
     }
 }
 
-impl Offers {
+impl Candidates {
     fn gather(&mut self, load: &Load, random: &mut Rand32) {
         const SINGLES: usize = 9;
         const TAILS: usize = 6;
@@ -133,7 +134,7 @@ impl Offers {
                 (0..second).for_each(|first| self.push(Subset::pair(items, Some(first), second)));
             }
         } else {
-            while self.count < OFFERS {
+            while self.count < CANDIDATES {
                 let second = 1 + below(random, size - 1);
                 self.push(Subset::pair(items, Some(below(random, second)), second));
             }

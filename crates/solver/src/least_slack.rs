@@ -10,29 +10,29 @@ pub fn first_fit_decreasing(groups: &[Group], capacity: u32) -> Vec<Pattern> {
 
 /// Tries up to `retries` other fillings for each pattern.
 pub(crate) fn least_slack(groups: &[Group], capacity: u32, retries: u64) -> Vec<Pattern> {
-    let mut stock = Stock::new(groups);
+    let mut unpacked = Unpacked::new(groups);
     let mut patterns = Vec::new();
-    while stock.first_left(0) < groups.len() {
-        let holds = stock.fullest_bin(capacity, retries);
+    while unpacked.first_left(0) < groups.len() {
+        let holds = unpacked.fullest_bin(capacity, retries);
         let repeats =
-            holds.iter().map(|&(group, times)| stock.left[group as usize] / u64::from(times));
+            holds.iter().map(|&(group, times)| unpacked.left[group as usize] / u64::from(times));
         let bins = repeats.min().unwrap_or(1);
         for &(group, times) in &holds {
-            stock.take(group as usize, bins * u64::from(times));
+            unpacked.take(group as usize, bins * u64::from(times));
         }
         patterns.push(Pattern { holds, bins });
     }
     patterns
 }
 
-struct Stock<'a> {
+struct Unpacked<'a> {
     groups: &'a [Group],
     left: Vec<u64>,
     /// For a group that is used up, a later one. For any other, itself.
     onward: Vec<usize>,
 }
 
-impl<'a> Stock<'a> {
+impl<'a> Unpacked<'a> {
     fn new(groups: &'a [Group]) -> Self {
         let left = groups.iter().map(|group| group.count).collect();
         Self { groups, left, onward: (0..=groups.len()).collect() }

@@ -46,11 +46,11 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
         return Err(Keys::of(inner, Field::Model)
             .wrong("q_lora_rank", "the sizes of latent attention; this one may be null"));
     }
-    let [block, pairs] = backbone(&Keys::of(inner, Field::Model))?;
+    let Backbone { block, pairs } = backbone(&Keys::of(inner, Field::Model))?;
     let prepends = top.word("diff_time_embed_mode", &["add", "adaln", "prepend"])? == 2;
     let masks_blocks = top.word("attn_block_mode", &["tail", "blockmask"])? == 1;
     let forward = |item: &Keys| {
-        let (prefix, diffusion) = sample(item)?;
+        let ItemTokens { prefix, diffusion } = sample(item)?;
         let diffusion = diffusion + u32::from(prepends && diffusion > 0);
         let images = if masks_blocks { image_runs(item, prefix)?.squares() } else { Count::ZERO };
         let twice_the_pairs = Count::from(prefix) * prefix
@@ -79,8 +79,14 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
     Ok(())
 }
 
-/// B and L·c.
-fn backbone(keys: &Keys) -> Result<[Count; 2]> {
+struct Backbone {
+    /// B: the weights of the layers that one token meets.
+    block: Count,
+    /// L·c: the multiply-adds of one pair, in all layers.
+    pairs: Count,
+}
+
+fn backbone(keys: &Keys) -> Result<Backbone> {
     let size = |key: &str, least: u64| {
         let size = keys
             .get(key)
@@ -127,17 +133,22 @@ fn backbone(keys: &Keys) -> Result<[Count; 2]> {
         mlps += (h * size("moe_intermediate_size", 1)? * (active + shared) * 3u8 + h * experts)
             * sparse;
     }
-    Ok([attention * layers + mlps, (queries + heads * value) * layers])
+    Ok(Backbone { block: attention * layers + mlps, pairs: (queries + heads * value) * layers })
 }
 
-/// P and D.
-fn sample(item: &Keys) -> Result<(u32, u32)> {
+/// An item's P and D.
+struct ItemTokens {
+    prefix: u32,
+    diffusion: u32,
+}
+
+fn sample(item: &Keys) -> Result<ItemTokens> {
     let (prefix, diffusion) = (item.length("P", 0)?, item.length("D", 0)?);
     let tokens = u64::from(prefix + diffusion);
     if item.whole_or("pack_tokens", 0, tokens)? != tokens {
         return Err(item.wrong("pack_tokens", "P + D"));
     }
-    Ok((prefix, diffusion))
+    Ok(ItemTokens { prefix, diffusion })
 }
 
 fn image_runs(item: &Keys, prefix: u32) -> Result<Batch> {
@@ -153,7 +164,7 @@ fn image_runs(item: &Keys, prefix: u32) -> Result<Batch> {
 fn square(case: &Case, figures: &mut Figures) -> Result<()> {
     if case.has("items") {
         let cost = |item: &Keys| match sample(item)? {
-            (prefix, 0) => Ok(Count::from(prefix) * prefix),
+            ItemTokens { prefix, diffusion: 0 } => Ok(Count::from(prefix) * prefix),
             _ => Err(item.wrong("D", "0, since this cost has no diffusion tokens")),
         };
         figures.list(

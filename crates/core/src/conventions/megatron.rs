@@ -39,7 +39,7 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
         Count::from(model.weights(component).get() / u128::from(layers.max(1)))
     };
     // It counts the two norms inside latent attention as weights.
-    let norms = model.latent.map_or(0, |(query, key)| query.unwrap_or(0) + key);
+    let norms = model.latent.map_or(0, |ranks| ranks.query.unwrap_or(0) + ranks.key_value);
     let last_mlp = match model.ends_sparse {
         true => in_one(Component::Experts, model.sparse_layers),
         false => in_one(Component::DenseMlp, model.layers - model.sparse_layers),

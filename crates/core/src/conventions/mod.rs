@@ -49,7 +49,7 @@ const CONVENTIONS: &[Convention] = &[
     deepspeed::DEEPSPEED_FIXED,
 ];
 
-/// One way to count. Its [`crate::Choice::meaning`] says how it differs from `exact`.
+/// One way to count. Its [`crate::choice::Choice::meaning`] says how it differs from `exact`.
 #[derive(Clone, Copy)]
 pub struct Convention {
     id: &'static str,

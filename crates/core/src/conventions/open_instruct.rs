@@ -1,12 +1,13 @@
 //! open-instruct's `ModelDims`, which takes every model to be dense.
 //!
-//! Its MBU reads the weights once a step for each prompt, where an engine reads them once for its
+//! Its MBU reads the weights once per step for each prompt, where an engine reads them once for its
 //! whole batch, and is then divided by the number of engines twice.
 
+use super::symbols::Window;
 use super::{Batch, Case, Convention, Figures, Symbols};
 use crate::count::Count;
 use crate::error::Result;
-use crate::generation::Rollouts;
+use crate::generation::{Rollout, Rollouts};
 use crate::model::Mask;
 
 pub(super) const OPEN_INSTRUCT: Convention = Convention {
@@ -21,7 +22,7 @@ pub(super) const OPEN_INSTRUCT: Convention = Convention {
 pub(super) const OPEN_INSTRUCT_2025: Convention = Convention {
     id: "open-instruct-2025",
     label: "open-instruct, 2025",
-    meaning: "As open-instruct, but the LM head is charged once a sequence, even in training.",
+    meaning: "As open-instruct, but the LM head is charged once per sequence, even in training.",
     source: "allenai/open-instruct at 4ddb9e2c4a, open_instruct/utils.py",
     counts_training: true,
     count: |case, figures| count(case, false, figures),
@@ -48,6 +49,13 @@ pub(crate) struct Actor {
     pub(crate) bytes_per_engine: Count,
 }
 
+/// The bytes that decoding one token reads.
+pub(crate) struct TokenBytes {
+    /// Those that its whole batch shares.
+    pub(crate) shared: Count,
+    pub(crate) own: Count,
+}
+
 fn count(case: &Case, head_at_every_token: bool, figures: &mut Figures) -> Result<()> {
     let dims = ModelDims::new(case.symbols()?, head_at_every_token);
     if case.has("prompt_lens") {
@@ -57,7 +65,7 @@ fn count(case: &Case, head_at_every_token: bool, figures: &mut Figures) -> Resul
         figures.passes(dims.forward(&case.batch()?), PASSES);
         return Ok(());
     }
-    let ((shared, own), batch) =
+    let (TokenBytes { shared, own }, batch) =
         (dims.one_token(case.keys.length("context_len", 0)?), case.keys.whole("batch", 1)?);
     figures.put("params", dims.block + dims.model.head * 2u8);
     match shared.checked()?.get() % u128::from(batch) {
@@ -79,7 +87,7 @@ fn generate(case: &Case, dims: &ModelDims, figures: &mut Figures) -> Result<()> 
     case.actor_utilization(actor.prefill + actor.decode, actor.bytes_per_engine, figures)?;
     if case.has("train_seconds") {
         let batch = Batch::of_list(
-            &rollouts.samples().map(|(prompt, response)| prompt + response).collect::<Vec<_>>(),
+            &rollouts.samples().map(|one| one.prompt + one.response).collect::<Vec<_>>(),
         );
         let percent = case
             .keys
@@ -115,7 +123,7 @@ impl ModelDims {
 
     /// The keys in the windows of the tokens after `from`, up to and with token `to`, over all such layers.
     fn in_windows(&self, from: u32, to: u32) -> Count {
-        let (layers, width) = self.model.window;
+        let Window { layers, width } = self.model.window;
         Mask::Sliding(width).pairs(to.into()).excess_over(Mask::Sliding(width).pairs(from.into()))
             * layers
     }
@@ -123,9 +131,9 @@ impl ModelDims {
     pub(crate) fn actor(&self, run: &Rollouts, engines: u64) -> Result<Actor> {
         let model = &self.model;
         let (full_layers, triangle) =
-            (model.layers - model.window.0, |tokens: u32| Mask::Causal.pairs(tokens.into()));
+            (model.layers - model.window.layers, |tokens: u32| Mask::Causal.pairs(tokens.into()));
         let prefill: Count = run.prompts.iter().map(|&prompt| self.prefill(prompt)).sum();
-        let decode_one = |(prompt, response): (u32, u32)| {
+        let decode_one = |Rollout { prompt, response }| {
             let keys = triangle(prompt + response).excess_over(triangle(prompt)) * full_layers
                 + self.in_windows(prompt, prompt + response);
             (self.token + model.head * 2u8) * response + self.pair * keys
@@ -134,18 +142,16 @@ impl ModelDims {
 
         let (weights, kv) = (self.block * 2u8, Count::from(model.kv_heads) * model.head_dim * 4u8);
         let longest = |responses: &[u32]| responses.iter().copied().max().unwrap_or(0);
-        let tokens = run
-            .prompts
-            .iter()
-            .copied()
-            .chain(run.samples().map(|(_, response)| response))
-            .sum::<Count>();
+        let tokens =
+            run.prompts.iter().copied().chain(run.samples().map(|one| one.response)).sum::<Count>();
         // A finished sample goes on reading its prompt until its longest sibling ends.
         let prompts_read: Count = run
             .groups()
-            .map(|(prompt, all)| Count::from(prompt) * longest(all) * all.len() as u64)
+            .map(|group| {
+                Count::from(group.prompt) * longest(group.responses) * group.responses.len() as u64
+            })
             .sum();
-        let read_one = |(prompt, response): (u32, u32)| {
+        let read_one = |Rollout { prompt, response }| {
             triangle(response - 1) * full_layers
                 + self.in_windows(prompt.saturating_sub(1), prompt + response - 1)
         };
@@ -153,7 +159,7 @@ impl ModelDims {
             kv * model.layers * tokens,
             kv * (prompts_read * full_layers + run.samples().map(read_one).sum::<Count>()),
         );
-        let passes = run.groups().map(|(_, all)| longest(all)).sum::<Count>()
+        let passes = run.groups().map(|group| longest(group.responses)).sum::<Count>()
             + engines.min(run.prompts.len() as u64);
         let bytes = (weights * passes + written + read).checked()?.get();
         Ok(Actor {
@@ -165,12 +171,14 @@ impl ModelDims {
         })
     }
 
-    /// The bytes that a batch shares, and those of each of its tokens. This is its test's own
-    /// arithmetic, which counts the head twice, and once does not share it.
-    pub(crate) fn one_token(&self, context: u32) -> (Count, Count) {
+    /// This is its test's own arithmetic, which counts the head twice, and once does not share it.
+    pub(crate) fn one_token(&self, context: u32) -> TokenBytes {
         let model = &self.model;
         let cache =
             Count::from(model.kv_heads) * model.head_dim * model.layers * (context + 1) * 2u8;
-        ((self.block + model.head) * 2u8, (cache + model.head + model.hidden) * 2u8)
+        TokenBytes {
+            shared: (self.block + model.head) * 2u8,
+            own: (cache + model.head + model.hidden) * 2u8,
+        }
     }
 }

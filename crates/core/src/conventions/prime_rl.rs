@@ -50,7 +50,7 @@ pub(super) const SUM_OF_SQUARES: Convention = Convention {
 
 fn count(case: &Case, figures: &mut Figures) -> Result<()> {
     let model = case.symbols()?;
-    if matches!(model.latent, Some((None, _))) {
+    if model.latent.is_some_and(|ranks| ranks.query.is_none()) {
         return Err(Error::new(
             Field::Model,
             "prime-rl's counter fails when q_lora_rank is null.",

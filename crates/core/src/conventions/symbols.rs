@@ -23,10 +23,8 @@ pub(crate) struct Symbols {
     pub(super) mlp_width: u64,
     /// c: one pair costs 2c FLOPs in one layer.
     pub(super) pair: Count,
-    /// The layers that have a sliding window, and its width.
-    pub(super) window: (u64, u64),
-    /// The query's rank and the key's, for latent attention.
-    pub(super) latent: Option<(Option<u64>, u64)>,
+    pub(super) window: Window,
+    pub(super) latent: Option<LatentRanks>,
     pub(super) sparse_layers: u64,
     /// Whether the last layer has experts.
     pub(super) ends_sparse: bool,
@@ -39,6 +37,21 @@ pub(crate) struct Symbols {
     pub(crate) params: Count,
     pub(crate) active_params: Count,
     is_tied: bool,
+}
+
+/// The layers that have a sliding window, and its width.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Window {
+    pub(super) layers: u64,
+    pub(super) width: u64,
+}
+
+/// The ranks of latent attention.
+#[derive(Clone, Copy)]
+pub(super) struct LatentRanks {
+    /// None for a plain query projection.
+    pub(super) query: Option<u64>,
+    pub(super) key_value: u64,
 }
 
 impl Symbols {
@@ -61,7 +74,7 @@ impl Symbols {
                 Some((one.heads, one.kv_heads, one.head_dim, one.head_dim + one.value_dim, None))
             }
             Mixer::Latent(one) => {
-                let ranks = Some((one.query_rank, one.kv_rank));
+                let ranks = Some(LatentRanks { query: one.query_rank, key_value: one.kv_rank });
                 Some((
                     one.heads,
                     one.heads,
@@ -99,7 +112,8 @@ impl Symbols {
                 .or(reading.stated("intermediate_size"))
                 .unwrap_or(0),
             pair: Count::from(heads) * pair_width,
-            window: windows.fold((0, 0), |(layers, _), width| (layers + 1, width)),
+            window: windows
+                .fold(Window::default(), |seen, width| Window { layers: seen.layers + 1, width }),
             latent,
             sparse_layers: experts().count() as u64,
             ends_sparse: layers().next_back().is_some_and(|layer| layer.experts.is_some()),
@@ -133,7 +147,7 @@ impl Symbols {
 
     /// The keys that a query is charged for, added over the layers, if it could see `context`.
     pub(super) fn keys_seen(&self, context: u64) -> Count {
-        let (windowed, width) = self.window;
+        let Window { layers: windowed, width } = self.window;
         Count::from(context) * (self.layers - windowed) + Count::from(context.min(width)) * windowed
     }
 }

@@ -1,6 +1,7 @@
 //! Three trainers' counters, each a few lines.
 
 use super::papers::{for_each_token, six_for_each};
+use super::symbols::Window;
 use super::{Case, Convention, Figures};
 use crate::count::Count;
 use crate::error::Result;
@@ -55,13 +56,13 @@ fn verl(case: &Case, figures: &mut Figures) -> Result<()> {
     match model.model_type.as_str() {
         "gemma3_text" | "gpt_oss" => {}
         "llama" | "mistral" | "qwen2" | "qwen3" | "qwen3_moe" | "deepseek_v3" => {
-            model.window = (0, 0)
+            model.window = Window::default()
         }
         "qwen2_moe" => {
             // It loses the shared expert, and with it that expert's gate.
             let gates = Count::from(model.hidden) * model.sparse_layers;
             (model.window, model.block) =
-                ((0, 0), model.block.excess_over(model.shared_expert_weights + gates));
+                (Window::default(), model.block.excess_over(model.shared_expert_weights + gates));
         }
         _ => (model.block, model.head, model.pair) = Default::default(),
     }

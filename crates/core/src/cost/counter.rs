@@ -14,7 +14,7 @@ use crate::model::{Component, Mask, Model, Repeated, Shape};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FlopCounter {
     pub(super) operations: Vec<OperationFlops>,
-    /// Forward FLOPs a token of recurrent layers, kept apart because they are estimates.
+    /// Forward FLOPs per token of recurrent layers, kept apart because they are estimates.
     pub(super) recurrences: Vec<Term>,
     adapter_weights: Vec<Term>,
 }
@@ -131,7 +131,7 @@ impl FlopCounter {
         self.operations.push(OperationFlops { component, unit, rate, backward, recomputed });
     }
 
-    /// With one score a token in place of the logits.
+    /// With one score per token in place of the logits.
     pub(crate) fn with_value_head(mut self, model: &Model) -> Self {
         if let Shape::Config(reading) = &model.0 {
             for operation in
@@ -220,7 +220,7 @@ impl FlopCounter {
         let rule = "Each weight that a token meets is one multiply-add, or 2 FLOPs.";
         let mut formulas = vec![Formula::sum(
             "linear_flops_per_token",
-            "Forward FLOPs a token",
+            "Forward FLOPs per token",
             rule,
             &self.per_token(),
         )];

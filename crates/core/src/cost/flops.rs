@@ -115,8 +115,7 @@ impl Workload {
         let all = |figure, title, rule, work, pass| {
             Formula::sum(figure, title, rule, &terms(counter.operations.iter(), work, pass))
         };
-        let forward =
-            "2 FLOPs a multiply-add, for each weight a token meets and each pair the mask allows.";
+        let forward = "2 FLOPs per multiply-add, for each weight a token meets and each pair the mask allows.";
         let train = "One pass forward, and two backward or one through frozen weights. A causal sequence of n tokens has n(n+1)/2 pairs.";
         let hardware = "Training FLOPs, and one more pass of whatever is recomputed.";
         let useful = "Training FLOPs with no padding, and no attention between sequences.";

@@ -1,6 +1,6 @@
 //! What a model and some samples cost, in FLOPs. Knows nothing of plans.
 //!
-//! Only matrix products count, at 2 FLOPs a multiply-add, and only for the query-key pairs that
+//! Only matrix products count, at 2 FLOPs per multiply-add, and only for the query-key pairs that
 //! the mask lets through.
 
 mod choices;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use flopsheet_solver::Pattern;
 
-use super::dataset::{Dataset, SAMPLE};
+use super::dataset::{Dataset, Piece, SAMPLE};
 use crate::count::Count;
 use crate::display::counted;
 use crate::error::{Error, Field, Result};
 use crate::job::Scenario;
-use crate::lengths::{Draw, Urn};
+use crate::lengths::{Draw, RowSampler};
 use crate::limits;
 use crate::plan::{Bin, Fit, Fitted};
 
@@ -36,7 +36,7 @@ pub(super) struct Batches {
 #[derive(Clone)]
 enum Source {
     Sequences(Draw, Fit),
-    Bins { dataset: Arc<Dataset>, shuffle: Urn, is_list: bool },
+    Bins { dataset: Arc<Dataset>, shuffle: RowSampler, is_list: bool },
 }
 
 impl Batches {
@@ -66,14 +66,16 @@ impl Batches {
         if available == 0 && sample < limits::STEP_SEQUENCES {
             return Self::packed_first(scenario, limits::STEP_SEQUENCES);
         }
-        let crowd =
+        let sequences =
             |pattern: &Pattern| pattern.holds.iter().map(|&(_, times)| u64::from(times)).sum();
-        let most = dataset.patterns.iter().map(crowd).fold(size.min(population), u64::max);
+        let most = dataset.patterns.iter().map(sequences).fold(size.min(population), u64::max);
         if available == 0 || most > limits::STEP_SEQUENCES {
             return Err(too_large(&format!("The sequences of {}", counted(size, "bin"))));
         }
-        let shuffle =
-            Urn::new(dataset.patterns.iter().map(|pattern| pattern.bins), settings.seed ^ SHUFFLE);
+        let shuffle = RowSampler::new(
+            dataset.patterns.iter().map(|pattern| pattern.bins),
+            settings.seed ^ SHUFFLE,
+        );
         let source =
             Source::Bins { dataset: Arc::new(dataset), shuffle, is_list: !table.has_counts() };
         Ok(Self { source, population, size, available, next: 0 })
@@ -106,14 +108,14 @@ impl Batches {
         let size = self.size.min(self.population - index * self.size);
         let (fitted, bins) = match &mut self.source {
             Source::Sequences(draw, fit) => {
-                let (first, samples) = draw.take(size);
-                (fit.apply((first..).zip(samples), limits::STEP_SEQUENCES)?, None)
+                let drawn = draw.take(size);
+                (fit.apply((drawn.first..).zip(drawn.samples), limits::STEP_SEQUENCES)?, None)
             }
             Source::Bins { dataset, shuffle, is_list } => {
                 let (mut fitted, mut bins) = (Fitted::default(), Vec::new());
                 for _ in 0..size {
                     let first = fitted.samples.len() as u32;
-                    for ((sample, row), place) in
+                    for (Piece { sample, row }, place) in
                         dataset.contents(&dataset.patterns[shuffle.draw()]).zip(first..)
                     {
                         if u64::from(place) == limits::STEP_SEQUENCES {
@@ -138,7 +140,7 @@ impl Batches {
 const SHUFFLE: u64 = 1 << 63;
 
 impl Scenario {
-    /// The micro-batches a rank when packing first: as told, or else those that come nearest to
+    /// The micro-batches per rank when packing first: as told, or else those that come nearest to
     /// holding a batch of average sequences, if the input keeps `tokens`.
     pub(super) fn micro_batches_for(&self, tokens: Count) -> Option<u32> {
         let settings = &self.settings;

@@ -8,7 +8,7 @@ use crate::error::{Error, Field, Result};
 use crate::job::Packing;
 use crate::lengths::{Sample, SampleCount, SharedTable, Table};
 use crate::limits;
-use crate::plan::{Bin, Packer};
+use crate::plan::{Bin, Kept, Packer};
 
 /// How many sequences stand for a larger histogram, where the packer depends on their order.
 pub(super) const SAMPLE: u64 = 1 << 18;
@@ -25,6 +25,14 @@ pub(super) struct Dataset {
     pub(super) is_sample: bool,
 }
 
+/// A sequence in a bin, or a part of one.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub(super) sample: Sample,
+    /// The row that it is from, or 0 in a histogram that was packed on its counts.
+    pub(super) row: u32,
+}
+
 enum Source {
     Kinds(Vec<Sample>),
     Listed(Box<Listed>),
@@ -37,7 +45,7 @@ impl Dataset {
         if !table.has_counts() {
             return Ok(Self::of_listed(Listed::drawn(table, packing, 0)?, packing));
         }
-        let (kinds, mut groups) = kinds(table, packing)?;
+        let DistinctPieces { kinds, mut groups } = kinds(table, packing)?;
         let tokens: Count = kinds
             .iter()
             .zip(&groups)
@@ -98,13 +106,14 @@ impl Dataset {
         }
     }
 
-    /// What one bin of `pattern` holds: each piece, and the row that it is from if it has one.
-    pub(super) fn contents(&self, pattern: &Pattern) -> impl Iterator<Item = (Sample, u32)> {
+    /// What one bin of `pattern` holds.
+    pub(super) fn contents(&self, pattern: &Pattern) -> impl Iterator<Item = Piece> {
         let piece = move |place: u32| match &self.pieces {
-            Source::Kinds(kinds) => (kinds[place as usize], 0),
-            Source::Listed(listed) => {
-                (listed.sample(place), listed.row_of(listed.pieces.sources[place as usize]))
-            }
+            Source::Kinds(kinds) => Piece { sample: kinds[place as usize], row: 0 },
+            Source::Listed(listed) => Piece {
+                sample: listed.sample(place),
+                row: listed.row_of(listed.pieces.sources[place as usize]),
+            },
         };
         pattern
             .holds
@@ -113,11 +122,17 @@ impl Dataset {
     }
 }
 
-/// The distinct pieces of a histogram, longest first, each with its group.
-fn kinds(table: &Table, packing: &Packing) -> Result<(Vec<Sample>, Vec<Group>)> {
+/// The distinct pieces of a histogram, longest first.
+struct DistinctPieces {
+    kinds: Vec<Sample>,
+    /// The room and the count of each.
+    groups: Vec<Group>,
+}
+
+fn kinds(table: &Table, packing: &Packing) -> Result<DistinctPieces> {
     let (fit, mut all) = (packing.fit(), Vec::new());
     for SampleCount { sample, count: times } in table.samples() {
-        let (full, rest) = fit.cut(sample.tokens);
+        let Kept { full, rest } = fit.cut(sample.tokens);
         let pieces = [(fit.limit, times.saturating_mul(full.into())), (rest, times)];
         let pieces = pieces.into_iter().filter(|&(tokens, count)| tokens > 0 && count > 0);
         all.extend(pieces.map(|(tokens, count)| (sample.piece(tokens, fit.room(tokens)), count)));
@@ -136,5 +151,5 @@ fn kinds(table: &Table, packing: &Packing) -> Result<(Vec<Sample>, Vec<Group>)> 
             }
         }
     }
-    Ok((kinds, groups))
+    Ok(DistinctPieces { kinds, groups })
 }

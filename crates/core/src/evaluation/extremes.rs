@@ -6,9 +6,10 @@ use crate::cost::ScoreBy;
 use crate::count::Count;
 use crate::display::{flops, percent};
 use crate::job::Scenario;
+use crate::lengths::Ends;
 
 /// Each figure's lowest and highest value among three sets of lengths: the cheapest that fit the
-/// input, the costliest, and those that stand for it. The FLOPs of the whole input cannot lie
+/// input, the most expensive, and those that stand for it. The FLOPs of the whole input cannot lie
 /// outside their range. A step's figures can, since it is drawn and packed from them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -34,7 +35,7 @@ impl Scenario {
     /// The extremes of one step. None if the lengths are not buckets or quantiles, or if the
     /// settings refuse either end.
     pub fn extremes(&self, step: u64) -> Option<Extremes> {
-        let [least, most] = self.lengths.extremes()?;
+        let Ends { least, most } = self.lengths.extremes()?;
         let figures = [least, self.lengths.clone(), most].map(|lengths| {
             let scenario = Self { lengths, ..self.clone() };
             Some((

@@ -1,4 +1,4 @@
-//! Where a trainer's plan breaks the rules. These are findings: nothing mends them.
+//! Where a trainer's plan breaks the rules. These are findings: nothing fixes them.
 
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use crate::error::{Error, Field, Result};
 use crate::job::Packing;
 use crate::lengths::{Draw, Sample, SharedTable};
 use crate::limits;
-use crate::plan::{Bin, Overlong, Packer, Pieces};
+use crate::plan::{Bin, Kept, Overlong, Packer, Pieces};
 
 pub(super) struct Listed {
     table: SharedTable,
@@ -121,7 +121,7 @@ fn cut_up(mut lengths: Vec<u32>, packing: &Packing) -> Result<Pieces> {
         (pieces.sources, pieces.tokens) = ((0..lengths.len() as u32).collect(), lengths);
     } else {
         for (tokens, source) in lengths.into_iter().zip(0..) {
-            let (full, rest) = fit.cut(tokens);
+            let Kept { full, rest } = fit.cut(tokens);
             if pieces.tokens.len() + (full + rest.min(1)) as usize > limits::LISTED_LENGTHS {
                 return Err(fit.too_many_pieces(limits::LISTED_LENGTHS as u64));
             }

@@ -196,10 +196,10 @@ pub(super) fn seconds(planner: &Planner, planned: &Planned) -> Real {
     let step_cost = planned.schedule(&time_basis(planner), settings.sync).step_cost();
     let path = Term::new("").times_cost(step_cost);
     if step_cost.unit() == CostUnit::Femtoseconds {
-        let second = Term::new("").times(ScoreBy::FEMTOSECONDS_PER_SECOND as u64, "fs a second");
+        let second = Term::new("").times(ScoreBy::FEMTOSECONDS_PER_SECOND as u64, "fs per second");
         return Real::share(&path, &second);
     }
-    Real::share(&path, &Term::new("").repeated(settings.gpus_per_rank, "GPUs a rank"))
+    Real::share(&path, &Term::new("").repeated(settings.gpus_per_rank, "GPUs per rank"))
         .over(settings.hardware.peak_tflops, 1e12, "\u{a0}TFLOP/s")
         .over(settings.hardware.percent_of_peak, 0.01, "%")
 }
@@ -218,7 +218,7 @@ impl Working {
         };
         let bound = "No plan that keeps every sequence within capacity gets below any of these floors. They leave out attention that a better packing could avoid.";
         let at_this_count =
-            "No plan of this many micro-batches a rank gets below any of these floors.";
+            "No plan of this many micro-batches per rank gets below any of these floors.";
         let idle = "The share of all ranks' time that goes to waiting or to fillers: 1 − the cost of all bins ÷ (ranks × the critical path).";
         let saving = "1 − the lower bound ÷ the critical path. A plan that reaches the bound need not exist.";
         let fill = "The share of the bins' room that tokens take.";

@@ -69,7 +69,7 @@ pub struct StepFigures {
     pub step_cost: Count,
     /// No plan that keeps every sequence within capacity costs less.
     pub lower_bound: Count,
-    /// The same, for plans of this many micro-batches a rank.
+    /// The lower bound for plans of this many micro-batches per rank.
     #[serde(default)]
     pub lower_bound_at_this_count: Count,
     /// The share of all ranks' time that is spent waiting or on fillers.
@@ -80,7 +80,7 @@ pub struct StepFigures {
     pub most_saving: f64,
     /// The rank that the others wait for longest: it runs the most of the critical path.
     pub slowest_rank: u32,
-    /// The cost of the costliest sequence.
+    /// The cost of the most expensive sequence.
     pub costliest_sequence_cost: Count,
     /// How long all passes take on the critical path, at the hardware's assumed speed.
     pub step_seconds: f64,

@@ -31,7 +31,7 @@ pub struct Summary {
     pub worst_step: u64,
     /// The steps' idle shares.
     pub idle_share: Spread<f64>,
-    /// The same under both models of waiting.
+    /// The idle shares under both models of waiting.
     pub idle_share_by_sync: BySync<Spread<f64>>,
     /// The steps' costs. The mean is rounded down.
     pub step_cost: Spread<Count>,

@@ -129,8 +129,8 @@ impl Scenario {
     /// # Errors
     /// When the way of training does not apply to the model, or a count passes 128 bits.
     pub fn input_flops(&self) -> Result<Flops> {
-        let (counter, workload) = self.input_workload()?;
-        workload.flops(&counter)
+        let counter = FlopCounter::new(&self.model, &self.settings.training)?;
+        self.input_workload(&counter).flops(&counter)
     }
 
     /// The working behind [`Self::input_flops`].
@@ -138,15 +138,15 @@ impl Scenario {
     /// # Errors
     /// When the way of training does not apply to the model.
     pub fn input_formulas(&self) -> Result<Vec<Formula>> {
-        let (counter, workload) = self.input_workload()?;
-        Ok(workload.formulas(&counter))
+        let counter = FlopCounter::new(&self.model, &self.settings.training)?;
+        Ok(self.input_workload(&counter).formulas(&counter))
     }
 
-    fn input_workload(&self) -> Result<(FlopCounter, Workload)> {
-        let training = &self.settings.training;
-        let counter = FlopCounter::new(&self.model, training)?;
-        let workload =
-            Workload::of_samples(&counter, training, self.lengths.table.summary().samples());
-        Ok((counter, workload))
+    fn input_workload(&self, counter: &FlopCounter) -> Workload {
+        Workload::of_samples(
+            counter,
+            &self.settings.training,
+            self.lengths.table.summary().samples(),
+        )
     }
 }

@@ -6,6 +6,6 @@
 mod rollouts;
 mod serving;
 
-pub(crate) use self::rollouts::Rollouts;
+pub(crate) use self::rollouts::{Rollout, Rollouts};
 pub use self::serving::Load;
-pub(crate) use self::serving::Serving;
+pub(crate) use self::serving::{Serving, ValueBytes};

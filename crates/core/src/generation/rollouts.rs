@@ -11,6 +11,19 @@ pub(crate) struct Rollouts {
     samples: usize,
 }
 
+/// One response after its prompt, in tokens.
+#[derive(Clone, Copy)]
+pub(crate) struct Rollout {
+    pub(crate) prompt: u32,
+    pub(crate) response: u32,
+}
+
+/// One prompt and all its responses, in tokens.
+pub(crate) struct PromptGroup<'a> {
+    pub(crate) prompt: u32,
+    pub(crate) responses: &'a [u32],
+}
+
 impl Rollouts {
     /// `field` is where the responses came from.
     pub(crate) fn new(
@@ -30,7 +43,7 @@ impl Rollouts {
             );
             let advice = match prompts.is_empty() {
                 true => "Give at least one prompt.",
-                false => "List each prompt's responses in turn, or change the samples a prompt.",
+                false => "List each prompt's responses in turn, or change the samples per prompt.",
             };
             return Err(Error::new(field, problem, advice));
         }
@@ -41,14 +54,15 @@ impl Rollouts {
         Ok(Self { prompts, responses, samples: samples as usize })
     }
 
-    /// Each prompt with its responses.
-    pub(crate) fn groups(&self) -> impl Iterator<Item = (u32, &[u32])> {
-        self.prompts.iter().copied().zip(self.responses.chunks(self.samples))
+    pub(crate) fn groups(&self) -> impl Iterator<Item = PromptGroup<'_>> {
+        let groups = self.prompts.iter().zip(self.responses.chunks(self.samples));
+        groups.map(|(&prompt, responses)| PromptGroup { prompt, responses })
     }
 
-    /// Each response after its prompt.
-    pub(crate) fn samples(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.groups().flat_map(|(prompt, all)| all.iter().map(move |&response| (prompt, response)))
+    pub(crate) fn samples(&self) -> impl Iterator<Item = Rollout> {
+        self.groups().flat_map(|PromptGroup { prompt, responses }| {
+            responses.iter().map(move |&response| Rollout { prompt, response })
+        })
     }
 
     pub(crate) fn longest(&self) -> u32 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Rollouts;
+use super::{Rollout, Rollouts};
 use crate::cost::{FlopCounter, Pass, Rates, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
@@ -29,7 +29,7 @@ impl Load {
         self.weight_bytes + self.cache_bytes
     }
 
-    /// FLOPs a byte.
+    /// FLOPs per byte.
     pub fn intensity(self) -> f64 {
         self.flops.share_of(self.bytes())
     }
@@ -56,8 +56,14 @@ pub(crate) struct Serving {
     written: Count,
     /// The values in one sequence's recurrent states.
     state: Count,
-    /// Of one weight, and of one cached value.
-    bytes: [u8; 2],
+    bytes: ValueBytes,
+}
+
+/// The bytes of one weight, and of one cached value.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueBytes {
+    pub(crate) weight: u8,
+    pub(crate) cached: u8,
 }
 
 struct Routed {
@@ -69,10 +75,9 @@ struct Routed {
 
 impl Serving {
     /// The usual bytes of a weight, and of a cached value.
-    pub(crate) const SIXTEEN_BITS: [u8; 2] = [2, 2];
+    pub(crate) const SIXTEEN_BITS: ValueBytes = ValueBytes { weight: 2, cached: 2 };
 
-    /// `bytes` are those of one weight, and of one cached value.
-    pub(crate) fn new(model: &Model, bytes: [u8; 2]) -> Result<Self> {
+    pub(crate) fn new(model: &Model, bytes: ValueBytes) -> Result<Self> {
         let refuse = |problem| Error::new(Field::Model, problem, "Give the config of a decoder.");
         let Shape::Config(reading) = &model.0 else {
             return Err(refuse("Two coefficients do not say how many bytes generation reads."));
@@ -121,7 +126,7 @@ impl Serving {
     }
 
     pub(crate) fn cache_bytes_per_token(&self) -> Count {
-        self.written * self.bytes[1]
+        self.written * self.bytes.cached
     }
 
     pub(crate) fn has_experts(&self) -> bool {
@@ -142,8 +147,8 @@ impl Serving {
     /// Some of the passes that follow, from 0. A response of R tokens is in the first R − 1.
     pub(crate) fn decode(&self, rollouts: &Rollouts, passes: Range<u32>) -> Load {
         let (mut flops, mut cached, mut ends) = (Count::ZERO, Count::ZERO, Vec::new());
-        for (prompt, response) in
-            rollouts.samples().filter(|&(_, response)| response - 1 > passes.start)
+        for Rollout { prompt, response } in
+            rollouts.samples().filter(|one| one.response - 1 > passes.start)
         {
             let end = (response - 1).min(passes.end);
             let [from, to] = [prompt + passes.start, prompt + end];
@@ -179,6 +184,10 @@ impl Serving {
     }
 
     fn load(&self, flops: Count, weights: Count, cached: Count) -> Load {
-        Load { flops, weight_bytes: weights * self.bytes[0], cache_bytes: cached * self.bytes[1] }
+        Load {
+            flops,
+            weight_bytes: weights * self.bytes.weight,
+            cache_bytes: cached * self.bytes.cached,
+        }
     }
 }

@@ -8,9 +8,9 @@ use crate::error::{Error, Result, quoted};
 const WAYS: &str = "Name columns, as in length=num_tokens or length=1,count=2, or give an id that a refusal offered.";
 
 /// Words and `role=column` pairs, parted by commas.
-pub(super) struct Asked(Vec<Wish>);
+pub(super) struct Asked(Vec<Instruction>);
 
-struct Wish {
+struct Instruction {
     word: String,
     column: Option<String>,
     used: Cell<bool>,
@@ -18,36 +18,41 @@ struct Wish {
 
 impl Asked {
     pub(super) fn parse(way: &str) -> Result<Self> {
-        let wish = |part: &str| {
+        let instruction = |part: &str| {
             let (word, column) = part
                 .split_once('=')
                 .map_or((part, None), |(word, column)| (word, Some(column.trim().into())));
-            Wish { word: word.trim().to_lowercase(), column, used: Cell::new(false) }
+            Instruction { word: word.trim().to_lowercase(), column, used: Cell::new(false) }
         };
-        let wishes: Vec<Wish> =
-            way.split(',').filter(|part| !part.trim().is_empty()).map(wish).collect();
-        if wishes.iter().any(|wish| wish.word.is_empty()) {
+        let instructions: Vec<Instruction> =
+            way.split(',').filter(|part| !part.trim().is_empty()).map(instruction).collect();
+        if instructions.iter().any(|instruction| instruction.word.is_empty()) {
             return Err(refuse(format!("{} is not a way to read lengths.", quoted(way)), WAYS));
         }
-        Ok(Self(wishes))
+        Ok(Self(instructions))
     }
 
     pub(super) fn has(&self, word: &str) -> bool {
-        self.take(|wish| wish.word == word && wish.column.is_none()).is_some()
+        self.take(|instruction| instruction.word == word && instruction.column.is_none()).is_some()
     }
 
     /// The name or number of the column that is to have `role`.
     pub(super) fn column(&self, role: &str) -> Option<&str> {
-        self.take(|wish| wish.word == role && wish.column.is_some())?.column.as_deref()
+        self.take(|instruction| instruction.word == role && instruction.column.is_some())?
+            .column
+            .as_deref()
     }
 
     /// `id`, after the words that have been used so far: one doubt can follow another.
     pub(super) fn and(&self, id: &str) -> String {
-        let settled = self
-            .0
-            .iter()
-            .filter(|wish| wish.used.get() && wish.column.is_none() && wish.word != id);
-        settled.map(|wish| wish.word.as_str()).chain([id]).collect::<Vec<_>>().join(",")
+        let settled = self.0.iter().filter(|instruction| {
+            instruction.used.get() && instruction.column.is_none() && instruction.word != id
+        });
+        settled
+            .map(|instruction| instruction.word.as_str())
+            .chain([id])
+            .collect::<Vec<_>>()
+            .join(",")
     }
 
     pub(super) fn carried_into(&self, mut refusal: Error) -> Error {
@@ -59,15 +64,16 @@ impl Asked {
     }
 
     pub(super) fn require_all_used(&self) -> Result<()> {
-        match self.0.iter().find(|wish| !wish.used.get()) {
-            Some(wish) => {
-                Err(refuse(format!("{} does not apply to this text.", quoted(&wish.word)), WAYS))
-            }
+        match self.0.iter().find(|instruction| !instruction.used.get()) {
+            Some(instruction) => Err(refuse(
+                format!("{} does not apply to this text.", quoted(&instruction.word)),
+                WAYS,
+            )),
             None => Ok(()),
         }
     }
 
-    fn take(&self, matches: impl Fn(&&Wish) -> bool) -> Option<&Wish> {
-        self.0.iter().find(matches).inspect(|wish| wish.used.set(true))
+    fn take(&self, matches: impl Fn(&&Instruction) -> bool) -> Option<&Instruction> {
+        self.0.iter().find(matches).inspect(|instruction| instruction.used.set(true))
     }
 }

@@ -12,21 +12,33 @@ use super::{Sample, SharedTable};
 pub(crate) struct Draw {
     table: SharedTable,
     taken: u64,
-    urn: Option<Urn>,
+    sampler: Option<RowSampler>,
+}
+
+pub(crate) struct Drawn {
+    /// The index that the first goes by: its row in a list, or 0 in a draw from a histogram.
+    pub(crate) first: u32,
+    pub(crate) samples: Vec<Sample>,
 }
 
 impl Draw {
     pub(crate) fn new(table: SharedTable, seed: u64) -> Self {
         let counts = (0..table.length.len()).map(|row| table.sequences_in(row));
-        let urn = table.has_counts().then(|| Urn::new(counts, seed));
-        Self { table, taken: 0, urn }
+        let sampler = table.has_counts().then(|| RowSampler::new(counts, seed));
+        Self { table, taken: 0, sampler }
     }
 
-    /// The next `count` samples, and the index that the first one goes by: its row in a list, or
-    /// 0 in a draw from a histogram.
-    pub(crate) fn take(&mut self, count: u64) -> (u32, Vec<Sample>) {
-        let first = if self.urn.is_some() { 0 } else { self.taken as u32 };
-        (first, self.rows(count).into_iter().map(|row| self.table.sample(row as usize)).collect())
+    /// The next `count` samples.
+    pub(crate) fn take(&mut self, count: u64) -> Drawn {
+        let first = if self.sampler.is_some() { 0 } else { self.taken as u32 };
+        Drawn {
+            first,
+            samples: self
+                .rows(count)
+                .into_iter()
+                .map(|row| self.table.sample(row as usize))
+                .collect(),
+        }
     }
 
     /// The rows of the next `count` samples.
@@ -34,15 +46,17 @@ impl Draw {
         let places = self.taken..self.taken + count;
         self.taken = places.end;
         places
-            .map(|place| self.urn.as_mut().map_or(place as u32, |urn| urn.draw() as u32))
+            .map(|place| {
+                self.sampler.as_mut().map_or(place as u32, |sampler| sampler.draw() as u32)
+            })
             .collect()
     }
 
     pub(crate) fn skip(&mut self, count: u64) {
         self.taken += count;
-        if let Some(urn) = &mut self.urn {
+        if let Some(sampler) = &mut self.sampler {
             for _ in 0..count {
-                urn.draw();
+                sampler.draw();
             }
         }
     }
@@ -50,13 +64,13 @@ impl Draw {
 
 /// The counts that are left, in a Fenwick tree, so that a histogram is never expanded.
 #[derive(Clone)]
-pub(crate) struct Urn {
+pub(crate) struct RowSampler {
     tree: Vec<u64>,
     left: u64,
     random: ChaCha8Rng,
 }
 
-impl Urn {
+impl RowSampler {
     pub(crate) fn new(counts: impl Iterator<Item = u64>, seed: u64) -> Self {
         let mut tree: Vec<u64> = [0].into_iter().chain(counts).collect();
         let left = tree.iter().sum();

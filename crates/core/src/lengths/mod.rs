@@ -20,9 +20,9 @@ use std::io::Read;
 
 use self::asked::Asked;
 pub(crate) use self::distribution::Distribution;
-pub(crate) use self::draw::{Draw, Urn};
+pub(crate) use self::draw::{Draw, RowSampler};
 pub use self::presets::LengthsPreset;
-pub(crate) use self::ranges::Ranges;
+pub(crate) use self::ranges::{Ends, Ranges};
 pub use self::report::{Bucket, LengthsReport};
 pub(crate) use self::shared::SharedTable;
 pub(crate) use self::summary::LengthCount;
@@ -100,12 +100,12 @@ impl Lengths {
         }
     }
 
-    /// For buckets and quantiles, the cheapest and the costliest lengths that fit them.
-    pub(crate) fn extremes(&self) -> Option<[Self; 2]> {
+    /// For buckets and quantiles, the cheapest and the most expensive lengths that fit them.
+    pub(crate) fn extremes(&self) -> Option<Ends<Self>> {
         let Origin::Ranged(ranges) = &self.origin else { return None };
-        let [least, most] =
-            spread::extremes(ranges).map(|table| Self::of_table(table, Origin::Given, "").ok());
-        Some([least?, most?])
+        let Ends { least, most } = spread::extremes(ranges);
+        let given = |table| Self::of_table(table, Origin::Given, "").ok();
+        Some(Ends { least: given(least)?, most: given(most)? })
     }
 
     /// `format` says what the table was read from.

@@ -83,7 +83,7 @@ pub struct LengthsPreset {
     pub text: &'static str,
     /// A bin capacity that suits it.
     pub capacity: u32,
-    /// A number of sequences a step that suits it.
+    /// A number of sequences per step that suits it.
     pub batch: u64,
 }
 

@@ -100,22 +100,28 @@ pub(super) fn fit(
     Lengths::ranged(ranges, &format)
 }
 
+/// What the lengths within some ranges come to at the least, and at the most.
+pub(crate) struct Ends<T> {
+    pub(crate) least: T,
+    pub(crate) most: T,
+}
+
 impl Ranges {
     pub(super) fn sequences(&self) -> u64 {
         self.spans.iter().map(|span| span.count).sum()
     }
 
     /// The tokens if every sequence is as short as it can be, and as long.
-    pub(super) fn token_bounds(&self) -> (u128, u128) {
+    pub(super) fn token_bounds(&self) -> Ends<u128> {
         let total = |end: fn(&Span) -> u64| {
             self.spans.iter().map(|span| u128::from(end(span)) * u128::from(span.count)).sum()
         };
-        (total(|span| span.from), total(|span| span.to))
+        Ends { least: total(|span| span.from), most: total(|span| span.to) }
     }
 
     /// The tokens that the mean asks for.
     pub(super) fn tokens(&self) -> Option<u128> {
-        let (least, most) = self.token_bounds();
+        let Ends { least, most } = self.token_bounds();
         Some(((self.mean? * self.sequences() as f64).round() as u128).clamp(least, most))
     }
 
@@ -145,7 +151,7 @@ impl Ranges {
                 "Give each length one bucket.",
             ));
         }
-        let (least, most) = self.token_bounds();
+        let Ends { least, most } = self.token_bounds();
         let [least, most] = [least, most].map(|tokens| tokens as f64 / sequences as f64);
         // Quantiles are rounded to whole lengths, and a mean as it was printed.
         match self.mean.filter(|mean| !(least * 0.99 - 1.0..=most * 1.01 + 1.0).contains(mean)) {
@@ -183,7 +189,7 @@ impl Ranges {
     /// Doubles an assumed upper end until the mean fits well inside it, and returns that end.
     fn stretch_to_mean(&mut self) -> u64 {
         loop {
-            let (least, most) = self.token_bounds();
+            let Ends { least, most } = self.token_bounds();
             let is_tight = self.mean.is_some_and(|mean| {
                 mean * self.sequences() as f64 > (least + (most - least) * 3 / 4) as f64
             });

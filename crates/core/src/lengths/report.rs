@@ -84,9 +84,9 @@ impl Lengths {
                 Origin::Binned(_) | Origin::Ranged(_) => false,
                 Origin::Described(distribution) => distribution.is_fixed(),
             },
-            tokens_range: self
-                .extremes()
-                .map(|ends| ends.map(|end| tokens(&end.table.summary().lengths))),
+            tokens_range: self.extremes().map(|ends| {
+                [ends.least, ends.most].map(|end| tokens(&end.table.summary().lengths))
+            }),
             has_costs: !table.cost.is_empty(),
             prompt_tokens: summary.prompt_tokens,
             read_as: self.read_as.clone(),

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::Table;
-use super::ranges::{Ranges, Span};
+use super::ranges::{Ends, Ranges, Span};
 
 /// So many sequences of one length, which may move within a span.
 #[derive(Clone, Copy)]
@@ -26,8 +26,9 @@ pub(super) fn likeliest(ranges: &Ranges) -> Table {
     table(raised(points(ranges, low), wanted))
 }
 
-/// The cheapest lengths that fit and the costliest, for any cost that grows faster than length.
-pub(super) fn extremes(ranges: &Ranges) -> [Table; 2] {
+/// The cheapest lengths that fit and the most expensive, for any cost that grows faster than
+/// length.
+pub(super) fn extremes(ranges: &Ranges) -> Ends<Table> {
     let level = |length: u64| -> Vec<Point> {
         ranges
             .spans
@@ -35,7 +36,9 @@ pub(super) fn extremes(ranges: &Ranges) -> [Table; 2] {
             .map(|&span| Point { length: length.clamp(span.from, span.to), span })
             .collect()
     };
-    let Some(wanted) = ranges.tokens() else { return [level(0), level(u64::MAX)].map(table) };
+    let Some(wanted) = ranges.tokens() else {
+        return Ends { least: table(level(0)), most: table(level(u64::MAX)) };
+    };
     // A fixed total costs least when lengths are most alike, and most when the longest take it all.
     let (mut low, mut high) = (0, u64::from(u32::MAX));
     while high - low > 1 {
@@ -45,8 +48,10 @@ pub(super) fn extremes(ranges: &Ranges) -> [Table; 2] {
     let mut even = level(low);
     crate::order::sort(&mut even, |one, other| (one.length == low).cmp(&(other.length == low)));
     let spare = wanted - tokens(&even);
-    [raised_by(even, spare, 1), raised_by(level(0), wanted - ranges.token_bounds().0, u64::MAX)]
-        .map(table)
+    Ends {
+        least: table(raised_by(even, spare, 1)),
+        most: table(raised_by(level(0), wanted - ranges.token_bounds().least, u64::MAX)),
+    }
 }
 
 fn points(ranges: &Ranges, tilt: f64) -> Vec<Point> {
@@ -84,7 +89,7 @@ fn points(ranges: &Ranges, tilt: f64) -> Vec<Point> {
     points
 }
 
-/// With exactly `wanted` tokens. Tilting gets within a token or so a sequence, unless the mean is
+/// With exactly `wanted` tokens. Tilting gets within a token or so per sequence, unless the mean is
 /// at the very edge of what the ranges allow.
 fn raised(mut points: Vec<Point>, wanted: u128) -> Vec<Point> {
     if tokens(&points) > wanted {

@@ -30,17 +30,17 @@ pub fn edit_config(config: &str, model_key: &str, key: &str, typed: &str) -> Res
         Some(Value::Object(inner)) => inner.insert(key.into(), value),
         _ => whole.insert(key.into(), value),
     };
-    Ok(one_key_a_line(&whole))
+    Ok(one_key_per_line(&whole))
 }
 
 /// JSON in which a list of 80 layer types takes one line and not 80.
-pub(super) fn one_key_a_line(config: &Object) -> String {
+pub(super) fn one_key_per_line(config: &Object) -> String {
     let lines: Vec<_> = config
         .iter()
         .map(|(key, value)| {
             let value = match value {
                 Value::Object(inner) if !inner.is_empty() => {
-                    one_key_a_line(inner).replace('\n', "\n  ")
+                    one_key_per_line(inner).replace('\n', "\n  ")
                 }
                 other => other.to_string(),
             };

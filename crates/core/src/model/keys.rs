@@ -77,7 +77,20 @@ pub enum KeyKind {
 pub(super) struct Keys<'a> {
     config: &'a Object,
     defaults: Defaults,
-    read: RefCell<Vec<(ConfigKey, Value)>>,
+    read: RefCell<Vec<ReadKey>>,
+}
+
+/// A key that a family asked for, and the value that it got.
+#[derive(Clone)]
+pub(super) struct ReadKey {
+    pub(super) key: ConfigKey,
+    pub(super) value: Value,
+}
+
+/// A value, under the config's own spelling of its key.
+struct Stated<'k> {
+    name: &'k str,
+    value: Value,
 }
 
 impl<'a> Keys<'a> {
@@ -86,7 +99,7 @@ impl<'a> Keys<'a> {
     }
 
     /// Every key that was read, in order.
-    pub(super) fn into_read(self) -> Vec<(ConfigKey, Value)> {
+    pub(super) fn into_read(self) -> Vec<ReadKey> {
         self.read.into_inner()
     }
 
@@ -121,9 +134,9 @@ impl<'a> Keys<'a> {
     pub(super) fn switch(&self, key: &str) -> Result<bool> {
         let default = self.defaults.switched_on.contains(&key).into();
         match self.value(key, KeyKind::Switch, default)? {
-            (_, Value::Bool(on)) => Ok(on),
-            (_, Value::Null) => Ok(false),
-            (name, other) => Err(wrong(name, &other, "true or false")),
+            Stated { value: Value::Bool(on), .. } => Ok(on),
+            Stated { value: Value::Null, .. } => Ok(false),
+            Stated { name, value } => Err(wrong(name, &value, "true or false")),
         }
     }
 
@@ -132,7 +145,7 @@ impl<'a> Keys<'a> {
         if !self.has(key) {
             return Ok(None);
         }
-        Ok(Some(self.value(key, KeyKind::Layout, Value::Null)?.1))
+        Ok(Some(self.value(key, KeyKind::Layout, Value::Null)?.value))
     }
 
     fn number(
@@ -144,7 +157,7 @@ impl<'a> Keys<'a> {
     ) -> Result<Option<u64>> {
         let mut defaults = self.defaults.sizes.iter().copied().flatten();
         let default = defaults.find(|(name, _)| *name == key).map(|&(_, size)| size).or(usual);
-        let (name, value) = self.value(key, kind, default.into())?;
+        let Stated { name, value } = self.value(key, kind, default.into())?;
         if value.is_null() {
             return Ok(None);
         }
@@ -157,7 +170,7 @@ impl<'a> Keys<'a> {
         }
     }
 
-    fn value<'k>(&self, key: &'k str, kind: KeyKind, default: Value) -> Result<(&'k str, Value)> {
+    fn value<'k>(&self, key: &'k str, kind: KeyKind, default: Value) -> Result<Stated<'k>> {
         let mut given = spellings(key).filter_map(|name| Some((name, self.config.get(name)?)));
         let first = given.next();
         let mut stated = first.into_iter().chain(given).filter(|(_, value)| !value.is_null());
@@ -173,12 +186,12 @@ impl<'a> Keys<'a> {
         }
         let (name, value) = chosen.map_or((key, default), |(name, value)| (name, value.clone()));
         let mut read = self.read.borrow_mut();
-        if read.iter().all(|(known, _)| known.name != name) {
+        if read.iter().all(|known| known.key.name != name) {
             let assumed = chosen.is_none();
             let noted = ConfigKey { name: name.into(), value: value.to_string(), kind, assumed };
-            read.push((noted, value.clone()));
+            read.push(ReadKey { key: noted, value: value.clone() });
         }
-        Ok((name, value))
+        Ok(Stated { name, value })
     }
 
     fn missing(&self, key: &str) -> Error {

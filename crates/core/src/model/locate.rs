@@ -8,8 +8,15 @@ use super::keys::spelling;
 use super::reading::TEXT_CONFIG;
 use crate::error::{Alternative, Error, Result, quoted};
 
-/// The path to the one object that looks like a model, and that object. `wanted` is a path, or empty.
-pub(super) fn model(tree: Value, wanted: &str) -> Result<(String, Object)> {
+/// An object that looks like a model.
+pub(super) struct Located {
+    /// The keys that lead to it, joined by dots.
+    pub(super) path: String,
+    pub(super) config: Object,
+}
+
+/// The one object that looks like a model. `wanted` is a path, or empty.
+pub(super) fn model(tree: Value, wanted: &str) -> Result<Located> {
     let tree = unwrapped(tree);
     let mut found = Vec::new();
     search(&tree, "", None, &mut found);
@@ -20,14 +27,16 @@ pub(super) fn model(tree: Value, wanted: &str) -> Result<(String, Object)> {
                 "Leave the key out.",
             )
         };
-        return found.into_iter().find(|(path, _)| path == wanted).ok_or_else(missing);
+        return found.into_iter().find(|one| one.path == wanted).ok_or_else(missing);
     }
     match (found.len(), tree) {
         (1, _) => Ok(found.remove(0)),
-        (0, Value::Object(root)) => wrong_file(&root).map_or(Ok((String::new(), root)), Err),
+        (0, Value::Object(root)) => {
+            wrong_file(&root).map_or(Ok(Located { path: String::new(), config: root }), Err)
+        }
         (0, _) => Err(refuse("This holds no keys of a model.", PASTE)),
         _ => {
-            let offer = |(path, _): &(String, Object)| {
+            let offer = |Located { path, .. }: &Located| {
                 Alternative::new(path, format!("the model under {}", quoted(path)))
             };
             Err(refuse("This holds more than one model.", "Say which.")
@@ -51,12 +60,7 @@ fn unwrapped(tree: Value) -> Value {
     }
 }
 
-fn search(
-    value: &Value,
-    path: &str,
-    outer_type: Option<&Value>,
-    found: &mut Vec<(String, Object)>,
-) {
+fn search(value: &Value, path: &str, outer_type: Option<&Value>, found: &mut Vec<Located>) {
     let within = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
     match value {
         _ if found.len() >= 12 || path.len() > 400 => {}
@@ -65,8 +69,8 @@ fn search(
             if let Some(model_type) = outer_type {
                 object.entry("model_type").or_insert_with(|| model_type.clone());
             }
-            if found.iter().all(|(_, other)| *other != object) {
-                found.push((path.to_owned(), object));
+            if found.iter().all(|other| other.config != object) {
+                found.push(Located { path: path.to_owned(), config: object });
             }
         }
         Value::Object(object) => {

@@ -123,7 +123,7 @@ impl Model {
 
     /// The keys that count, as JSON that [`Self::read`] turns into this model again.
     pub fn to_text(&self) -> String {
-        edit::one_key_a_line(&self.to_object())
+        edit::one_key_per_line(&self.to_object())
     }
 
     fn from_object(config: &Object) -> Result<Self> {

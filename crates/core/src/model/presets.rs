@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Model;
 use super::Object;
-use super::edit::one_key_a_line;
+use super::edit::one_key_per_line;
 use crate::error::{Error, Field, Result, nearest, quoted};
 
 static PRESETS: LazyLock<Vec<ModelPreset>> = LazyLock::new(|| {
@@ -31,7 +31,7 @@ impl ModelPreset {
 
     /// Its `config.json`.
     pub fn text(&self) -> String {
-        one_key_a_line(&self.config)
+        one_key_per_line(&self.config)
     }
 
     pub(super) fn find(id: &str) -> Result<&'static Self> {

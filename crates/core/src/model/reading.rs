@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Object;
 use super::architecture::Architecture;
 use super::families::{self, FAMILIES, Family};
-use super::keys::{ConfigKey, Defaults, Keys, means, wrong};
+use super::keys::{ConfigKey, Defaults, Keys, ReadKey, means, wrong};
 use super::layout::within_layer_limit;
 use super::{guess, unpriceable};
 use crate::error::{Error, Field, Result, nearest, quoted};
@@ -59,8 +59,10 @@ impl Reading {
         })?;
         let prediction_modules = read_side_keys(&keys, config, &architecture)?;
 
-        let (keys, values): (Vec<_>, Vec<_>) =
-            main_sizes_first(keys.into_read()).into_iter().unzip();
+        let (keys, values): (Vec<_>, Vec<_>) = main_sizes_first(keys.into_read())
+            .into_iter()
+            .map(|read| (read.key, read.value))
+            .unzip();
         let mut kept = Object::new();
         kept.extend(model_type.map(|name| ("model_type".into(), name.into())));
         kept.extend(keys.iter().map(|key| key.name.clone()).zip(values));
@@ -171,8 +173,8 @@ fn read_side_keys(keys: &Keys, config: &Object, architecture: &Architecture) -> 
     Ok(within_layer_limit(MODULES, modules)? as u64)
 }
 
-fn main_sizes_first(mut read: Vec<(ConfigKey, Value)>) -> Vec<(ConfigKey, Value)> {
-    let rank = |(key, _): &(ConfigKey, Value)| {
+fn main_sizes_first(mut read: Vec<ReadKey>) -> Vec<ReadKey> {
+    let rank = |ReadKey { key, .. }: &ReadKey| {
         let place = MAIN_SIZES.iter().position(|size| means(&key.name, size));
         (place.unwrap_or(MAIN_SIZES.len()), key.kind)
     };

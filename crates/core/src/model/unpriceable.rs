@@ -25,7 +25,7 @@ pub(super) fn check(config: &Object) -> Result<()> {
             return Err(Error::new(
                 Field::Model,
                 format!("This model cannot be priced: {reason} (see {key})."),
-                "If you know its cost, give {\"linear\": FLOPs a token, \"pair\": FLOPs a pair} \
+                "If you know its cost, give {\"linear\": FLOPs per token, \"pair\": FLOPs per pair} \
                  in place of the config.",
             ));
         }

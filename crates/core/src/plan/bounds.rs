@@ -75,14 +75,14 @@ impl Samples {
         let highest = self.by_cost.first().map_or(0, |one| one.cost);
         let mut floors = vec![
             self.floor("All the work, shared evenly", self.work().div_ceil(self.ranks as u128)),
-            self.floor("The costliest sequence", highest),
+            self.floor("The most expensive sequence", highest),
             self.floor(
-                "Costly sequences that must share a rank",
+                "Expensive sequences that must share a rank",
                 crowded_rank(&self.by_cost, self.ranks),
             ),
         ];
         if sync == SyncModel::Microbatch {
-            let label = "The costliest micro-batches, then the rest shared evenly";
+            let label = "The most expensive micro-batches, then the rest shared evenly";
             floors.push(self.floor(label, self.most_expensive_slots()));
         }
         self.all(floors)
@@ -90,8 +90,8 @@ impl Samples {
 
     /// One more floor, for plans of `slots` micro-batches per rank.
     ///
-    /// Some k ranks hold the k costliest samples. They must also hold whatever tokens the other ranks
-    /// have no room for, at best the cheapest.
+    /// Some k ranks hold the k most expensive samples. They must also hold whatever tokens the
+    /// other ranks have no room for, at best the cheapest.
     pub(crate) fn floor_at(&self, slots: usize) -> Floors {
         let rank_tokens = u64::from(self.capacity) * slots.max(1) as u64;
         let (all, mut by_rate) = (self.tokens(), Cursor::new(&self.by_rate));
@@ -110,7 +110,7 @@ impl Samples {
                 .min(all);
             best = (cost + by_rate.cost_after(passed)).div_ceil(k as u128).max(best);
         }
-        let label = "The costliest sequences, and the tokens that their ranks must also take";
+        let label = "The most expensive sequences, and the tokens that their ranks must also take";
         self.all(vec![self.floor(label, best)])
     }
 
@@ -168,15 +168,15 @@ impl Samples {
         self.tokens().div_ceil(self.capacity.into()).max(self.over_half().count() as u64)
     }
 
-    /// The k costliest slots each cost at least a floor. They hold at most k·R·C tokens, so the other
-    /// slots share at least the cheapest tokens that are left.
+    /// The k most expensive slots each cost at least a floor. They hold at most k·R·C tokens, so
+    /// the other slots share at least the cheapest tokens that are left.
     fn most_expensive_slots(&self) -> u128 {
         let slot_tokens = u64::from(self.capacity) * self.ranks as u64;
         let mut over_half = self.over_half().step_by(self.ranks);
         let (mut by_cost, mut by_rate) = (Cursor::new(&self.by_cost), Cursor::new(&self.by_rate));
         let (mut floors, mut best) = (0, 0);
         for slot in 0.. {
-            // Whatever is at least as costly as this sample does not fit the slots before this one.
+            // Whatever is at least as expensive as this sample does not fit the slots before this one.
             let overflowing = by_cost.advance_to(slot * slot_tokens).map(|one| one.cost);
             let Some(floor) = overflowing.max(over_half.next()) else { break };
             floors += floor;
@@ -187,7 +187,7 @@ impl Samples {
     }
 }
 
-/// Of the k·R + 1 costliest samples, some rank holds k + 1: at best the cheapest of them.
+/// Of the k·R + 1 most expensive samples, some rank holds k + 1: at best the cheapest of them.
 fn crowded_rank(by_cost: &[Costed], ranks: usize) -> u128 {
     let mut sums = vec![0];
     for Costed { cost, .. } in by_cost {

@@ -24,6 +24,14 @@ pub(crate) struct Fitted {
     pub(crate) dropped: Vec<u32>,
 }
 
+/// What is kept of a sequence.
+pub(crate) struct Kept {
+    /// So many pieces of the longest length allowed.
+    pub(crate) full: u32,
+    /// The tokens of one more piece, or 0.
+    pub(crate) rest: u32,
+}
+
 impl Fitted {
     pub(crate) fn rooms(&self) -> Vec<u32> {
         self.samples.iter().map(|sample| sample.room()).collect()
@@ -34,15 +42,20 @@ impl Fitted {
     }
 }
 
+/// The setting that limits a sequence, for a refusal to name.
+struct LimitName {
+    field: Field,
+    name: &'static str,
+}
+
 impl Fit {
-    /// What is kept of a sequence: so many pieces of `limit` tokens, then one of so many tokens, if any.
     #[inline(always)]
-    pub(crate) fn cut(self, tokens: u32) -> (u32, u32) {
+    pub(crate) fn cut(self, tokens: u32) -> Kept {
         match self.overlong {
-            _ if tokens <= self.limit => (0, tokens),
-            Overlong::Truncate => (1, 0),
-            Overlong::Split => (tokens / self.limit, tokens % self.limit),
-            Overlong::Drop | Overlong::Refuse => (0, 0),
+            _ if tokens <= self.limit => Kept { full: 0, rest: tokens },
+            Overlong::Truncate => Kept { full: 1, rest: 0 },
+            Overlong::Split => Kept { full: tokens / self.limit, rest: tokens % self.limit },
+            Overlong::Drop | Overlong::Refuse => Kept { full: 0, rest: 0 },
         }
     }
 
@@ -66,7 +79,7 @@ impl Fit {
         let max_length = Some(self.limit).filter(|&limit| limit < self.capacity);
         let refuse = |reason: &str, otherwise: &str| {
             let (above, limit) = (counted(sequences, "sequence"), grouped(self.limit));
-            let (field, name) = self.named();
+            let LimitName { field, name } = self.limit_name();
             let problem = format!("The {name} of {limit} is too small for {above}{reason}.");
             let advice = format!("Raise it to {}, or {otherwise} them.", grouped(longest));
             Err(Error::new(field, problem, advice))
@@ -104,7 +117,7 @@ impl Fit {
     ) -> Result<Fitted> {
         let mut fitted = Fitted::default();
         for (index, sample) in samples.filter(|(_, sample)| sample.tokens > 0) {
-            let (full, rest) = self.cut(sample.tokens);
+            let Kept { full, rest } = self.cut(sample.tokens);
             if (full, rest) == (0, 0) {
                 fitted.dropped.push(index);
             }
@@ -120,16 +133,16 @@ impl Fit {
     }
 
     pub(crate) fn too_many_pieces(self, most: u64) -> Error {
-        let (field, name) = self.named();
+        let LimitName { field, name } = self.limit_name();
         let problem = format!("Splitting makes more than the limit of {}.", counted(most, "piece"));
         Error::new(field, problem, format!("Raise the {name}, or truncate."))
     }
 
-    fn named(self) -> (Field, &'static str) {
+    fn limit_name(self) -> LimitName {
         if self.limit < self.capacity {
-            (Field::MaxLength, "max length")
+            LimitName { field: Field::MaxLength, name: "max length" }
         } else {
-            (Field::Capacity, "capacity")
+            LimitName { field: Field::Capacity, name: "capacity" }
         }
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn equal_size_parts(weights: &[u128], parts: usize) -> Vec<Vec<usize>
     difference(weights, parts, parts)
 }
 
-/// The same, with any number of items in a part.
+/// Parts of nearly equal weight, with any number of items in each.
 pub(super) fn free_parts(weights: &[u128], parts: usize) -> Vec<Vec<usize>> {
     difference(weights, parts, 1)
 }

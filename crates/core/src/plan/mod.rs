@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 pub(crate) use flopsheet_solver::Bin;
 use flopsheet_solver::{Grid, Group, Pattern, Sorted};
 
-pub(crate) use self::fit::{Fit, Fitted};
+pub(crate) use self::fit::{Fit, Fitted, Kept};
 pub use self::overlong::{Overlong, OverlongReport};
 pub use self::packers::Packer;
 pub(crate) use self::packers::{OnCounts, Pieces};

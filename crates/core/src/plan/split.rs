@@ -2,8 +2,8 @@
 
 use super::{Bin, Problem, Queue};
 
-/// Halves the costliest bin that has two samples or more, again and again, until there are `wanted`
-/// bins or no such bin is left.
+/// Halves the most expensive bin that has two samples or more, again and again, until there are
+/// `wanted` bins or no such bin is left.
 pub(super) fn split_until(bins: &mut Vec<Bin>, wanted: usize, problem: &Problem) {
     let candidate =
         |number: usize, bin: &Bin| (bin.len() > 1).then(|| (problem.estimate(bin), number));

@@ -42,6 +42,12 @@ pub(super) fn swap_until_stable(parts: &mut [Vec<usize>], weights: &[u128]) {
     }
 }
 
+#[derive(Clone, Copy)]
+struct LoadRange {
+    least: u128,
+    most: u128,
+}
+
 impl Ranks {
     fn new(parts: &[Vec<usize>], weights: &[u128]) -> Self {
         let mut costs: Vec<Vec<u128>> =
@@ -71,7 +77,7 @@ impl Ranks {
     /// The best offer of `pivot` with any rank but `opposite`, which is at the other extreme.
     fn best_with(&self, pivot: usize, opposite: usize) -> Option<Offer> {
         // No such swap does better than to hide the pivot among the rest.
-        let (least, most) = self.others(pivot, pivot)?;
+        let LoadRange { least, most } = self.others(pivot, pivot)?;
         if (least..=most).contains(&self.loads[pivot]) {
             return None;
         }
@@ -114,22 +120,22 @@ impl Ranks {
 
     fn score(
         &self,
-        rest: Option<(u128, u128)>,
+        rest: Option<LoadRange>,
         a: usize,
         b: usize,
         given: u128,
         taken: u128,
     ) -> Score {
         let (one, other) = self.loads_after(a, b, given, taken);
-        let (least, most) = rest.unwrap_or((one, one));
+        let LoadRange { least, most } = rest.unwrap_or(LoadRange { least: one, most: one });
         let (least, most) = (least.min(one).min(other), most.max(one).max(other));
         (most, most - least)
     }
 
     /// The least and the most load among all ranks but `a` and `b`.
-    fn others(&self, a: usize, b: usize) -> Option<(u128, u128)> {
+    fn others(&self, a: usize, b: usize) -> Option<LoadRange> {
         let rest = self.by_load.iter().filter(|&&(_, rank)| rank != a && rank != b);
-        Some((rest.clone().next()?.0, rest.clone().next_back()?.0))
+        Some(LoadRange { least: rest.clone().next()?.0, most: rest.clone().next_back()?.0 })
     }
 
     fn replace(&mut self, rank: usize, old: u128, new: u128) {

@@ -10,8 +10,8 @@ choice! {
     pub enum SyncModel {
         #[default]
         Microbatch = "microbatch", "Each micro-batch (FSDP / ZeRO-3)",
-            "Every pass gathers weights or reduces gradients, so each micro-batch lasts as long as its costliest bin.";
-        Step = "step", "Once a step (DDP no_sync / ZeRO-1)",
+            "Every pass gathers weights or reduces gradients, so each micro-batch lasts as long as its most expensive bin.";
+        Step = "step", "Once per step (DDP no_sync / ZeRO-1)",
             "Ranks meet only to reduce gradients, so the step lasts as long as the busiest rank.";
     }
 }
@@ -25,7 +25,7 @@ impl SyncModel {
 
     /// How to end “ranks wait …”.
     pub fn when(self) -> &'static str {
-        if self == Self::Step { "once a step" } else { "at each micro-batch" }
+        if self == Self::Step { "once per step" } else { "at each micro-batch" }
     }
 }
 
@@ -35,7 +35,7 @@ impl SyncModel {
 pub struct BySync<T> {
     /// When they wait at each micro-batch.
     pub microbatch: T,
-    /// When they wait once a step.
+    /// When they wait once per step.
     pub step: T,
 }
 

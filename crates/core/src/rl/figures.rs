@@ -138,10 +138,7 @@ impl RlStep {
                 Input::Sequences(own.table.summary().samples().collect())
             }
             (_, None) => Input::Sequences(
-                rollouts
-                    .samples()
-                    .map(|(prompt, response)| SampleCount::one(prompt + response))
-                    .collect(),
+                rollouts.samples().map(|one| SampleCount::one(one.prompt + one.response)).collect(),
             ),
         };
         let (flops, least_seconds, reached, generation) = match &input {

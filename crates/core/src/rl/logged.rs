@@ -54,14 +54,15 @@ impl Logged {
                 let (engines, responses) =
                     (u64::from(call.engines()), rollouts.responses.len() as u64);
                 let actor = dims.actor(rollouts, engines).ok()?;
-                let prompts: Vec<u32> = rollouts.samples().map(|(prompt, _)| prompt).collect();
+                let prompts: Vec<u32> = rollouts.samples().map(|one| one.prompt).collect();
                 let mean = prompts.iter().map(|&prompt| u64::from(prompt)).sum::<u64>() / responses;
-                let (shared, own) = dims.one_token(mean as u32);
+                let token = dims.one_token(mean as u32);
                 let figures = OpenInstruct {
                     decode_flops: Some(actor.decode),
                     mbu_percent: Some(100.0 * actor.bytes_per_engine.to_f64() / possible[1]),
                     bytes_per_token: Some(
-                        own.to_f64() + shared.to_f64() / responses.div_ceil(engines) as f64,
+                        token.own.to_f64()
+                            + token.shared.to_f64() / responses.div_ceil(engines) as f64,
                     ),
                     ..counted(actor.prefill + actor.decode)
                 };

@@ -207,7 +207,7 @@ impl RlStep {
                 continue;
             }
             let widths = self.accelerator.precision.bytes();
-            let [weight, value] = widths.map(|width| bytes(width.into()));
+            let [weight, value] = [widths.weight, widths.cached].map(|width| bytes(width.into()));
             assume(
                 call.seconds.is_none(),
                 format!("Generation reaches {}% of its roofline.", self.percent_of_roofline),

@@ -50,7 +50,8 @@ impl Timings {
                 "A few hundred rows are plenty.",
             ));
         }
-        let (rows, read_as) = reading::read(&crate::text::decode(text.as_ref()))?;
+        let reading::ReadTimings { rows, read_as } =
+            reading::read(&crate::text::decode(text.as_ref()))?;
         Self::of_rows(rows, read_as)
     }
 

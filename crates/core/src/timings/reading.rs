@@ -27,8 +27,13 @@ struct Columns {
 /// Where a row stands, and its cells.
 type Row = (String, Vec<String>);
 
-/// The rows, and what the text was taken to be. Never inlined, so that the page can fetch it later.
-pub(super) fn read(text: &str) -> Result<(Vec<Timing>, String)> {
+pub(super) struct ReadTimings {
+    pub(super) rows: Vec<Timing>,
+    /// What the text was taken to be.
+    pub(super) read_as: String,
+}
+
+pub(super) fn read(text: &str) -> Result<ReadTimings> {
     let fenced = text::fenced(text);
     let text = fenced.as_deref().unwrap_or(text);
     let mut rows =
@@ -45,7 +50,7 @@ pub(super) fn read(text: &str) -> Result<(Vec<Timing>, String)> {
         }
     };
     let timings = rows.iter().map(|(place, cells)| columns.timing(place, cells, width));
-    Ok((timings.collect::<Result<_>>()?, columns.read_as))
+    Ok(ReadTimings { rows: timings.collect::<Result<_>>()?, read_as: columns.read_as })
 }
 
 impl Columns {
@@ -145,7 +150,7 @@ fn table(text: &str) -> Vec<Row> {
     lines.into_iter().map(row).collect()
 }
 
-/// An array of objects, or one object a line. The first one's keys become the header.
+/// An array of objects, or one object per line. The first one's keys become the header.
 fn records(text: &str) -> Result<Vec<Row>> {
     let (mut values, mut from) = (Vec::new(), 0);
     let broken = |item: usize| {
@@ -155,7 +160,8 @@ fn records(text: &str) -> Result<Vec<Row>> {
         )
     };
     while !text[from..].trim().is_empty() {
-        let (value, end) = literal::parse(text, from).map_err(|_| broken(values.len()))?;
+        let literal::Parsed { value, end } =
+            literal::parse(text, from).map_err(|_| broken(values.len()))?;
         from = end;
         match value {
             Literal::List(items) => values.extend(items),

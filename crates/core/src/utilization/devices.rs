@@ -2,6 +2,7 @@
 
 use crate::choice::{Choice, choice};
 use crate::error::{Error, Field, Result, nearest, quoted};
+use crate::generation::ValueBytes;
 
 choice! {
     /// The number format of a run's matrix products.
@@ -18,11 +19,11 @@ choice! {
 
 impl Precision {
     /// Of one weight, and of one cached value. Engines keep their cache at 16 bits unless told otherwise.
-    pub(crate) fn bytes(self) -> [u8; 2] {
+    pub(crate) fn bytes(self) -> ValueBytes {
         match self {
-            Self::Fp8 => [1, 2],
-            Self::Bf16 | Self::Fp16 => [2, 2],
-            Self::Tf32 | Self::Fp32 => [4, 4],
+            Self::Fp8 => ValueBytes { weight: 1, cached: 2 },
+            Self::Bf16 | Self::Fp16 => ValueBytes { weight: 2, cached: 2 },
+            Self::Tf32 | Self::Fp32 => ValueBytes { weight: 4, cached: 4 },
         }
     }
 }

@@ -11,26 +11,26 @@ pub(super) fn improve(search: &mut Search, mut loads: Vec<Load>, deadline: u64) 
         let busier =
             |most: usize, rank: usize| if totals[rank] > totals[most] { rank } else { most };
         let busiest = (0..ranks).fold(0, busier);
-        search.market.work += ranks as u64;
-        if search.market.work >= deadline || search.is_done(totals[busiest]) {
+        search.exchanger.work += ranks as u64;
+        if search.exchanger.work >= deadline || search.is_done(totals[busiest]) {
             return Plan { loads, cost: totals[busiest] };
         }
         for _ in 0..ranks.div_ceil(32) {
-            let market = &mut search.market;
-            let one = if market.below(2) == 0 { busiest } else { market.below(ranks) };
-            let other = if market.below(16) == 0 { one } else { market.below(ranks) };
-            let bins = [one, other].map(|rank| rank * slots + market.below(slots));
+            let exchanger = &mut search.exchanger;
+            let one = if exchanger.below(2) == 0 { busiest } else { exchanger.below(ranks) };
+            let other = if exchanger.below(16) == 0 { one } else { exchanger.below(ranks) };
+            let bins = [one, other].map(|rank| rank * slots + exchanger.below(slots));
             let Ok([first, second]) = loads.get_disjoint_mut(bins) else { continue };
-            let before = [search.pricing.of(first), search.pricing.of(second)];
+            let before = [search.bin_cost.of(first), search.bin_cost.of(second)];
             if one == other {
                 // Within a rank, to move its free room to where an exchange can use it.
-                search.stir_within_rank([first, second]);
+                search.perturb_within_rank([first, second]);
             } else {
                 let rests = [totals[one] - before[0], totals[other] - before[1]];
                 search.level([first, second], rests[1] - rests[0]);
             }
-            totals[one] += search.pricing.of(first) - before[0];
-            totals[other] += search.pricing.of(second) - before[1];
+            totals[one] += search.bin_cost.of(first) - before[0];
+            totals[other] += search.bin_cost.of(second) - before[1];
         }
     }
 }

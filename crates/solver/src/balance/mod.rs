@@ -1,8 +1,8 @@
 //! Flopsheet's own planner: two starts, each improved by exchanges between two bins.
 
+mod bin_cost;
 mod by_rank;
 mod by_slot;
-mod pricing;
 mod search;
 mod start;
 
@@ -17,7 +17,7 @@ pub type Grid = Vec<Vec<Bin>>;
 /// When ranks wait for each other.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Waits {
-    /// The step costs the sum of each slot's costliest bin.
+    /// The step costs the sum of each slot's most expensive bin.
     EachSlot,
     /// It costs the largest sum of any rank.
     Once,
@@ -35,7 +35,7 @@ pub struct Task<'a> {
     pub capacity: u32,
     /// How many ranks there are.
     pub ranks: usize,
-    /// Micro-batches a rank.
+    /// Micro-batches per rank.
     pub slots: usize,
     /// What to make small.
     pub waits: Waits,
@@ -59,9 +59,9 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     let trial = (budget / 8).min(samples * 3000);
     let mut best = Plan { loads: Vec::new(), cost: f64::INFINITY };
     for mut loads in [start::levelled(&search), packed] {
-        let deadline = search.market.work + trial;
+        let deadline = search.exchanger.work + trial;
         if !search.is_done(best.cost)
-            && relieve(&mut loads, search.capacity, &mut search.market, deadline)
+            && relieve(&mut loads, search.capacity, &mut search.exchanger, deadline)
         {
             let loads = search.arranged(loads).loads;
             keep_cheaper(&mut best, improve(&mut search, loads, trial, HEAT));
@@ -75,11 +75,12 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     };
     let allowed =
         |best: &Plan| if is_hard(best) && samples >= FEW_SAMPLES { 4 * budget } else { budget };
-    while search.market.work < allowed(&best) && !search.is_done(best.cost) && current.len() > 1 {
-        let (mut work, mut heat) = (budget - search.market.work % budget, HEAT);
+    while search.exchanger.work < allowed(&best) && !search.is_done(best.cost) && current.len() > 1
+    {
+        let (mut work, mut heat) = (budget - search.exchanger.work % budget, HEAT);
         if samples < FEW_SAMPLES {
             search.shake(&mut current);
-            (work, heat) = (samples * 1500, HEAT * [0.1, 1.0, 10.0][search.market.below(3)]);
+            (work, heat) = (samples * 1500, HEAT * [0.1, 1.0, 10.0][search.exchanger.below(3)]);
         }
         let plan = improve(&mut search, current, work, heat);
         current = if plan.cost < best.cost * 1.02 { &plan.loads } else { &best.loads }.clone();
@@ -96,7 +97,7 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
 }
 
 fn improve(search: &mut Search, loads: Vec<Load>, work: u64, heat: f64) -> Plan {
-    let deadline = search.market.work + work;
+    let deadline = search.exchanger.work + work;
     match search.task.waits {
         Waits::EachSlot => by_slot::improve(search, loads, deadline, heat),
         Waits::Once => by_rank::improve(search, loads, deadline),

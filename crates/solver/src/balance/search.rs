@@ -1,8 +1,8 @@
 //! What both searches share.
 
-use super::pricing::Pricing;
+use super::bin_cost::BinCost;
 use super::{Task, Waits};
-use crate::exchange::Market;
+use crate::exchange::Exchanger;
 use crate::load::{Item, Load};
 use crate::{ascending, key_of};
 
@@ -19,8 +19,8 @@ pub(super) struct Search<'a> {
     pub(super) task: &'a Task<'a>,
     pub(super) items: Vec<Item>,
     pub(super) capacity: i32,
-    pub(super) pricing: Pricing,
-    pub(super) market: Market,
+    pub(super) bin_cost: BinCost,
+    pub(super) exchanger: Exchanger,
 }
 
 impl<'a> Search<'a> {
@@ -30,8 +30,8 @@ impl<'a> Search<'a> {
             task,
             items: task.tokens.iter().zip(task.costs).zip(0..).map(item).collect(),
             capacity: task.capacity as i32,
-            pricing: Pricing::new(task.shared, task.capacity),
-            market: Market::new(),
+            bin_cost: BinCost::new(task.shared, task.capacity),
+            exchanger: Exchanger::new(),
         }
     }
 
@@ -40,24 +40,24 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn total(&self, loads: &[Load]) -> f64 {
-        loads.iter().map(|load| self.pricing.of(load)).sum()
+        loads.iter().map(|load| self.bin_cost.of(load)).sum()
     }
 
-    /// The bins' numbers, costliest first.
+    /// The bins' numbers, most expensive first.
     pub(super) fn by_cost(&self, loads: &[Load]) -> Vec<u32> {
-        ascending(&mut loads.iter().map(|load| !key_of(self.pricing.of(load))))
+        ascending(&mut loads.iter().map(|load| !key_of(self.bin_cost.of(load))))
     }
 
-    /// Bins of like cost share a slot, in which the costliest goes to the lightest rank.
+    /// Bins of like cost share a slot, in which the most expensive goes to the lightest rank.
     pub(super) fn arranged(&self, mut loads: Vec<Load>) -> Plan {
         let Task { ranks, slots, .. } = *self.task;
         let (mut grid, mut totals) = (vec![Load::default(); loads.len()], vec![0.0; ranks]);
         let mut path = 0.0;
         for (slot, bins) in self.by_cost(&loads).chunks(ranks).enumerate() {
-            path += self.pricing.of(&loads[bins[0] as usize]);
+            path += self.bin_cost.of(&loads[bins[0] as usize]);
             let lightest = ascending(&mut totals.iter().map(|&total| key_of(total)));
             for (&bin, rank) in bins.iter().zip(lightest) {
-                totals[rank as usize] += self.pricing.of(&loads[bin as usize]);
+                totals[rank as usize] += self.bin_cost.of(&loads[bin as usize]);
                 grid[rank as usize * slots + slot] = std::mem::take(&mut loads[bin as usize]);
             }
         }
@@ -67,35 +67,35 @@ impl<'a> Search<'a> {
 
     /// Exchanges samples so that the first bin comes nearer to costing `lead` more than the second.
     pub(super) fn level(&mut self, pair: [&mut Load; 2], lead: f64) {
-        self.pricing.level(pair, lead, self.capacity, &mut self.market);
+        self.bin_cost.level(pair, lead, self.capacity, &mut self.exchanger);
     }
 
     /// Some exchanges at random, to leave a plan that no single one improves.
     pub(super) fn shake(&mut self, loads: &mut [Load]) {
-        for _ in 0..2 + self.market.below(3 * loads.len()) {
-            let bins = [self.market.below(loads.len()), self.market.below(loads.len())];
+        for _ in 0..2 + self.exchanger.below(3 * loads.len()) {
+            let bins = [self.exchanger.below(loads.len()), self.exchanger.below(loads.len())];
             if let Ok(pair) = loads.get_disjoint_mut(bins) {
-                self.stir(pair);
+                self.perturb(pair);
             }
         }
     }
 
     /// Stirs two bins, unless that raises their total.
-    pub(super) fn stir_within_rank(&mut self, [one, other]: [&mut Load; 2]) {
+    pub(super) fn perturb_within_rank(&mut self, [one, other]: [&mut Load; 2]) {
         if self.task.shared.is_none() {
-            return self.stir([one, other]);
+            return self.perturb([one, other]);
         }
         let before = [one.clone(), other.clone()];
-        self.stir([one, other]);
-        if self.pricing.of(one) + self.pricing.of(other) > self.total(&before) {
+        self.perturb([one, other]);
+        if self.bin_cost.of(one) + self.bin_cost.of(other) > self.total(&before) {
             [*one, *other] = before;
         }
     }
 
     /// Moves a random part of the cost of one bin to another.
-    fn stir(&mut self, pair: [&mut Load; 2]) {
-        let share = self.market.below(1025) as f64 / 512.0 - 1.0;
-        let lead = (self.pricing.of(pair[0]) + self.pricing.of(pair[1])) * share;
+    fn perturb(&mut self, pair: [&mut Load; 2]) {
+        let share = self.exchanger.below(1025) as f64 / 512.0 - 1.0;
+        let lead = (self.bin_cost.of(pair[0]) + self.bin_cost.of(pair[1])) * share;
         self.level(pair, lead);
     }
 }

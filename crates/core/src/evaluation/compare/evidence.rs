@@ -64,20 +64,20 @@ impl Evidence {
         };
         let bins: Vec<BinCosts> = some.iter().map(costs).collect();
 
-        let points: Vec<[f64; 2]> = bins.iter().map(BinCosts::point).collect();
+        let points: Vec<Point> = bins.iter().map(BinCosts::point).collect();
         let mut clearest = self
             .misranked
             .as_ref()
-            .map_or(1.0, |pair| wrongness(pair.bins.each_ref().map(BinCosts::point)));
+            .map_or(1.0, |pair| wrongness(pair.bins[0].point(), pair.bins[1].point()));
         let mut found = None;
         for (over, &one) in points.iter().enumerate() {
             for (under, &other) in points
                 .iter()
                 .enumerate()
-                .filter(|(_, other)| other[0] < one[0] && other[1] > one[1])
+                .filter(|(_, other)| other.proxy < one.proxy && other.cost > one.cost)
             {
-                if wrongness([one, other]) > clearest {
-                    (clearest, found) = (wrongness([one, other]), Some([over, under]));
+                if wrongness(one, other) > clearest {
+                    (clearest, found) = (wrongness(one, other), Some([over, under]));
                 }
             }
         }
@@ -101,13 +101,19 @@ impl Evidence {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Point {
+    proxy: f64,
+    cost: f64,
+}
+
 impl BinCosts {
-    fn point(&self) -> [f64; 2] {
-        [self.proxy, self.cost.to_f64()]
+    fn point(&self) -> Point {
+        Point { proxy: self.proxy, cost: self.cost.to_f64() }
     }
 }
 
 /// The lesser of the two ratios, so that a pair is clear only if both are.
-fn wrongness([over, under]: [[f64; 2]; 2]) -> f64 {
-    (over[0] / under[0]).min(under[1] / over[1])
+fn wrongness(over: Point, under: Point) -> f64 {
+    (over.proxy / under.proxy).min(under.cost / over.cost)
 }

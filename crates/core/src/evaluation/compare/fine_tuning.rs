@@ -84,7 +84,7 @@ impl Epoch {
         let (mut work, mut bins) = (Count::ZERO, 0);
         for pattern in &dataset.patterns {
             work += clock
-                .row(&dataset.contents(pattern).map(|(sample, _)| sample).collect::<Vec<_>>())
+                .row(&dataset.contents(pattern).map(|piece| piece.sample).collect::<Vec<_>>())
                 .amount()
                 * pattern.bins;
             bins += pattern.bins;

@@ -21,6 +21,12 @@ pub(in crate::lengths) enum Dots {
     Thousands,
 }
 
+pub(super) struct ItemCounts {
+    pub(super) all: u64,
+    /// Those that are neither 0 nor false.
+    pub(super) set: u64,
+}
+
 impl Cell<'_> {
     pub(in crate::lengths) const EMPTY: Self = Self::Text("", Dots::Decimals);
 
@@ -66,12 +72,12 @@ impl Cell<'_> {
         matches!(self, Self::Text("", _) | Self::Value(Literal::Null))
     }
 
-    /// If it is a list of numbers or of words: how many there are, and how many are not 0.
-    pub(super) fn items(self) -> Option<(u64, u64)> {
+    /// If it is a list of numbers or of words, how many it has.
+    pub(super) fn items(self) -> Option<ItemCounts> {
         let list = match self {
             Self::Value(value) => Cow::Borrowed(value),
             Self::Text(text, _) if text.starts_with('[') => {
-                Cow::Owned(literal::parse(text, 0).ok()?.0)
+                Cow::Owned(literal::parse(text, 0).ok()?.value)
             }
             _ => return None,
         };
@@ -86,7 +92,7 @@ impl Cell<'_> {
             }
             _ => return None,
         };
-        Some((all as u64, set as u64))
+        Some(ItemCounts { all: all as u64, set: set as u64 })
     }
 
     /// Several whole numbers in one cell, however they are parted.
@@ -123,7 +129,7 @@ impl Cell<'_> {
                     "Give the length of each sequence, not averages."
                 }
                 Fault::Negative => "Remove the rows of failed samples.",
-                Fault::NotANumber | Fault::TooLarge => "Mend it, or remove the row.",
+                Fault::NotANumber | Fault::TooLarge => "Fix it, or remove the row.",
             };
             refuse(format!("{}: {} {}.", place(), quoted(&shown), fault.describe()), advice)
         })

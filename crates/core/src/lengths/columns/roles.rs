@@ -118,9 +118,11 @@ impl Roles {
                 let Some(column) = self.column(role) else { return Ok(None) };
                 let cell = rows.cell(column);
                 match cell.items() {
-                    Some((all, set)) => {
-                        Ok(Some(if is_mask.get(column) == Some(&true) { set } else { all }))
-                    }
+                    Some(items) => Ok(Some(if is_mask.get(column) == Some(&true) {
+                        items.set
+                    } else {
+                        items.all
+                    })),
                     None => cell.required(place).map(Some),
                 }
             };

@@ -32,7 +32,7 @@ const FORMATS: &[Format] = &[
 
 const HEAD_BYTES: usize = 1 << 16;
 
-const ACCEPTED: &str = "Give one length a line, a length,count histogram, a printed list, or a \
+const ACCEPTED: &str = "Give one length per line, a length,count histogram, a printed list, or a \
                         description such as “lognormal median=1000 sigma=1”.";
 
 struct Format {
@@ -105,7 +105,7 @@ fn at_most(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>> {
     if bytes.len() as u64 > limit {
         let problem =
             format!("The text is larger than the limit of {} MB for its format.", limit >> 20);
-        return Err(refuse(problem, "Give one length a line, which is read as a stream."));
+        return Err(refuse(problem, "Give one length per line, which is read as a stream."));
     }
     Ok(bytes)
 }

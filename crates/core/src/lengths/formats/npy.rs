@@ -69,7 +69,7 @@ fn header(bytes: &mut impl Read) -> Option<Literal> {
     bytes.read_exact(&mut size[..if lead[6] == 1 { 2 } else { 4 }]).ok()?;
     let mut text = String::new();
     bytes.take(u32::from_le_bytes(size).min(1 << 16).into()).read_to_string(&mut text).ok()?;
-    Some(literal::parse(&text, 0).ok()?.0)
+    Some(literal::parse(&text, 0).ok()?.value)
 }
 
 struct Values<R> {

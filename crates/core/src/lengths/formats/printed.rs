@@ -68,14 +68,16 @@ fn read(mut input: Input) -> Result<Lengths> {
         text = text.replace(", ", " ").replace(",\n", "\n").replace(",\r", "\r").replace(',', "");
         at = start(&text).unwrap_or(0);
     }
-    let (value, end) = literal::parse(&text, at).map_err(|flaw| flawed(&text, flaw, 1))?;
+    let literal::Parsed { value, end } =
+        literal::parse(&text, at).map_err(|flaw| flawed(&text, flaw, 1))?;
     let mut values = vec![value];
     // Several, one after another, as a loop prints them.
     let mut rest = end;
     while text[rest..].trim_start().starts_with(['[', '{', '('])
         && values.len() < crate::limits::LITERAL_NODES / 10
     {
-        let (value, end) = literal::parse(&text, rest).map_err(|flaw| flawed(&text, flaw, 1))?;
+        let literal::Parsed { value, end } =
+            literal::parse(&text, rest).map_err(|flaw| flawed(&text, flaw, 1))?;
         values.push(value);
         rest = end;
     }
@@ -276,7 +278,11 @@ fn keyed(map: &Literal, entries: &[(String, Literal)], asked: &Asked) -> Result<
     }
 }
 
-pub(super) fn flawed(text: &str, (flaw, at): (Flaw, usize), first_line: u64) -> Error {
+pub(super) fn flawed(
+    text: &str,
+    literal::ParseError { flaw, at }: literal::ParseError,
+    first_line: u64,
+) -> Error {
     let place = literal::place(text, at, first_line);
     match flaw {
         Flaw::Elided => elided(&place),
@@ -289,7 +295,7 @@ pub(super) fn flawed(text: &str, (flaw, at): (Flaw, usize), first_line: u64) -> 
         }
         Flaw::TooLarge => refuse(
             "One printed value has a limit of 50 million numbers and 10 million other items.",
-            "Count them into a histogram with the header length,count, or give one record a line.",
+            "Count them into a histogram with the header length,count, or give one record per line.",
         ),
         Flaw::Expected(what) => refuse(format!("{place}: {what} should stand here."), ACCEPTED),
     }

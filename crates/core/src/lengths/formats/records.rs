@@ -1,4 +1,4 @@
-//! One printed record a line, as in JSON lines.
+//! One printed record per line, as in JSON lines.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -100,7 +100,7 @@ impl<R: Read> Rows for Lines<R> {
                 limits::LINE_BYTES => {
                     return Err(refuse(
                         format!("{} is longer than the limit of 64 MB.", self.place()),
-                        "Give one record a line.",
+                        "Give one record per line.",
                     ));
                 }
                 _ => {}
@@ -110,12 +110,12 @@ impl<R: Read> Rows for Lines<R> {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            let (record, end) =
+            let literal::Parsed { value: record, end } =
                 literal::parse(line, 0).map_err(|flaw| flawed(line, flaw, self.line))?;
             if end < line.len() || !matches!(record, Literal::Map(_)) {
                 return Err(refuse(
                     format!("{} is not one record.", self.place()),
-                    "Give one object a line.",
+                    "Give one object per line.",
                 ));
             }
             self.record = record;

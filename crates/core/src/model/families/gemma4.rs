@@ -75,7 +75,7 @@ fn global_attention(keys: &Keys, local: Attention) -> Result<Attention> {
     const GLOBAL_KV_HEADS: &str = "num_global_key_value_heads";
     let keys_as_values = keys.switch("attention_k_eq_v")?;
     let (head_dim, kv_heads) = match saved_overrides(keys)? {
-        Some((head_dim, kv_heads)) => (head_dim.unwrap_or(local.head_dim), kv_heads),
+        Some(Overrides { head_dim, kv_heads }) => (head_dim.unwrap_or(local.head_dim), kv_heads),
         None if keys_as_values => {
             (keys.size("global_head_dim")?, keys.optional_size(GLOBAL_KV_HEADS)?)
         }
@@ -87,14 +87,23 @@ fn global_attention(keys: &Keys, local: Attention) -> Result<Attention> {
         .grouped(GLOBAL_KV_HEADS, kv_heads.unwrap_or(local.kv_heads))
 }
 
+#[derive(Default)]
+struct Overrides {
+    head_dim: Option<u64>,
+    kv_heads: Option<u64>,
+}
+
 /// transformers saves the global layers' head size and key-value heads under each one's number.
-fn saved_overrides(keys: &Keys) -> Result<Option<(Option<u64>, Option<u64>)>> {
+fn saved_overrides(keys: &Keys) -> Result<Option<Overrides>> {
     const KEY: &str = "per_layer_config";
     let Some(saved) = keys.layout(KEY)? else { return Ok(None) };
     let refuse = || wrong(KEY, &saved, "the same sizes for each full-attention layer");
     let mut layers = saved.as_object().ok_or_else(refuse)?.values();
-    let Some(first) = layers.next() else { return Ok(Some((None, None))) };
+    let Some(first) = layers.next() else { return Ok(Some(Overrides::default())) };
     let sizes = first.as_object().filter(|_| layers.all(|other| other == first));
     let sizes = Keys::new(sizes.ok_or_else(refuse)?, Defaults::NONE);
-    Ok(Some((sizes.optional_size("head_dim")?, sizes.optional_size(KV_HEADS)?)))
+    Ok(Some(Overrides {
+        head_dim: sizes.optional_size("head_dim")?,
+        kv_heads: sizes.optional_size(KV_HEADS)?,
+    }))
 }

@@ -31,7 +31,7 @@ const SHARED: &str = "moe_shared_expert_intermediate_size";
 
 fn build(keys: &Keys) -> Result<Architecture> {
     let listed = blocks(keys, &["layers_block_type", "layer_types", "hybrid_override_pattern"])?;
-    let (name, layers) = listed.ok_or_else(|| {
+    let Blocks { key: name, layers } = listed.ok_or_else(|| {
         Error::new(
             Field::Model,
             "The config has no hybrid_override_pattern, and the count needs it.",
@@ -42,14 +42,20 @@ fn build(keys: &Keys) -> Result<Architecture> {
         keys.require_one_for_each_layer(name, layers.len())?;
     }
     let mut model = Architecture::of_layers(keys, layers.into_iter().map(Ok))?;
-    if let Some((_, module)) = blocks(keys, &["mtp_hybrid_override_pattern"])? {
-        model.prediction_module = module;
+    if let Some(module) = blocks(keys, &["mtp_hybrid_override_pattern"])? {
+        model.prediction_module = module.layers;
     }
     Ok(model)
 }
 
+struct Blocks<'a> {
+    /// The key that lists them.
+    key: &'a str,
+    layers: Vec<Layer>,
+}
+
 /// The blocks at the first of `names` that the config has: a list of kinds, or a letter for each.
-fn blocks<'a>(keys: &Keys, names: &[&'a str]) -> Result<Option<(&'a str, Vec<Layer>)>> {
+fn blocks<'a>(keys: &Keys, names: &[&'a str]) -> Result<Option<Blocks<'a>>> {
     let Some(name) = names.iter().find(|name| keys.has(name)) else { return Ok(None) };
     let kinds: Vec<Value> = match keys.layout(name)? {
         Some(Value::Array(kinds)) if !kinds.is_empty() => kinds,
@@ -62,7 +68,7 @@ fn blocks<'a>(keys: &Keys, names: &[&'a str]) -> Result<Option<(&'a str, Vec<Lay
     within_layer_limit(name, kinds.len() as u64)?;
     let each =
         kinds.iter().enumerate().map(|(i, kind)| block(keys, kind, || format!("{name}[{i}]")));
-    Ok(Some((name, each.collect::<Result<_>>()?)))
+    Ok(Some(Blocks { key: name, layers: each.collect::<Result<_>>()? }))
 }
 
 fn block(keys: &Keys, kind: &Value, place: impl Fn() -> String) -> Result<Layer> {

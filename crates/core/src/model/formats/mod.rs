@@ -42,7 +42,7 @@ pub(super) fn read(bytes: &[u8], key: &str) -> Result<Found> {
     let format = format.ok_or_else(|| {
         refuse("This is not a config in JSON, Python, YAML or Megatron flags.", PASTE)
     })?;
-    let (path, config) = locate::model((format.read)(text)?, key)?;
+    let locate::Located { path, config } = locate::model((format.read)(text)?, key)?;
     let mut read_as = (format.name)(text).to_owned();
     if fenced.is_some() {
         read_as += " in a Markdown fence";

@@ -60,11 +60,11 @@ fn is_followed_by_yaml(rest: &str, line: &str) -> bool {
 fn read(text: &str) -> Result<Value> {
     let (mut values, mut from) = (Vec::new(), 0);
     while let Some(at) = start(&text[from..]).filter(|_| values.len() < 16) {
-        let (value, end) = match literal::parse(text, from + at) {
+        let literal::Parsed { value, end } = match literal::parse(text, from + at) {
             Ok(parsed) => parsed,
             // Prose after the config may hold a stray brace.
             Err(_) if !values.is_empty() => break,
-            Err((flaw, at)) => {
+            Err(literal::ParseError { flaw, at }) => {
                 let place = literal::place(text, at, 1);
                 return Err(match flaw {
                     Flaw::CutShort => {

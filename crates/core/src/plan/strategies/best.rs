@@ -56,7 +56,7 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
         let (told, needed) =
             (counted(slots as u64, "micro-batch"), counted(needed as u64, "micro-batch"));
         return Err(format!(
-            "The sequences do not fit {told} a rank. The tightest packing found needs {needed}."
+            "The sequences do not fit {told} per rank. The tightest packing found needs {needed}."
         ));
     }
     let Searched { grid: searched, floor } = search(problem, slots, &packed);

@@ -1,6 +1,6 @@
 //! prime-rl's `src/prime_rl/trainer/batch.py`.
 //!
-//! It evens out each rank's total, which is what counts when ranks wait once a step. It does not
+//! It evens out each rank's total, which is what counts when ranks wait once per step. It does not
 //! order a rank's micro-batches, so it loses more when they wait at every one.
 
 use flopsheet_solver::first_fit_decreasing;

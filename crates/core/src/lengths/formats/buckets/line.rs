@@ -27,8 +27,9 @@ use Token::{Mark, Number, Percent};
 /// the values beside the range is its amount, if a header does.
 pub(super) fn read(line: &str, commas_group: bool, column: Option<usize>) -> Option<Bucket> {
     let tokens = tokens(line, commas_group).filter(|_| !line.contains("..."))?;
-    let (at, taken, from, to) = (0..tokens.len())
-        .find_map(|at| range(&tokens[at..]).map(|(taken, from, to)| (at, taken, from, to)))?;
+    let (at, taken, from, to) = (0..tokens.len()).find_map(|at| {
+        range(&tokens[at..]).map(|Range { taken, from, to }| (at, taken, from, to))
+    })?;
     let (before, after) = (&tokens[..at], &tokens[at + taken..]);
     let is_a_date =
         matches!(after, [Mark('-'), Number(_), ..]) || matches!(before, [.., Number(_), Mark('-')]);
@@ -55,10 +56,17 @@ pub(super) fn read(line: &str, commas_group: bool, column: Option<usize>) -> Opt
     })
 }
 
-/// The range that `tokens` start with: how many it takes, and its ends.
-fn range(tokens: &[Token]) -> Option<(usize, Option<End>, Option<End>)> {
+struct Range {
+    /// How many tokens it is written in.
+    taken: usize,
+    from: Option<End>,
+    to: Option<End>,
+}
+
+/// The range that `tokens` start with.
+fn range(tokens: &[Token]) -> Option<Range> {
     let finite = |end: End| Some(end).filter(|(value, _)| value.is_finite());
-    Some(match *tokens {
+    let (taken, from, to) = match *tokens {
         [
             Mark(open @ ('(' | '[')),
             Number(from),
@@ -85,7 +93,8 @@ fn range(tokens: &[Token]) -> Option<(usize, Option<End>, Option<End>)> {
         [Mark('<'), Mark('='), Number(to), ..] => (3, None, Some(finite((to, Some(true)))?)),
         [Mark('<'), Number(to), ..] => (2, None, Some(finite((to, Some(false)))?)),
         _ => return None,
-    })
+    };
+    Some(Range { taken, from, to })
 }
 
 /// None if a word holds digits, as an id or a file name does.

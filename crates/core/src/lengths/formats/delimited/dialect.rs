@@ -58,7 +58,7 @@ impl Dialect {
     /// `separated by tabs`.
     pub(super) fn describe(self, width: usize) -> &'static str {
         match self.delimiter {
-            _ if width == 1 => "one length a line",
+            _ if width == 1 => "one length per line",
             b'\t' => "in TSV",
             b'|' => "in a Markdown table",
             b' ' => "in a printed table",

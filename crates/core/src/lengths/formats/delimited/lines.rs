@@ -23,7 +23,7 @@ pub(super) struct Line {
 }
 
 pub(super) struct Lines<'a> {
-    reader: csv::Reader<Metered<'a>>,
+    reader: csv::Reader<RecordLimit<'a>>,
     record: ByteRecord,
     delimiter: u8,
     number: u64,
@@ -32,8 +32,10 @@ pub(super) struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub(super) fn new(input: &'a mut dyn Read, dialect: Dialect) -> Self {
         // One more line end makes the last line count like the others.
-        let input =
-            Metered { bytes: input.chain(io::repeat(dialect.line_end).take(1)), since_record: 0 };
+        let input = RecordLimit {
+            bytes: input.chain(io::repeat(dialect.line_end).take(1)),
+            since_record: 0,
+        };
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
@@ -84,12 +86,12 @@ impl<'a> Lines<'a> {
 }
 
 /// Stops a line that never ends, or a quote that is never closed, from filling the memory.
-struct Metered<'a> {
+struct RecordLimit<'a> {
     bytes: io::Chain<&'a mut dyn Read, io::Take<io::Repeat>>,
     since_record: u64,
 }
 
-impl Read for Metered<'_> {
+impl Read for RecordLimit<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.since_record > limits::LINE_BYTES {
             return Err(io::Error::other("a line is longer than the limit of 64 MB"));

@@ -1,4 +1,4 @@
-//! Rows of cells: one length a line, CSV, TSV, a Markdown table, or what pandas prints.
+//! Rows of cells: one length per line, CSV, TSV, a Markdown table, or what pandas prints.
 
 mod body;
 mod dialect;

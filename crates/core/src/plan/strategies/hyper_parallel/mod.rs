@@ -12,7 +12,7 @@ use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, SyncModel, descending
 pub(super) const HYPER_PARALLEL: Strategy = Strategy {
     id: "hyper-parallel",
     label: "hyper-parallel",
-    meaning: "Costliest first, each sequence goes to the lightest rank with room (LPT).",
+    meaning: "Most expensive first, each sequence goes to the lightest rank with room (LPT).",
     version: "mindspore-ai/hyper-parallel at 610d9e753b, 2026",
     own_estimate: Some(Estimate::HyperParallel),
     takes_micro_batches: true,
@@ -49,14 +49,14 @@ fn rearrange(
 
 /// A bin on its way to being filled.
 #[derive(Clone, Default)]
-struct Filling {
+struct PartialBin {
     bin: Bin,
     tokens: u32,
     weight: u128,
     cost: u128,
 }
 
-impl Filling {
+impl PartialBin {
     fn empty(problem: &Problem) -> Self {
         Self { cost: problem.rows.map_or(0, |rows| (rows.by_tokens)(0)), ..Self::default() }
     }
@@ -85,16 +85,16 @@ impl Filling {
 
 /// None if some sample finds no room.
 fn lightest_rank_first(problem: &Problem, slots: usize) -> Option<Grid> {
-    let empty = Filling::empty(problem);
+    let empty = PartialBin::empty(problem);
     let prices_padding =
         problem.rows.is_some_and(|rows| empty.cost > (rows.by_tokens)(problem.capacity));
-    let mut loads = vec![(empty.cost * slots as u128, 0u64); problem.ranks];
+    let mut loads = vec![RankLoad { cost: empty.cost * slots as u128, tokens: 0 }; problem.ranks];
     let mut grid = vec![vec![empty; slots]; problem.ranks];
     for (placed, sample) in descending(problem.weights).into_iter().enumerate() {
         // With a padding cost a sample can lighten a rank, so the key is the heaviest load after.
         let heaviest = prices_padding.then(|| two_heaviest(&loads));
         let mut best: Option<(u128, u32, u64, usize, usize)> = None;
-        for (rank, &(load, rank_tokens)) in loads.iter().enumerate() {
+        for (rank, &RankLoad { cost: load, tokens: rank_tokens }) in loads.iter().enumerate() {
             if heaviest.is_none() && best.is_some_and(|(least, ..)| load > least) {
                 continue;
             }
@@ -103,7 +103,7 @@ fn lightest_rank_first(problem: &Problem, slots: usize) -> Option<Grid> {
                 else {
                     continue;
                 };
-                let key = heaviest.map_or(load, |[most, next]| {
+                let key = heaviest.map_or(load, |Heaviest { most, next }| {
                     (load - bin.cost + cost).max(if load == most { next } else { most })
                 });
                 let choice = (key, problem.capacity - bin.tokens, rank_tokens, rank, slot);
@@ -114,12 +114,28 @@ fn lightest_rank_first(problem: &Problem, slots: usize) -> Option<Grid> {
         let bin = &mut grid[rank][slot];
         let (cost, tokens) = (bin.cost, bin.tokens);
         bin.add(sample, problem);
-        loads[rank] =
-            (loads[rank].0 - cost + bin.cost, loads[rank].1 + u64::from(bin.tokens - tokens));
+        loads[rank].cost = loads[rank].cost - cost + bin.cost;
+        loads[rank].tokens += u64::from(bin.tokens - tokens);
     }
     Some(grid.into_iter().map(|rank| rank.into_iter().map(|filled| filled.bin).collect()).collect())
 }
 
-fn two_heaviest(loads: &[(u128, u64)]) -> [u128; 2] {
-    loads.iter().fold([0; 2], |[most, next], &(load, _)| [most.max(load), next.max(most.min(load))])
+#[derive(Clone, Copy)]
+struct RankLoad {
+    cost: u128,
+    tokens: u64,
+}
+
+/// The costs of the two heaviest ranks.
+#[derive(Clone, Copy, Default)]
+struct Heaviest {
+    most: u128,
+    next: u128,
+}
+
+fn two_heaviest(loads: &[RankLoad]) -> Heaviest {
+    loads.iter().fold(Heaviest::default(), |Heaviest { most, next }, load| Heaviest {
+        most: most.max(load.cost),
+        next: next.max(most.min(load.cost)),
+    })
 }

@@ -1,6 +1,6 @@
 //! The window mode's repairs: deal two bins again, and keep that if the objective falls.
 
-use super::Filling;
+use super::PartialBin;
 use super::window::Ranking;
 use crate::plan::{Bin, Problem, descending};
 
@@ -44,8 +44,8 @@ pub(super) fn repair(bins: &mut [Bin], problem: &Problem) {
     }
 }
 
-/// Places in the order of cost: each slot's costliest bin, with the four costliest of all, the four
-/// cheapest, and the four after it.
+/// Places in the order of cost: each slot's most expensive bin, with the four most expensive of
+/// all, the four cheapest, and the four after it.
 fn candidates(bins: usize, ranks: usize) -> Vec<[usize; 2]> {
     let mut pairs = Vec::new();
     for head in (0..bins).step_by(ranks) {
@@ -59,8 +59,8 @@ fn candidates(bins: usize, ranks: usize) -> Vec<[usize; 2]> {
     pairs
 }
 
-/// Two greedy deals, costliest first, since which one hyper-parallel makes is not known here: into
-/// the first bin until that has half the cost, and into the cheaper bin.
+/// Two greedy deals, most expensive first, since which one hyper-parallel makes is not known here:
+/// into the first bin until that has half the cost, and into the cheaper bin.
 fn deal_again(samples: Bin, problem: &Problem) -> Vec<[Bin; 2]> {
     let weights: Vec<u128> =
         samples.iter().map(|&sample| problem.weights[sample as usize]).collect();
@@ -68,14 +68,14 @@ fn deal_again(samples: Bin, problem: &Problem) -> Vec<[Bin; 2]> {
         descending(&weights).into_iter().map(|place| samples[place as usize]).collect();
     let (sums, half) = (subset_sums(&samples, problem), weights.iter().sum::<u128>() / 2);
     let up_to_half =
-        |bins: &[Filling; 2], weight: u128| bins[0].tokens > 0 && bins[0].weight + weight > half;
-    let cheaper = |bins: &[Filling; 2], _| bins[1].weight < bins[0].weight;
+        |bins: &[PartialBin; 2], weight: u128| bins[0].tokens > 0 && bins[0].weight + weight > half;
+    let cheaper = |bins: &[PartialBin; 2], _| bins[1].weight < bins[0].weight;
     let rules: [Prefers; 2] = [&up_to_half, &cheaper];
     rules.into_iter().filter_map(|rule| deal(&samples, &sums, rule, problem)).collect()
 }
 
 /// Whether a sample of this weight should enter the second of two bins.
-type Prefers<'a> = &'a dyn Fn(&[Filling; 2], u128) -> bool;
+type Prefers<'a> = &'a dyn Fn(&[PartialBin; 2], u128) -> bool;
 
 /// Each sample enters the bin that is preferred, unless the rest would then not fit.
 fn deal(
@@ -85,7 +85,7 @@ fn deal(
     problem: &Problem,
 ) -> Option<[Bin; 2]> {
     let mut left = problem.tokens_in(samples) as u32;
-    let mut bins = [Filling::empty(problem), Filling::empty(problem)];
+    let mut bins = [PartialBin::empty(problem), PartialBin::empty(problem)];
     for (place, &sample) in samples.iter().enumerate() {
         let tokens = problem.tokens[sample as usize];
         left -= tokens;

@@ -1,10 +1,10 @@
 //! The window mode, which aims at ranks that wait at every micro-batch. Its objective is the sum
-//! of every R-th bin's cost, costliest first.
+//! of every R-th bin's cost, most expensive first.
 
 use flopsheet_solver::Grid;
 
 use super::repair::repair;
-use super::{Filling, lightest_rank_first};
+use super::{PartialBin, lightest_rank_first};
 use crate::plan::{Problem, descending};
 
 pub(super) fn plan(problem: &Problem, slots: usize) -> Option<Grid> {
@@ -26,8 +26,8 @@ pub(super) fn plan(problem: &Problem, slots: usize) -> Option<Grid> {
     Some((0..problem.ranks).map(rank).collect())
 }
 
-fn place(problem: &Problem, count: usize) -> Option<Vec<Filling>> {
-    let mut bins = vec![Filling::empty(problem); count];
+fn place(problem: &Problem, count: usize) -> Option<Vec<PartialBin>> {
+    let mut bins = vec![PartialBin::empty(problem); count];
     let mut ranking = Ranking::new(vec![bins[0].cost; count], problem.ranks);
     for (placed, sample) in descending(problem.weights).into_iter().enumerate() {
         let mut best = None;
@@ -67,7 +67,7 @@ impl Ranking {
 
     /// By how much the objective would move, if one bin's cost did.
     fn objective_after(&self, old: u128, new: u128) -> i128 {
-        // A slot's costliest bin changes only if it lies between the two, or next to them.
+        // A slot's most expensive bin changes only if it lies between the two, or next to them.
         let (costs, mut change) = (&self.costs, 0);
         let first = costs.partition_point(|&cost| cost > old.max(new));
         for place in (first.next_multiple_of(self.ranks)..costs.len()).step_by(self.ranks) {

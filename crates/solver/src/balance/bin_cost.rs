@@ -1,15 +1,15 @@
 //! What a bin costs, and the exchange that levels two of them.
 
-use crate::exchange::{Market, Transfer};
+use crate::exchange::{Exchanger, Transfer};
 use crate::load::Load;
 
 /// The cost that a bin's samples share, at even steps of its tokens. Empty if there is none.
-pub(super) struct Pricing {
+pub(super) struct BinCost {
     shared: Vec<f64>,
-    steps_a_token: f64,
+    steps_per_token: f64,
 }
 
-impl Pricing {
+impl BinCost {
     pub(super) fn new(shared: Option<&dyn Fn(u32) -> f64>, capacity: u32) -> Self {
         let steps = capacity.min(1024);
         let tokens = |step: u32| {
@@ -18,7 +18,7 @@ impl Pricing {
         let table = shared.map(|shared| (0..steps + 2).map(|step| shared(tokens(step))).collect());
         Self {
             shared: table.unwrap_or_default(),
-            steps_a_token: f64::from(steps) / f64::from(capacity),
+            steps_per_token: f64::from(steps) / f64::from(capacity),
         }
     }
 
@@ -30,7 +30,7 @@ impl Pricing {
         if self.shared.is_empty() || tokens == 0 {
             return 0.0;
         }
-        let at = f64::from(tokens) * self.steps_a_token;
+        let at = f64::from(tokens) * self.steps_per_token;
         let step = (at as usize).min(self.shared.len() - 2);
         self.shared[step] + (self.shared[step + 1] - self.shared[step]) * (at - step as f64)
     }
@@ -42,7 +42,7 @@ impl Pricing {
         pair: [&mut Load; 2],
         lead: f64,
         capacity: i32,
-        market: &mut Market,
+        exchanger: &mut Exchanger,
     ) {
         /// Keeps rounding from passing for a gain.
         const GAIN: f64 = 1.0 - 1e-9;
@@ -57,7 +57,7 @@ impl Pricing {
                 let barred = u64::from(!fits(moved)) * f64::INFINITY.to_bits();
                 f64::from_bits((moved.cost - wanted).abs().to_bits().max(barred))
             };
-            return market.exchange(pair, wanted.abs() * GAIN, miss);
+            return exchanger.exchange(pair, wanted.abs() * GAIN, miss);
         }
         let larger = |moved: Transfer| {
             if !fits(moved) {
@@ -67,7 +67,7 @@ impl Pricing {
             first.max(other_cost + moved.cost + self.shared(other_tokens + moved.tokens))
         };
         let now = larger(Transfer { tokens: 0, cost: 0.0 });
-        market.work += 300;
-        market.exchange(pair, now - now.abs() * (1.0 - GAIN), larger);
+        exchanger.work += 300;
+        exchanger.exchange(pair, now - now.abs() * (1.0 - GAIN), larger);
     }
 }
