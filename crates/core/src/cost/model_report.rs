@@ -63,7 +63,7 @@ impl Model {
     /// When `training` does not apply to this model, or a count passes 128 bits.
     pub fn report(&self, training: &Training) -> Result<ModelReport> {
         let counter = FlopCounter::new(self, training)?;
-        let priced = ModelReport {
+        let of_flops = ModelReport {
             model_type: "cost".into(),
             family: "cost".into(),
             exact: true,
@@ -74,7 +74,7 @@ impl Model {
             components: counter.components(),
             ..ModelReport::default()
         };
-        let Shape::Config(reading) = &self.0 else { return Ok(priced) };
+        let Shape::Config(reading) = &self.0 else { return Ok(of_flops) };
         let architecture = &reading.architecture;
         let totals = reading.forward_pass(training.mtp).totals();
         let kinds = architecture.kinds.iter().enumerate().map(|(kind, layer)| LayerKind {
@@ -94,7 +94,7 @@ impl Model {
             layer_kinds: kinds.collect(),
             layers: architecture.order.clone(),
             keys: reading.keys.clone(),
-            ..priced
+            ..of_flops
         })
     }
 

@@ -32,11 +32,11 @@ pub(super) fn free_parts(weights: &[u128], parts: usize) -> Vec<Vec<usize>> {
     difference(weights, parts, 1)
 }
 
-fn difference(weights: &[u128], parts: usize, items_a_state: usize) -> Vec<Vec<usize>> {
+fn difference(weights: &[u128], parts: usize, items_per_state: usize) -> Vec<Vec<usize>> {
     let ascending = order::places(weights.len(), &|one, other| weights[one].cmp(&weights[other]));
     let alone = |&item: &usize| Set { total: weights[item], size: 1, first: item, last: item };
     let mut states = BinaryHeap::new();
-    for run in ascending.chunks(items_a_state) {
+    for run in ascending.chunks(items_per_state) {
         let mut state = State { spread: 0, heaviest: alone(&run[0]), sets: BinaryHeap::new() };
         state.take(run.iter().map(alone).collect(), parts);
         states.push(state);
