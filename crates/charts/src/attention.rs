@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Ink;
 use crate::histogram::{HistogramChart, position};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Plot};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value, flops};
 
 /// A curve over the histogram of lengths.
@@ -118,7 +119,7 @@ impl Chart for AttentionChart {
 
     fn detail(&self, mark: usize) -> Option<Detail> {
         let mut detail = self.histogram.detail(mark)?;
-        detail.facts.push(("Attention's share", Value::share(*self.bucket_shares.get(mark)?)));
+        detail.facts.push(fact("Attention's share", Value::share(*self.bucket_shares.get(mark)?)));
         Some(detail)
     }
 

@@ -18,7 +18,7 @@ pub(crate) const SUBPIXELS: f64 = 10.0;
 /// Declares the inks. plotters carries each as a colour whose red is its number.
 macro_rules! inks {
     ($($ink:ident = $class:literal,)+) => {
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         pub(crate) enum Ink { $($ink),+ }
 
         const CLASSES: &[&str] = &[$(concat!("ink-", $class)),+];

@@ -5,23 +5,25 @@ use flopsheet_core::order::sort;
 use flopsheet_core::rl::{CallFigures, RlFigures};
 use flopsheet_core::utilization::{ByConvention, Utilization};
 use flopsheet_core::{Choice, Convention};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
 use crate::plot::{Frame, HPos, Mark, Plot};
+use crate::table::fact;
 use crate::{Chart, Detail, Table, Value};
 
 /// A bar for each, with its name before it and its value after it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BarsChart {
-    name: &'static str,
-    topic: &'static str,
+    name: String,
+    topic: String,
     title: String,
     /// What a bar is, as the first heading of the table.
-    noun: &'static str,
+    noun: String,
     bars: Vec<Bar>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Bar {
     value: f64,
     shown: String,
@@ -56,17 +58,17 @@ impl BarsChart {
             detail: Detail {
                 heading: convention.label().into(),
                 facts: vec![
-                    ("MFU", Value::points(mfu_percent)),
-                    ("How", convention.meaning().into()),
-                    ("Source", convention.source().into()),
+                    fact("MFU", Value::points(mfu_percent)),
+                    fact("How", convention.meaning().into()),
+                    fact("Source", convention.source().into()),
                 ],
             },
         };
         Self {
-            name: "conventions",
-            topic: "MFU under each convention",
+            name: "conventions".into(),
+            topic: "MFU under each convention".into(),
             title,
-            noun: "Convention",
+            noun: "Convention".into(),
             bars: all.into_iter().map(bar).collect(),
         }
     }
@@ -96,7 +98,10 @@ impl BarsChart {
             is: String::new(),
             detail: Detail {
                 heading: name.into(),
-                facts: vec![("Of the peak", Value::points(value)), ("What", meaning.into())],
+                facts: vec![
+                    fact("Of the peak", Value::points(value)),
+                    fact("What", meaning.into()),
+                ],
             },
         };
         let title = match parts.iter().map(|part| part.1).sum() {
@@ -104,17 +109,17 @@ impl BarsChart {
             _ => "These pass the peak, so an input is wrong".into(),
         };
         Self {
-            name: "peak",
-            topic: "Where the peak goes",
+            name: "peak".into(),
+            topic: "Where the peak goes".into(),
             title,
-            noun: "Part",
+            noun: "Part".into(),
             bars: parts.into_iter().enumerate().map(bar).collect(),
         }
     }
 
     /// An RL step's calls: by time, and by FLOPs.
     pub fn of_calls(step: &RlFigures) -> [Self; 2] {
-        let chart = |[name, topic, noun]: [&'static str; 3],
+        let chart = |[name, topic, noun]: [&str; 3],
                      of: fn(&CallFigures) -> f64,
                      show: fn(f64) -> String| {
             let most = step
@@ -130,10 +135,10 @@ impl BarsChart {
             };
             let share = percent(of(most) / step.calls.iter().map(of).sum::<f64>());
             Self {
-                name,
-                topic,
+                name: name.into(),
+                topic: topic.into(),
                 title: format!("{} takes {share} of the {noun}", most.name),
-                noun: "Call",
+                noun: "Call".into(),
                 bars: step.calls.iter().enumerate().map(bar).collect(),
             }
         };
@@ -151,26 +156,29 @@ impl BarsChart {
 fn describe(call: &CallFigures) -> Detail {
     let or_none = |figure: Option<Value>| figure.unwrap_or("–".into());
     let facts = vec![
-        ("Kind", call.kind.label().into()),
-        ("GPUs", Value::count(call.gpus)),
-        ("FLOPs", Value::flops(call.flops)),
-        ("Bytes", or_none(call.generation.as_ref().map(|all| Value::bytes(all.load().bytes())))),
-        ("Time", Value::seconds(call.seconds)),
-        ("Timed by", if call.measured { "measurement" } else { "estimate" }.into()),
-        ("Least time", Value::seconds(call.least_seconds)),
-        ("MFU", Value::points(call.mfu_percent)),
-        ("MBU", or_none(call.mbu_percent.map(Value::points))),
+        fact("Kind", call.kind.label().into()),
+        fact("GPUs", Value::count(call.gpus)),
+        fact("FLOPs", Value::flops(call.flops)),
+        fact(
+            "Bytes",
+            or_none(call.generation.as_ref().map(|all| Value::bytes(all.load().bytes()))),
+        ),
+        fact("Time", Value::seconds(call.seconds)),
+        fact("Timed by", if call.measured { "measurement" } else { "estimate" }.into()),
+        fact("Least time", Value::seconds(call.least_seconds)),
+        fact("MFU", Value::points(call.mfu_percent)),
+        fact("MBU", or_none(call.mbu_percent.map(Value::points))),
     ];
     Detail { heading: call.name.clone(), facts }
 }
 
 impl Chart for BarsChart {
     fn name(&self) -> String {
-        self.name.into()
+        self.name.clone()
     }
 
     fn topic(&self) -> String {
-        self.topic.into()
+        self.topic.clone()
     }
 
     fn title(&self) -> String {
@@ -220,6 +228,6 @@ impl Chart for BarsChart {
     }
 
     fn table(&self) -> Table {
-        Table::of_details(self.noun, self.bars.iter().map(|bar| bar.detail.clone()))
+        Table::of_details(&self.noun, self.bars.iter().map(|bar| bar.detail.clone()))
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Ink;
 use crate::histogram::HistogramChart;
 use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Units};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 64;
@@ -128,10 +129,10 @@ impl Bins {
         let tokens: u64 = row.segments.iter().map(|segment| segment.tokens).sum();
         let sequences: u32 = row.segments.iter().map(|segment| segment.sequences).sum();
         let facts = vec![
-            ("Sequences", Value::count(sequences)),
-            ("Tokens", Value::count(tokens)),
-            ("Full", Value::share(tokens as f64 / f64::from(self.capacity))),
-            ("Cost", crate::value::cost(self.scored_by, row.cost)),
+            fact("Sequences", Value::count(sequences)),
+            fact("Tokens", Value::count(tokens)),
+            fact("Full", Value::share(tokens as f64 / f64::from(self.capacity))),
+            fact("Cost", crate::value::cost(self.scored_by, row.cost)),
         ];
         Detail { heading: row.name(), facts }
     }
@@ -167,7 +168,7 @@ fn segments(bin: &MicroBatch, capacity: u32, lengths: &LengthsReport) -> Vec<Seg
 }
 
 /// What makes a bin wide.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Measure {
     /// Its tokens.
     Tokens,
@@ -182,16 +183,26 @@ impl Measure {
 }
 
 /// One of the two drawings of [`Bins`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct BinsChart(pub Rc<Bins>, pub Measure);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BinsChart {
+    bins: Rc<Bins>,
+    measure: Measure,
+}
+
+impl BinsChart {
+    /// Draws each of `bins` as wide as its `measure`.
+    pub fn new(bins: Rc<Bins>, measure: Measure) -> Self {
+        Self { bins, measure }
+    }
+}
 
 impl Chart for BinsChart {
     fn name(&self) -> String {
-        format!("bins-by-{}", self.1.noun())
+        format!("bins-by-{}", self.measure.noun())
     }
 
     fn key(&self) -> Key {
-        let Self(bins, measure) = self;
+        let Self { bins, measure } = self;
         if *measure == Measure::Tokens {
             let tones =
                 [Ink::NeutralSoft, Ink::AccentSoft, Ink::AccentMid, Ink::Accent].map(Ink::class);
@@ -210,12 +221,16 @@ impl Chart for BinsChart {
     }
 
     fn topic(&self) -> String {
-        if self.1 == Measure::Tokens { "Packed bins, by tokens" } else { "Packed bins, by cost" }
-            .into()
+        if self.measure == Measure::Tokens {
+            "Packed bins, by tokens"
+        } else {
+            "Packed bins, by cost"
+        }
+        .into()
     }
 
     fn title(&self) -> String {
-        let Self(bins, measure) = self;
+        let Self { bins, measure } = self;
         let spread = bins.rows.first().map_or(1.0, |costliest| costliest.cost / bins.cheapest);
         match (measure, bins.bins) {
             (_, 0) => "There are no bins".into(),
@@ -233,7 +248,7 @@ impl Chart for BinsChart {
     }
 
     fn draw(&self, width: f64) -> String {
-        let Self(bins, measure) = self;
+        let Self { bins, measure } = self;
         let rows = bins.rows.len().max(1) as f64;
         let row_height = (240.0 / rows).floor().clamp(4.0, 22.0);
         let frame = Frame {
@@ -316,20 +331,20 @@ impl Chart for BinsChart {
     }
 
     fn detail(&self, mark: usize) -> Option<Detail> {
-        let row = self.0.rows.get(mark / MARKS_IN_A_ROW)?;
+        let row = self.bins.rows.get(mark / MARKS_IN_A_ROW)?;
         let Some(segment) = row.segments.get(mark % MARKS_IN_A_ROW) else {
-            return Some(self.0.describe(row));
+            return Some(self.bins.describe(row));
         };
-        let mut facts = vec![("Tokens", Value::count(segment.tokens))];
+        let mut facts = vec![fact("Tokens", Value::count(segment.tokens))];
         if segment.diffusion > 0 {
-            facts.push(("Diffusion tokens", Value::count(segment.diffusion)));
+            facts.push(fact("Diffusion tokens", Value::count(segment.diffusion)));
         }
-        facts.push(("Cost", crate::value::cost(self.0.scored_by, segment.cost)));
-        facts.push((
+        facts.push(fact("Cost", crate::value::cost(self.bins.scored_by, segment.cost)));
+        facts.push(fact(
             "Cost a token",
-            crate::value::cost(self.0.scored_by, segment.cost / segment.tokens as f64),
+            crate::value::cost(self.bins.scored_by, segment.cost / segment.tokens as f64),
         ));
-        facts.push(("Bin", row.name().into()));
+        facts.push(fact("Bin", row.name().into()));
         let heading = match segment.sequences {
             1 => format!("Sequence {}", grouped(segment.index)),
             many => format!(
@@ -342,6 +357,6 @@ impl Chart for BinsChart {
     }
 
     fn table(&self) -> Table {
-        Table::of_details("Bin", self.0.rows.iter().map(|row| self.0.describe(row)))
+        Table::of_details("Bin", self.bins.rows.iter().map(|row| self.bins.describe(row)))
     }
 }

@@ -2,9 +2,11 @@
 
 use flopsheet_core::display::{counted, grouped, percent};
 use flopsheet_core::rl::{CallFigures, Engine, Stretch};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 32;
@@ -12,7 +14,7 @@ const ROWS: usize = 32;
 const MARKS_IN_A_ROW: usize = 64;
 
 /// A timeline for each engine.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EnginesChart {
     /// Each with its number.
     rows: Vec<(usize, Engine)>,
@@ -82,10 +84,10 @@ impl EnginesChart {
 
     fn describe(&self, (number, engine): &(usize, Engine)) -> Detail {
         let facts = vec![
-            ("Responses", Value::count(engine.responses)),
-            ("Longest", Value::count(engine.longest)),
-            ("Busy", Value::seconds(engine.least_seconds() * self.slowdown)),
-            ("Idle", Value::share(self.idle(engine))),
+            fact("Responses", Value::count(engine.responses)),
+            fact("Longest", Value::count(engine.longest)),
+            fact("Busy", Value::seconds(engine.least_seconds() * self.slowdown)),
+            fact("Idle", Value::share(self.idle(engine))),
         ];
         Detail { heading: format!("Engine {number}"), facts }
     }
@@ -183,12 +185,12 @@ impl Chart for EnginesChart {
             return Some(self.describe(row));
         };
         let facts = vec![
-            (
+            fact(
                 "Still running",
                 format!("{} of {}", grouped(stretch.running), grouped(row.1.responses)).into(),
             ),
-            ("Time", Value::seconds(stretch.least_seconds * self.slowdown)),
-            ("FLOPs a byte", Value::amount(stretch.intensity)),
+            fact("Time", Value::seconds(stretch.least_seconds * self.slowdown)),
+            fact("FLOPs a byte", Value::amount(stretch.intensity)),
         ];
         Some(Detail { heading: format!("Engine {}, {}", row.0, name_of(stretch)), facts })
     }

@@ -6,6 +6,7 @@ use flopsheet_core::{Measured, TimeFit};
 use crate::backend::Ink;
 use crate::plot::Units;
 use crate::scatter::{Dot, Scatter};
+use crate::table::fact;
 use crate::{Detail, Value};
 
 /// The axes of time count femtoseconds.
@@ -45,11 +46,11 @@ impl Scatter {
                 let residual =
                     format!("{}{}", if miss < 0.0 { '−' } else { '+' }, duration(miss.abs() / 1e3));
                 let facts = vec![
-                    ("Σn", Value::amount(row.tokens)),
-                    ("Σn²", Value::amount(row.squares)),
-                    ("Measured", Value::seconds(row.ms / 1e3)),
-                    ("Fitted", Value::seconds(fitted / 1e3)),
-                    ("Residual", Value::number(miss / 1e3, "s", residual)),
+                    fact("Σn", Value::amount(row.tokens)),
+                    fact("Σn²", Value::amount(row.squares)),
+                    fact("Measured", Value::seconds(row.ms / 1e3)),
+                    fact("Fitted", Value::seconds(fitted / 1e3)),
+                    fact("Residual", Value::number(miss / 1e3, "s", residual)),
                 ];
                 Dot {
                     at: (
@@ -74,7 +75,7 @@ impl Scatter {
                 false => (format!("R² {:.3}", fit.r_squared), "measured", (0.0, most)),
             };
             Self {
-                name: NAMES[place][usize::from(residuals)],
+                name: NAMES[place][usize::from(residuals)].into(),
                 topic: format!("{}: {}", TERMS[place], fit.describe()),
                 title,
                 dots: rows.iter().map(dot).collect(),
@@ -82,7 +83,7 @@ impl Scatter {
                 corners: [(0.0, y_range.0), (most, y_range.1)],
                 ideal: if residuals { 0.0 } else { 1.0 },
                 height: if residuals { 72.0 } else { 140.0 },
-                noun: "Micro-batch",
+                noun: "Micro-batch".into(),
             }
         };
         (0..fits.len()).map(|place| [chart(place, false), chart(place, true)]).collect()

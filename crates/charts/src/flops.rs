@@ -3,19 +3,21 @@
 use flopsheet_core::display::{flops, percent};
 use flopsheet_core::order::sort;
 use flopsheet_core::{Choice, Component, Count, Flops};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 /// A bar for each component, largest first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FlopsChart {
     bars: Vec<Bar>,
     total: Count,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Bar {
     component: Component,
     forward: Count,
@@ -135,12 +137,14 @@ impl Chart for FlopsChart {
 
     fn detail(&self, mark: usize) -> Option<Detail> {
         let bar = self.bars.get(mark)?;
-        let mut facts =
-            vec![("Forward", Value::flops(bar.forward)), ("Backward", Value::flops(bar.backward))];
+        let mut facts = vec![
+            fact("Forward", Value::flops(bar.forward)),
+            fact("Backward", Value::flops(bar.backward)),
+        ];
         if self.bars.iter().any(|bar| bar.recomputed > Count::ZERO) {
-            facts.push(("Recomputed", Value::flops(bar.recomputed)));
+            facts.push(fact("Recomputed", Value::flops(bar.recomputed)));
         }
-        facts.push(("Share", Value::share(bar.train().share_of(self.total))));
+        facts.push(fact("Share", Value::share(bar.train().share_of(self.total))));
         Some(Detail { heading: bar.component.label().into(), facts })
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
+use crate::table::fact;
 use crate::{Chart, Detail, Table, Value};
 
 /// The lengths of a whole input.
@@ -126,7 +127,7 @@ impl Chart for HistogramChart {
         let share = Value::share(sequences as f64 / self.sequences as f64);
         Some(Detail {
             heading,
-            facts: vec![("Sequences", Value::count(sequences)), ("Of all", share)],
+            facts: vec![fact("Sequences", Value::count(sequences)), fact("Of all", share)],
         })
     }
 

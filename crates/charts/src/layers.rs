@@ -2,6 +2,7 @@
 
 use flopsheet_core::display::counted;
 use flopsheet_core::{LayerKind, ModelReport};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, Mark, Plot};
@@ -18,7 +19,7 @@ const LOOKS: [(Ink, f64); 6] = [
 ];
 
 /// A strip with a cell for each layer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LayersChart {
     kinds: Vec<LayerKind>,
     layers: Vec<usize>,

@@ -4,6 +4,7 @@
 //! can be done in a worker, and [`Chart::draw`] turns those into SVG at any width. Colours are CSS
 //! classes, so a drawing knows no theme until [`standalone`] paints it for a file.
 
+mod any;
 mod attention;
 mod backend;
 mod bars;
@@ -26,6 +27,7 @@ mod table;
 mod value;
 mod views;
 
+pub use any::AnyChart;
 pub use attention::AttentionChart;
 pub use bars::BarsChart;
 pub use bins::{Bins, BinsChart, Measure};
@@ -41,7 +43,7 @@ pub use scatter::Scatter;
 pub use standalone::standalone;
 pub use steps::StepsChart;
 pub use sweep::SweepChart;
-pub use table::{Detail, Table};
+pub use table::{Detail, Fact, Table};
 pub use views::of_view;
 
 /// A drawing, and the same data in words.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
+use crate::table::fact;
 use crate::{Chart, Detail, Measure, Table, Value};
 
 /// No one would watch more.
@@ -74,20 +75,31 @@ impl Placement {
 }
 
 /// The bins by one measure, after so many sequences.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PlacementChart(pub Rc<Placements>, pub Measure, pub usize);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlacementChart {
+    placements: Rc<Placements>,
+    measure: Measure,
+    placed: usize,
+}
+
+impl PlacementChart {
+    /// Draws the first `placed` of `placements`, each as wide as its `measure`.
+    pub fn new(placements: Rc<Placements>, measure: Measure, placed: usize) -> Self {
+        Self { placements, measure, placed }
+    }
+}
 
 impl Chart for PlacementChart {
     fn name(&self) -> String {
-        format!("placing-by-{}", self.1.noun())
+        format!("placing-by-{}", self.measure.noun())
     }
 
     fn topic(&self) -> String {
-        format!("The bins, by {}", self.1.noun())
+        format!("The bins, by {}", self.measure.noun())
     }
 
     fn title(&self) -> String {
-        let Self(all, measure, placed) = self;
+        let Self { placements: all, measure, placed } = self;
         let totals = all.totals(*measure, *placed);
         let (least, most) = totals
             .iter()
@@ -106,7 +118,7 @@ impl Chart for PlacementChart {
     }
 
     fn draw(&self, width: f64) -> String {
-        let &Self(ref all, measure, placed) = self;
+        let &Self { placements: ref all, measure, placed } = self;
         let rows = all.bins as f64;
         let frame = Frame {
             width,
@@ -163,16 +175,16 @@ impl Chart for PlacementChart {
     }
 
     fn detail(&self, mark: usize) -> Option<Detail> {
-        let one = self.0.sequences.get(mark)?;
+        let one = self.placements.sequences.get(mark)?;
         let facts = vec![
-            ("Tokens", Value::count(one.tokens)),
-            ("Cost", crate::value::cost(self.0.scored_by, one.cost)),
-            ("Bin", Value::count(one.bin as u64 + 1)),
+            fact("Tokens", Value::count(one.tokens)),
+            fact("Cost", crate::value::cost(self.placements.scored_by, one.cost)),
+            fact("Bin", Value::count(one.bin as u64 + 1)),
         ];
         Some(Detail { heading: format!("Move {}", mark + 1), facts })
     }
 
     fn table(&self) -> Table {
-        Table::of_details("Move", (0..self.2).filter_map(|mark| self.detail(mark)))
+        Table::of_details("Move", (0..self.placed).filter_map(|mark| self.detail(mark)))
     }
 }

@@ -11,6 +11,7 @@ use plotters::element::{Drawable, PointCollection};
 use plotters::prelude::*;
 pub(crate) use plotters::style::text_anchor::HPos;
 use plotters::style::text_anchor::{Pos, VPos};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::{Backend, Ink, Markup, SUBPIXELS, text_width};
 
@@ -50,7 +51,7 @@ pub(crate) struct Mark {
 }
 
 /// What an axis counts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Units {
     Tokens,
     Flops,

@@ -6,6 +6,7 @@ use flopsheet_core::{BinCosts, Verdict};
 use crate::backend::Ink;
 use crate::plot::Units;
 use crate::scatter::{Dot, Scatter};
+use crate::table::fact;
 use crate::{Detail, Value};
 
 impl Scatter {
@@ -21,10 +22,10 @@ impl Scatter {
         };
         let (most_proxy, most_cost) =
             (most(|bin| bin.proxy), most(|bin| bin.cost.to_f64()).max(1.0));
-        let dot = |&(bin, label): &(&BinCosts, Option<&'static str>)| Dot {
+        let dot = |&(bin, label): &(&BinCosts, Option<&str>)| Dot {
             at: (bin.proxy / most_proxy, bin.cost.to_f64()),
             ink: if label.is_some() { Ink::Accent } else { Ink::Faint },
-            label,
+            label: label.map(String::from),
             name: String::new(),
             detail: Detail {
                 heading: format!(
@@ -33,10 +34,10 @@ impl Scatter {
                     grouped(bin.step + 1)
                 ),
                 facts: vec![
-                    ("Sequences", Value::count(bin.sequences)),
-                    ("Tokens", Value::count(bin.tokens)),
-                    ("By the proxy", Value::amount(bin.proxy)),
-                    ("Cost", crate::value::cost(scored_by, bin.cost.to_f64())),
+                    fact("Sequences", Value::count(bin.sequences)),
+                    fact("Tokens", Value::count(bin.tokens)),
+                    fact("By the proxy", Value::amount(bin.proxy)),
+                    fact("Cost", crate::value::cost(scored_by, bin.cost.to_f64())),
                 ],
             },
         };
@@ -50,7 +51,7 @@ impl Scatter {
             None => "It ranks no two bins of a step wrongly".into(),
         };
         Self {
-            name: "proxy",
+            name: "proxy".into(),
             topic: format!(
                 "{} against {}, bin by bin",
                 verdict.name(verdict.asked.balance_by),
@@ -68,7 +69,7 @@ impl Scatter {
             corners: [(0.0, 0.0), (1.02, most_cost * 1.05)],
             ideal: if across > 0.0 { up / across } else { 0.0 },
             height: 176.0,
-            noun: "Bin",
+            noun: "Bin".into(),
         }
     }
 }

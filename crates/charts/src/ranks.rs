@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::{Ink, text_width};
 use crate::bins::{by_cost, room};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 64;
@@ -140,10 +141,10 @@ impl RanksChart {
     fn describe(&self, row: &Row) -> Detail {
         let sum = |of: fn(&Block) -> u64| Value::count(row.blocks.iter().map(of).sum::<u64>());
         let facts = vec![
-            ("Sequences", sum(|block| block.sequences)),
-            ("Tokens", sum(|block| block.tokens)),
-            ("Cost", crate::value::cost(self.scored_by, row.work)),
-            ("Idle", Value::share(row.idle)),
+            fact("Sequences", sum(|block| block.sequences)),
+            fact("Tokens", sum(|block| block.tokens)),
+            fact("Cost", crate::value::cost(self.scored_by, row.work)),
+            fact("Idle", Value::share(row.idle)),
         ];
         Detail { heading: format!("Rank {}", row.rank), facts }
     }
@@ -269,13 +270,16 @@ impl Chart for RanksChart {
             (first, last) => format!("Rank {}, micro-batches {first} to {last}", row.rank),
         };
         let mut facts = match block.sequences {
-            0 => vec![("Filler", "trains nothing".into())],
+            0 => vec![fact("Filler", "trains nothing".into())],
             sequences => {
-                vec![("Sequences", Value::count(sequences)), ("Tokens", Value::count(block.tokens))]
+                vec![
+                    fact("Sequences", Value::count(sequences)),
+                    fact("Tokens", Value::count(block.tokens)),
+                ]
             }
         };
-        facts.push(("Cost", crate::value::cost(self.scored_by, block.cost)));
-        facts.push(("Of the step", Value::share(block.cost / self.step_cost)));
+        facts.push(fact("Cost", crate::value::cost(self.scored_by, block.cost)));
+        facts.push(fact("Of the step", Value::share(block.cost / self.step_cost)));
         Some(Detail { heading, facts })
     }
 

@@ -3,14 +3,16 @@
 use flopsheet_core::display::{amount, compact};
 use flopsheet_core::rl::{CallFigures, RlFigures};
 use libm::{log10, pow};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
 use crate::engines::name_of;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Point};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 /// Two logarithmic axes, the roof, and a dot for each phase.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RooflineChart {
     peak: f64,
     ridge: f64,
@@ -18,7 +20,7 @@ pub struct RooflineChart {
     title: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Dot {
     name: String,
     intensity: f64,
@@ -26,7 +28,7 @@ struct Dot {
     place: Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Place {
     /// One stretch of the slowest engine, on the roof.
     Stretch,
@@ -182,9 +184,9 @@ impl Chart for RooflineChart {
         Some(Detail {
             heading: dot.name.clone(),
             facts: vec![
-                ("FLOPs a byte", Value::amount(dot.intensity)),
-                ("TFLOP/s a GPU", Value::amount(dot.tflops).shown_as(speed)),
-                ("Limit", limit.into()),
+                fact("FLOPs a byte", Value::amount(dot.intensity)),
+                fact("TFLOP/s a GPU", Value::amount(dot.tflops).shown_as(speed)),
+                fact("Limit", limit.into()),
             ],
         })
     }

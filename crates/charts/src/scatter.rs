@@ -1,13 +1,15 @@
 //! Dots on two linear axes, each with its own detail.
 
+use serde::{Deserialize, Serialize};
+
 use crate::backend::Ink;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Point, Units};
 use crate::{Chart, Detail, Table};
 
 /// A dot for each bin or micro-batch.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scatter {
-    pub(crate) name: &'static str,
+    pub(crate) name: String,
     pub(crate) topic: String,
     pub(crate) title: String,
     pub(crate) dots: Vec<Dot>,
@@ -19,14 +21,14 @@ pub struct Scatter {
     pub(crate) ideal: f64,
     pub(crate) height: f64,
     /// What a dot is, as the first heading of the table.
-    pub(crate) noun: &'static str,
+    pub(crate) noun: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Dot {
     pub(crate) at: Point,
     pub(crate) ink: Ink,
-    pub(crate) label: Option<&'static str>,
+    pub(crate) label: Option<String>,
     /// Dots of one name light up together, in any chart.
     pub(crate) name: String,
     pub(crate) detail: Detail,
@@ -34,7 +36,7 @@ pub(crate) struct Dot {
 
 impl Chart for Scatter {
     fn name(&self) -> String {
-        self.name.into()
+        self.name.clone()
     }
 
     fn topic(&self) -> String {
@@ -65,7 +67,7 @@ impl Chart for Scatter {
             let mark =
                 Mark { number, is: dot.name.clone(), lights: dot.name.clone(), ..Mark::default() };
             plot.dot_mark(dot.at, if dot.label.is_some() { 4.5 } else { 2.8 }, dot.ink, mark);
-            if let Some(label) = dot.label {
+            if let Some(label) = &dot.label {
                 // Two such dots may be close, so one name stands beside its dot and the other above.
                 let is_first = self.dots[..number].iter().all(|other| other.label.is_none());
                 plot.label(
@@ -85,6 +87,6 @@ impl Chart for Scatter {
     }
 
     fn table(&self) -> Table {
-        Table::of_details(self.noun, self.dots.iter().map(|dot| dot.detail.clone()))
+        Table::of_details(&self.noun, self.dots.iter().map(|dot| dot.detail.clone()))
     }
 }

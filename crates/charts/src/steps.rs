@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{Frame, HPos, Mark, Plot};
+use crate::table::fact;
 use crate::{Chart, Detail, Table, Value};
 
 const BARS: usize = 96;
@@ -139,12 +140,12 @@ impl Chart for StepsChart {
             format!("Step {}{}", grouped(bar.step + 1), if bar.short { " (short)" } else { "" });
         let planned = |figure: Value| if bar.refused { "none".into() } else { figure };
         let mut facts = vec![
-            ("Idle", planned(Value::share(bar.idle))),
-            ("Critical path", planned(crate::value::cost(self.scored_by, bar.cost))),
-            ("Lower bound", crate::value::cost(self.scored_by, bar.lower_bound)),
+            fact("Idle", planned(Value::share(bar.idle))),
+            fact("Critical path", planned(crate::value::cost(self.scored_by, bar.cost))),
+            fact("Lower bound", crate::value::cost(self.scored_by, bar.lower_bound)),
         ];
         if self.bars.iter().any(|bar| !bar.faults.is_empty()) {
-            facts.push((
+            facts.push(fact(
                 "Faults",
                 if bar.faults.is_empty() { "none".into() } else { bar.faults.as_str().into() },
             ));

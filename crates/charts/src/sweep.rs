@@ -2,13 +2,15 @@
 
 use flopsheet_core::display::{binary, compact, signed_percent};
 use flopsheet_core::{Choice, Count, Judgement, Penalty, Sweep, SweepPoint, SyncModel};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Units};
+use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 /// A line for each model of waiting, with its intervals.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepChart(pub Sweep);
 
 impl SweepChart {
@@ -130,11 +132,11 @@ impl Chart for SweepChart {
         let lost =
             if *tokens_lost == Count::ZERO { "none".into() } else { compact(tokens_lost.to_f64()) };
         let facts = vec![
-            ("Each micro-batch", said(&penalty.microbatch)),
-            ("Once a step", said(&penalty.step)),
-            ("95% interval", penalty.get(sweep.sync).range().unwrap_or("none".into()).into()),
-            ("Idle", Value::share(*idle_share.get(sweep.sync))),
-            ("Tokens lost", Value::count(*tokens_lost).shown_as(lost)),
+            fact("Each micro-batch", said(&penalty.microbatch)),
+            fact("Once a step", said(&penalty.step)),
+            fact("95% interval", penalty.get(sweep.sync).range().unwrap_or("none".into()).into()),
+            fact("Idle", Value::share(*idle_share.get(sweep.sync))),
+            fact("Tokens lost", Value::count(*tokens_lost).shown_as(lost)),
         ];
         Some(Detail { heading: format!("At {}", binary(*value)), facts })
     }

@@ -1,18 +1,33 @@
 //! A chart's data in words, and as CSV.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Value;
 
 /// A heading and some named values.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Detail {
     /// What the mark is.
     pub heading: String,
-    /// Names and values.
-    pub facts: Vec<(&'static str, Value)>,
+    /// What is known of it.
+    pub facts: Vec<Fact>,
+}
+
+/// One named value of a [`Detail`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    /// What the value is.
+    pub name: String,
+    /// The figure or the words.
+    pub value: Value,
+}
+
+pub(crate) fn fact(name: &str, value: Value) -> Fact {
+    Fact { name: name.into(), value }
 }
 
 /// Rows of values. The first of each names it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     /// The heading of each column.
     pub columns: Vec<String>,
@@ -22,11 +37,12 @@ pub struct Table {
 
 impl Table {
     /// A row for each of `details`, which all have the same facts.
-    pub(crate) fn of_details(first: &'static str, details: impl Iterator<Item = Detail>) -> Self {
+    pub(crate) fn of_details(first: &str, details: impl Iterator<Item = Detail>) -> Self {
         let mut table = Self { columns: vec![first.into()], rows: Vec::new() };
         for Detail { heading, facts } in details {
-            let (names, values): (Vec<_>, Vec<_>) = facts.into_iter().unzip();
-            table.columns = [first].into_iter().chain(names).map(String::from).collect();
+            let (names, values): (Vec<_>, Vec<_>) =
+                facts.into_iter().map(|fact| (fact.name, fact.value)).unzip();
+            table.columns = [first.into()].into_iter().chain(names).collect();
             table.rows.push([vec![heading.into()], values].concat());
         }
         table
@@ -83,10 +99,10 @@ mod tests {
     #[test]
     fn numbers_are_exact_and_their_units_are_in_the_headings() {
         let facts = vec![
-            ("Work", Value::flops((u128::from(u64::MAX) + 2).into())),
-            ("Idle", Value::share(0.07)),
-            ("Gain", Value::change(-0.5)),
-            ("MBU", "–".into()),
+            fact("Work", Value::flops((u128::from(u64::MAX) + 2).into())),
+            fact("Idle", Value::share(0.07)),
+            fact("Gain", Value::change(-0.5)),
+            fact("MBU", "–".into()),
         ];
         let table =
             Table::of_details("Rank", [Detail { heading: "One".into(), facts }].into_iter());

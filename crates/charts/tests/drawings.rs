@@ -4,14 +4,13 @@
 use std::rc::Rc;
 
 use flopsheet_charts::{
-    AttentionChart, Bins, BinsChart, Chart, FlopsChart, HistogramChart, LayersChart, Measure,
-    RanksChart, Scatter, StepsChart, SweepChart, of_view, standalone,
+    AnyChart, AttentionChart, BarsChart, Bins, BinsChart, Chart, EnginesChart, FlopsChart,
+    HistogramChart, LayersChart, Measure, RanksChart, RooflineChart, Scatter, StepsChart,
+    SweepChart, standalone,
 };
 use flopsheet_core::rl::{Algorithm, RlStep};
 use flopsheet_core::utilization::{Accelerator, Measurement, Precision, Rate};
-use flopsheet_core::{
-    Lengths, Model, Overlong, Part, Questions, Saved, Scenario, Settings, Timings, View,
-};
+use flopsheet_core::{Lengths, Model, Overlong, Part, Questions, Scenario, Settings, Timings};
 
 fn scenario(model: Model, lengths: &str, capacity: u32, ranks: u32, batch: u64) -> Scenario {
     let mut settings = Settings::new(capacity, ranks);
@@ -19,7 +18,7 @@ fn scenario(model: Model, lengths: &str, capacity: u32, ranks: u32, batch: u64) 
     Scenario::new(model, Lengths::read(lengths.as_bytes()).unwrap(), settings)
 }
 
-fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
+fn charts(scenario: &Scenario) -> Vec<AnyChart> {
     let report = scenario.report().unwrap();
     let step = &report.steps[0];
     let bins = Rc::new(Bins::new(step, scenario.settings.capacity, &report.lengths));
@@ -33,31 +32,27 @@ fn charts(scenario: &Scenario) -> Vec<Box<dyn Chart>> {
         Timings::read("13,100\n24,100 100\n44,200\n9000,200 100\n95,300").unwrap().calibration();
     let rows: Vec<_> = (0..).zip(timed.measured).collect();
     let fits = Scatter::of_fits(&[timed.fit, timed.tokens_alone], &rows).into_iter().flatten();
-    let scatters = fits
-        .chain(comparison.verdict.iter().map(Scatter::of_proxy))
-        .map(|one| Box::new(one) as Box<dyn Chart>);
-    let sweeps =
-        comparison.sweeps.iter().map(|sweep| Box::new(SweepChart(sweep.clone())) as Box<dyn Chart>);
-    let overview: Vec<Box<dyn Chart>> = vec![
-        Box::new(FlopsChart::new(&step.flops)),
-        Box::new(AttentionChart::new(scenario, &report.model, &report.lengths).unwrap()),
-        Box::new(HistogramChart::new(&report.lengths)),
-        Box::new(LayersChart::new(&report.model)),
-        Box::new(BinsChart(bins.clone(), Measure::Tokens)),
-        Box::new(BinsChart(bins, Measure::Cost)),
-        Box::new(RanksChart::new(step, scenario.settings.capacity)),
-        Box::new(StepsChart::new(&figures)),
+    let scatters = fits.chain(comparison.verdict.iter().map(Scatter::of_proxy)).map(AnyChart::from);
+    let sweeps = comparison.sweeps.iter().map(|sweep| SweepChart(sweep.clone()).into());
+    let overview: Vec<AnyChart> = vec![
+        FlopsChart::new(&step.flops).into(),
+        AttentionChart::new(scenario, &report.model, &report.lengths).unwrap().into(),
+        HistogramChart::new(&report.lengths).into(),
+        LayersChart::new(&report.model).into(),
+        BinsChart::new(bins.clone(), Measure::Tokens).into(),
+        BinsChart::new(bins, Measure::Cost).into(),
+        RanksChart::new(step, scenario.settings.capacity).into(),
+        StepsChart::new(&figures).into(),
     ];
     overview.into_iter().chain(scatters).chain(sweeps).collect()
 }
 
 /// Those of the Utilization and RL step views, with a call whose name is markup.
-fn measured(scenario: &Scenario, responses: &str, gpus: u32) -> Vec<Box<dyn Chart>> {
-    let mut saved = Saved::new(scenario.clone(), &scenario.step(0).unwrap().figures);
+fn measured(scenario: &Scenario, responses: &str, gpus: u32) -> Vec<AnyChart> {
     let mut calls = Algorithm::Ppo.calls(gpus);
     calls[0].name = "</text><script>\" class=\"ink-text\" &\u{1}".into();
-    saved.run = Some(Measurement::new("h100-sxm", 8, Rate::TokensPerSecond(1e9)));
-    saved.rl_step = Some(RlStep {
+    let run = Measurement::new("h100-sxm", 8, Rate::TokensPerSecond(1e9));
+    let step = RlStep {
         accelerator: Accelerator {
             device: "h100-sxm".into(),
             precision: Precision::Bf16,
@@ -71,12 +66,15 @@ fn measured(scenario: &Scenario, responses: &str, gpus: u32) -> Vec<Box<dyn Char
         percent_of_peak: 40.0,
         percent_of_roofline: 60.0,
         calls,
-    });
-    let mut of = |view| {
-        saved.view = view;
-        of_view(&saved).unwrap()
     };
-    [View::Utilization, View::RlStep].map(&mut of).into_iter().flatten().collect()
+    let (run, step) = (run.utilization(scenario).unwrap(), step.figures(scenario).unwrap());
+    let bars = [BarsChart::of_conventions(&run), BarsChart::of_gap(&run)]
+        .into_iter()
+        .chain(BarsChart::of_calls(&step));
+    let engines = step.actor().and_then(EnginesChart::new).map(AnyChart::from);
+    let roofline =
+        step.actor().and_then(|call| RooflineChart::new(&step, call)).map(AnyChart::from);
+    bars.map(AnyChart::from).chain(engines).chain(roofline).collect()
 }
 
 fn number(node: roxmltree::Node, name: &str) -> f64 {
@@ -111,7 +109,9 @@ fn every_mark_is_inside_its_drawing_and_has_detail() {
     }
 }
 
-fn check(charts: &[Box<dyn Chart>]) {
+fn check(charts: &[AnyChart]) {
+    let sent = postcard::to_allocvec(charts).unwrap();
+    assert_eq!(postcard::from_bytes::<Vec<AnyChart>>(&sent).unwrap(), charts);
     for (chart, width) in charts.iter().flat_map(|chart| [(chart, 320.0), (chart, 1100.0)]) {
         let (svg, title) = (chart.draw(width), chart.title());
         let words = format!("{svg} {title} {:?}", chart.table());
