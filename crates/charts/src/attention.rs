@@ -18,10 +18,16 @@ pub struct AttentionChart {
     histogram: HistogramChart,
     /// The share at the end of each bucket.
     bucket_shares: Vec<f64>,
-    curve: Vec<(u32, f64)>,
+    curve: Vec<CurvePoint>,
     overtakes_at: Option<u32>,
     /// That of the chart of components, which stands beside it.
     height: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct CurvePoint {
+    tokens: u32,
+    share: f64,
 }
 
 impl AttentionChart {
@@ -43,7 +49,11 @@ impl AttentionChart {
             is_for_plain_text: lengths.multimodal,
             histogram: HistogramChart::new(lengths),
             bucket_shares: shares(&ends)?,
-            curve: points.iter().copied().zip(shares(&points)?).collect(),
+            curve: points
+                .iter()
+                .zip(shares(&points)?)
+                .map(|(&tokens, share)| CurvePoint { tokens, share })
+                .collect(),
             overtakes_at,
             height: flops::height(model.components.len()).max(150.0),
         })
@@ -86,8 +96,11 @@ impl Chart for AttentionChart {
             left: 38.0,
             right: 0.0,
         };
-        let points: Vec<_> =
-            self.curve.iter().map(|&(tokens, share)| (position(tokens), share)).collect();
+        let points: Vec<_> = self
+            .curve
+            .iter()
+            .map(|&CurvePoint { tokens, share }| (position(tokens), share))
+            .collect();
         let x = points[0].0..points[points.len() - 1].0;
         let plot = Plot::new(frame, x.clone(), 0.0..1.0);
         plot.share_grid([0.0, 0.5, 1.0]);

@@ -12,6 +12,8 @@ use plotters_backend::{
     BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
 };
 
+use crate::KeyEntry;
+
 /// plotters' integer coordinates are tenths of a pixel.
 pub(crate) const SUBPIXELS: f64 = 10.0;
 
@@ -57,9 +59,8 @@ impl Ink {
         CLASSES[self as usize]
     }
 
-    /// An entry of a [`crate::Key`].
-    pub(crate) fn meaning(self, meaning: &str) -> (Vec<&'static str>, String) {
-        (vec![self.class()], meaning.into())
+    pub(crate) fn meaning(self, meaning: &str) -> KeyEntry {
+        KeyEntry { classes: vec![self.class()], meaning: meaning.into() }
     }
 }
 

@@ -104,7 +104,7 @@ impl BarsChart {
                 ],
             },
         };
-        let title = match parts.iter().map(|part| part.1).sum() {
+        let title = match parts.iter().map(|&(_, value, _)| value).sum() {
             ..=100.01 => format!("{} of it is useful work", points(mfu)),
             _ => "These pass the peak, so an input is wrong".into(),
         };

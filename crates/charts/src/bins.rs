@@ -11,15 +11,15 @@ use crate::backend::Ink;
 use crate::histogram::HistogramChart;
 use crate::plot::{AXIS_HEIGHT, Frame, Mark, Plot, Units};
 use crate::table::fact;
-use crate::{Chart, Detail, Key, Table, Value};
+use crate::{Chart, Detail, Key, KeyEntry, Table, Value};
 
 const ROWS: usize = 64;
 /// A row's marks are its segments and then the row itself.
-const MARKS_IN_A_ROW: usize = 64;
+const MARKS_PER_ROW: usize = 64;
 /// Sequences below this share of the capacity are drawn as one.
 const THINNEST: f64 = 1.0 / 160.0;
 
-/// The bins of one step, costliest first.
+/// The bins of one step, most expensive first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bins {
     rows: Vec<Row>,
@@ -53,19 +53,31 @@ struct Segment {
     cost: f64,
 }
 
-/// The rank and slot of each bin, costliest first, and how many of them share a row.
-pub(crate) fn by_cost(step: &Step) -> (Vec<(usize, usize)>, usize) {
+/// Where a bin is in a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub(crate) rank: usize,
+    pub(crate) slot: usize,
+}
+
+/// How many of so many bins share a row.
+pub(crate) fn bins_per_row(bins: usize) -> usize {
+    bins.div_ceil(ROWS).max(1)
+}
+
+/// The bins that hold anything, most expensive first.
+pub(crate) fn by_cost(step: &Step) -> Vec<Position> {
     let places = step
         .ranks
         .iter()
         .enumerate()
-        .flat_map(|(rank, slots)| (0..slots.len()).map(move |slot| (rank, slot)));
-    let mut bins: Vec<_> =
-        places.filter(|&(rank, slot)| !step.ranks[rank][slot].sequences.is_empty()).collect();
-    let cost = |&(rank, slot): &(usize, usize)| step.ranks[rank][slot].cost;
+        .flat_map(|(rank, slots)| (0..slots.len()).map(move |slot| Position { rank, slot }));
+    let mut bins: Vec<_> = places
+        .filter(|&Position { rank, slot }| !step.ranks[rank][slot].sequences.is_empty())
+        .collect();
+    let cost = |&Position { rank, slot }: &Position| step.ranks[rank][slot].cost;
     sort(&mut bins, |one, other| cost(other).cmp(&cost(one)));
-    let sharing = bins.len().div_ceil(ROWS).max(1);
-    (bins, sharing)
+    bins
 }
 
 pub(crate) fn room(bin: &MicroBatch) -> u64 {
@@ -75,8 +87,8 @@ pub(crate) fn room(bin: &MicroBatch) -> u64 {
 impl Bins {
     /// Those of `step`, which was drawn from `lengths`.
     pub fn new(step: &Step, capacity: u32, lengths: &LengthsReport) -> Self {
-        let (order, sharing) = by_cost(step);
-        let row = |&(rank, slot): &(usize, usize)| {
+        let order = by_cost(step);
+        let row = |&Position { rank, slot }: &Position| {
             let bin = &step.ranks[rank][slot];
             Row {
                 rank,
@@ -87,7 +99,7 @@ impl Bins {
             }
         };
         Self {
-            rows: order.iter().step_by(sharing).map(row).collect(),
+            rows: order.iter().step_by(bins_per_row(order.len())).map(row).collect(),
             bins: step.figures.bins,
             capacity,
             longest: step.figures.longest,
@@ -96,7 +108,7 @@ impl Bins {
             scored_by: step.figures.scored_by,
             cheapest: order
                 .last()
-                .map_or(0.0, |&(rank, slot)| step.ranks[rank][slot].cost.to_f64()),
+                .map_or(0.0, |&Position { rank, slot }| step.ranks[rank][slot].cost.to_f64()),
         }
     }
 
@@ -104,7 +116,9 @@ impl Bins {
     pub fn aggregation(&self) -> Option<String> {
         let sharing = self.bins.div_ceil(ROWS as u64);
         (sharing > 1).then(|| {
-            format!("Each row stands for {sharing} bins of like cost, and shows the costliest.")
+            format!(
+                "Each row stands for {sharing} bins of like cost, and shows the most expensive."
+            )
         })
     }
 
@@ -155,7 +169,7 @@ fn segments(bin: &MicroBatch, capacity: u32, lengths: &LengthsReport) -> Vec<Seg
     sort(&mut sequences, |one, other| other.tokens.cmp(&one.tokens));
     let wide =
         sequences.iter().take_while(|one| f64::from(one.tokens) >= THINNEST * f64::from(capacity));
-    let (wide, thin) = sequences.split_at(wide.count().min(MARKS_IN_A_ROW - 2));
+    let (wide, thin) = sequences.split_at(wide.count().min(MARKS_PER_ROW - 2));
     let segment = |run: &[Placed]| Segment {
         index: run[0].index,
         bucket: HistogramChart::name_for(&lengths.buckets, run[0].tokens),
@@ -206,10 +220,10 @@ impl Chart for BinsChart {
         if *measure == Measure::Tokens {
             let tones =
                 [Ink::NeutralSoft, Ink::AccentSoft, Ink::AccentMid, Ink::Accent].map(Ink::class);
-            return vec![(
-                tones.into(),
-                if bins.multimodal { "text to diffusion" } else { "short to long" }.into(),
-            )];
+            return vec![KeyEntry {
+                classes: tones.into(),
+                meaning: if bins.multimodal { "text to diffusion" } else { "short to long" }.into(),
+            }];
         }
         let waste = if bins.scored_by == ScoreBy::Time { "fixed time or waste" } else { "wasted" };
         bins.rows
@@ -231,7 +245,7 @@ impl Chart for BinsChart {
 
     fn title(&self) -> String {
         let Self { bins, measure } = self;
-        let spread = bins.rows.first().map_or(1.0, |costliest| costliest.cost / bins.cheapest);
+        let spread = bins.rows.first().map_or(1.0, |first| first.cost / bins.cheapest);
         match (measure, bins.bins) {
             (_, 0) => "There are no bins".into(),
             (Measure::Tokens, 1) => format!("The one bin is {} full", percent(bins.fill)),
@@ -263,15 +277,15 @@ impl Chart for BinsChart {
             Measure::Tokens => {
                 bins.rows.iter().map(|row| row.room).fold(bins.capacity.into(), u64::max) as f64
             }
-            Measure::Cost => bins.rows.first().map_or(1.0, |costliest| costliest.cost),
+            Measure::Cost => bins.rows.first().map_or(1.0, |first| first.cost),
         };
         let plot = Plot::new(frame, 0.0..end, rows..0.0);
         for (place, row) in bins.rows.iter().enumerate() {
             let band =
                 place as f64..place as f64 + 1.0 - (row_height / 6.0).floor().max(1.0) / row_height;
-            let (first, bin) = (place * MARKS_IN_A_ROW, format!("bin{place}"));
+            let (first, bin) = (place * MARKS_PER_ROW, format!("bin{place}"));
             let whole = Mark {
-                number: first + MARKS_IN_A_ROW - 1,
+                number: first + MARKS_PER_ROW - 1,
                 row: place,
                 is: bin.clone(),
                 lights: bin.clone(),
@@ -331,8 +345,8 @@ impl Chart for BinsChart {
     }
 
     fn detail(&self, mark: usize) -> Option<Detail> {
-        let row = self.bins.rows.get(mark / MARKS_IN_A_ROW)?;
-        let Some(segment) = row.segments.get(mark % MARKS_IN_A_ROW) else {
+        let row = self.bins.rows.get(mark / MARKS_PER_ROW)?;
+        let Some(segment) = row.segments.get(mark % MARKS_PER_ROW) else {
             return Some(self.bins.describe(row));
         };
         let mut facts = vec![fact("Tokens", Value::count(segment.tokens))];
@@ -341,7 +355,7 @@ impl Chart for BinsChart {
         }
         facts.push(fact("Cost", crate::value::cost(self.bins.scored_by, segment.cost)));
         facts.push(fact(
-            "Cost a token",
+            "Cost per token",
             crate::value::cost(self.bins.scored_by, segment.cost / segment.tokens as f64),
         ));
         facts.push(fact("Bin", row.name().into()));

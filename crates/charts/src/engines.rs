@@ -11,14 +11,13 @@ use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 32;
 /// A row's marks are its stretches and then the row itself.
-const MARKS_IN_A_ROW: usize = 64;
+const MARKS_PER_ROW: usize = 64;
 
 /// A timeline for each engine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EnginesChart {
-    /// Each with its number.
-    rows: Vec<(usize, Engine)>,
-    engines_a_row: usize,
+    rows: Vec<Row>,
+    engines_per_row: usize,
     unused: u32,
     slowest: usize,
     /// What the least times are multiplied by, for the slowest engine to take the call's time.
@@ -27,16 +26,23 @@ pub struct EnginesChart {
     title: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Row {
+    number: usize,
+    engine: Engine,
+}
+
 impl EnginesChart {
     /// None unless `call` generates.
     pub fn new(call: &CallFigures) -> Option<Self> {
         let all = call.generation.as_ref()?;
-        let (engines_a_row, slowest) =
+        let (engines_per_row, slowest) =
             (all.engines.len().div_ceil(ROWS), all.slowest_engine as usize);
         let numbered: Vec<_> = all.engines.iter().enumerate().collect();
-        let rows = numbered.chunks(engines_a_row).filter_map(|run| {
-            run.iter()
-                .min_by(|one, other| other.1.least_seconds().total_cmp(&one.1.least_seconds()))
+        let rows = numbered.chunks(engines_per_row).filter_map(|run| {
+            run.iter().min_by(|(_, one), (_, other)| {
+                other.least_seconds().total_cmp(&one.least_seconds())
+            })
         });
         let title = match (all.engines.len() + all.unused_engines as usize, all.idle_share) {
             (1, _) => format!(
@@ -51,8 +57,8 @@ impl EnginesChart {
             ),
         };
         Some(Self {
-            rows: rows.map(|&(number, engine)| (number, engine.clone())).collect(),
-            engines_a_row,
+            rows: rows.map(|&(number, engine)| Row { number, engine: engine.clone() }).collect(),
+            engines_per_row,
             unused: all.unused_engines,
             slowest,
             slowdown: call.seconds / call.least_seconds,
@@ -64,10 +70,10 @@ impl EnginesChart {
     /// How the rows stand for the engines, if not one for one.
     pub fn aggregation(&self) -> Option<String> {
         let notes = [
-            (self.engines_a_row > 1).then(|| {
+            (self.engines_per_row > 1).then(|| {
                 format!(
                     "Each row stands for {} engines, and shows the busiest.",
-                    self.engines_a_row
+                    self.engines_per_row
                 )
             }),
             (self.unused > 0)
@@ -82,7 +88,7 @@ impl EnginesChart {
         if idle > 1e-12 { idle } else { 0.0 }
     }
 
-    fn describe(&self, (number, engine): &(usize, Engine)) -> Detail {
+    fn describe(&self, Row { number, engine }: &Row) -> Detail {
         let facts = vec![
             fact("Responses", Value::count(engine.responses)),
             fact("Longest", Value::count(engine.longest)),
@@ -128,7 +134,7 @@ impl Chart for EnginesChart {
 
     fn draw(&self, width: f64) -> String {
         /// The axis counts femtoseconds.
-        const IN_A_SECOND: f64 = 1e15;
+        const PER_SECOND: f64 = 1e15;
         let rows = self.rows.len() as f64;
         let row_height = (240.0 / rows).floor().clamp(13.0, 24.0);
         let frame = Frame {
@@ -139,19 +145,19 @@ impl Chart for EnginesChart {
             left: text_width("engine") + 6.0,
             right: 50.0,
         };
-        let end = self.seconds * IN_A_SECOND;
+        let end = self.seconds * PER_SECOND;
         let plot = Plot::new(frame, 0.0..end, rows..0.0);
-        for (row, (number, engine)) in self.rows.iter().enumerate() {
-            let (band, first) = (row as f64..row as f64 + 0.82, row * MARKS_IN_A_ROW);
+        for (row, Row { number, engine }) in self.rows.iter().enumerate() {
+            let (band, first) = (row as f64..row as f64 + 0.82, row * MARKS_PER_ROW);
             plot.mark(
                 0.0..end,
                 band.clone(),
                 Ink::Hatch,
-                Mark { number: first + MARKS_IN_A_ROW - 1, row, ..Mark::default() },
+                Mark { number: first + MARKS_PER_ROW - 1, row, ..Mark::default() },
             );
             let mut start = 0.0;
             for (stretch, number) in engine.stretches.iter().zip(first..) {
-                let stop = (start + stretch.least_seconds * self.slowdown * IN_A_SECOND).min(end);
+                let stop = (start + stretch.least_seconds * self.slowdown * PER_SECOND).min(end);
                 plot.mark(
                     start..stop,
                     band.clone(),
@@ -180,19 +186,19 @@ impl Chart for EnginesChart {
     }
 
     fn detail(&self, mark: usize) -> Option<Detail> {
-        let row = self.rows.get(mark / MARKS_IN_A_ROW)?;
-        let Some(stretch) = row.1.stretches.get(mark % MARKS_IN_A_ROW) else {
+        let row = self.rows.get(mark / MARKS_PER_ROW)?;
+        let Some(stretch) = row.engine.stretches.get(mark % MARKS_PER_ROW) else {
             return Some(self.describe(row));
         };
         let facts = vec![
             fact(
                 "Still running",
-                format!("{} of {}", grouped(stretch.running), grouped(row.1.responses)).into(),
+                format!("{} of {}", grouped(stretch.running), grouped(row.engine.responses)).into(),
             ),
             fact("Time", Value::seconds(stretch.least_seconds * self.slowdown)),
-            fact("FLOPs a byte", Value::amount(stretch.intensity)),
+            fact("FLOPs per byte", Value::amount(stretch.intensity)),
         ];
-        Some(Detail { heading: format!("Engine {}, {}", row.0, name_of(stretch)), facts })
+        Some(Detail { heading: format!("Engine {}, {}", row.number, name_of(stretch)), facts })
     }
 
     fn table(&self) -> Table {

@@ -5,12 +5,12 @@ use flopsheet_core::{Measured, TimeFit};
 
 use crate::backend::Ink;
 use crate::plot::Units;
-use crate::scatter::{Dot, Scatter};
+use crate::scatter::{Axis, Dot, Scatter};
 use crate::table::fact;
 use crate::{Detail, Value};
 
 /// The axes of time count femtoseconds.
-const IN_A_MILLISECOND: f64 = 1e12;
+const PER_MILLISECOND: f64 = 1e12;
 
 /// The most measurements that are drawn.
 const DOTS: usize = 400;
@@ -34,10 +34,10 @@ impl Scatter {
             || fits.iter().flat_map(|fit| rows.iter().map(|&(_, row)| (fit.predict(row), row.ms)));
         let most = all().map(|(fitted, measured)| fitted.max(measured)).fold(0.0, f64::max)
             * 1.04
-            * IN_A_MILLISECOND;
+            * PER_MILLISECOND;
         let reach = (all().map(|(fitted, measured)| (measured - fitted).abs()).fold(0.0, f64::max)
             * 1.1
-            * IN_A_MILLISECOND)
+            * PER_MILLISECOND)
             .max(most / 1e3);
         let chart = |place: usize, residuals: bool| {
             let fit = &fits[place];
@@ -54,8 +54,8 @@ impl Scatter {
                 ];
                 Dot {
                     at: (
-                        fitted * IN_A_MILLISECOND,
-                        if residuals { miss } else { row.ms } * IN_A_MILLISECOND,
+                        fitted * PER_MILLISECOND,
+                        if residuals { miss } else { row.ms } * PER_MILLISECOND,
                     ),
                     ink: if place == 0 { Ink::AccentMid } else { Ink::Faint },
                     label: None,
@@ -70,17 +70,19 @@ impl Scatter {
                 true => (
                     format!("Off by {} (RMS)", duration(fit.rms_error_ms / 1e3)),
                     "residual",
-                    (-reach, reach),
+                    -reach..reach,
                 ),
-                false => (format!("R² {:.3}", fit.r_squared), "measured", (0.0, most)),
+                false => (format!("R² {:.3}", fit.r_squared), "measured", 0.0..most),
             };
             Self {
                 name: NAMES[place][usize::from(residuals)].into(),
                 topic: format!("{}: {}", TERMS[place], fit.describe()),
                 title,
                 dots: rows.iter().map(dot).collect(),
-                axes: [("fitted".into(), Units::Time), (y_name.into(), Units::Time)],
-                corners: [(0.0, y_range.0), (most, y_range.1)],
+                axes: [
+                    Axis { name: "fitted".into(), units: Units::Time, range: 0.0..most },
+                    Axis { name: y_name.into(), units: Units::Time, range: y_range },
+                ],
                 ideal: if residuals { 0.0 } else { 1.0 },
                 height: if residuals { 72.0 } else { 140.0 },
                 noun: "Micro-batch".into(),

@@ -29,12 +29,12 @@ impl HistogramChart {
         format!("length{}", buckets.partition_point(|bucket| bucket.to < tokens))
     }
 
-    /// The shortest length and the longest.
-    pub(crate) fn ends(&self) -> (u32, u32) {
-        (
-            self.buckets.first().map_or(1, |first| first.from),
-            self.buckets.last().map_or(1, |last| last.to),
-        )
+    fn shortest(&self) -> u32 {
+        self.buckets.first().map_or(1, |first| first.from)
+    }
+
+    fn longest(&self) -> u32 {
+        self.buckets.last().map_or(1, |last| last.to)
     }
 
     /// Draws the bars up to `tallest`, each under a mark as tall as the plot, whose `y` is 0 to 1.
@@ -76,12 +76,12 @@ impl Chart for HistogramChart {
     }
 
     fn title(&self) -> String {
-        let (min, max) = self.ends();
+        let (min, max) = (self.shortest(), self.longest());
         format!("Lengths run from {} to {} tokens", grouped(min), grouped(max))
     }
 
     fn draw(&self, width: f64) -> String {
-        let (min, max) = self.ends();
+        let (min, max) = (self.shortest(), self.longest());
         // A narrow range would blow a bar or two up to the whole width.
         let slack = (0.5 - (position(max + 1) - position(min))).max(0.0) / 2.0;
         let x = position(min) - slack..position(max + 1) + slack;

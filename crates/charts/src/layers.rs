@@ -8,14 +8,20 @@ use crate::backend::Ink;
 use crate::plot::{Frame, Mark, Plot};
 use crate::{Chart, Detail, Table, Value};
 
+#[derive(Clone, Copy)]
+struct Look {
+    ink: Ink,
+    height: f64,
+}
+
 /// Each kind has its own height as well as its own tone.
-const LOOKS: [(Ink, f64); 6] = [
-    (Ink::Neutral, 0.7),
-    (Ink::Accent, 1.0),
-    (Ink::AccentSoft, 0.45),
-    (Ink::AccentMid, 0.85),
-    (Ink::NeutralSoft, 0.58),
-    (Ink::Filler, 1.0),
+const LOOKS: [Look; 6] = [
+    Look { ink: Ink::Neutral, height: 0.7 },
+    Look { ink: Ink::Accent, height: 1.0 },
+    Look { ink: Ink::AccentSoft, height: 0.45 },
+    Look { ink: Ink::AccentMid, height: 0.85 },
+    Look { ink: Ink::NeutralSoft, height: 0.58 },
+    Look { ink: Ink::Filler, height: 1.0 },
 ];
 
 /// A strip with a cell for each layer.
@@ -33,11 +39,11 @@ impl LayersChart {
 
     /// The CSS class that the cells of a kind have, for a key beside the strip.
     pub fn class_of(&self, kind: usize) -> &'static str {
-        self.look(kind).0.class()
+        self.look(kind).ink.class()
     }
 
     /// The commonest kind is the quietest.
-    fn look(&self, kind: usize) -> (Ink, f64) {
+    fn look(&self, kind: usize) -> Look {
         let commoner = |&(other, of): &(usize, &LayerKind)| {
             (of.layers, kind) > (self.kinds[kind].layers, other)
         };
@@ -73,7 +79,7 @@ impl Chart for LayersChart {
         let joined = plot.across(1.0) < 2.0;
         let mut number = 0;
         for run in self.layers.chunk_by(|one, next| joined && one == next) {
-            let (ink, height) = self.look(run[0]);
+            let Look { ink, height } = self.look(run[0]);
             let x = plot.parted(number as f64..(number + run.len()) as f64);
             plot.mark(x, 0.0..height, ink, Mark { number, ..Mark::default() });
             number += run.len();

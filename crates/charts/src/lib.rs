@@ -77,5 +77,14 @@ pub trait Chart {
     fn table(&self) -> Table;
 }
 
-/// What some inks stand for: their classes, and the meaning.
-pub type Key = Vec<(Vec<&'static str>, String)>;
+/// What a chart's inks stand for.
+pub type Key = Vec<KeyEntry>;
+
+/// One ink or a range of them, and its meaning.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KeyEntry {
+    /// The CSS class of each ink.
+    pub classes: Vec<&'static str>,
+    /// What they stand for.
+    pub meaning: String,
+}

@@ -111,7 +111,7 @@ impl Chart for PlacementChart {
             }
             (Measure::Tokens, _) => format!("Their tokens differ by up to {}", ratio(most / least)),
             (Measure::Cost, _) if *placed < all.count() => {
-                format!("The costliest has {} so far", all.scored_by.show(most))
+                format!("The most expensive has {} so far", all.scored_by.show(most))
             }
             (Measure::Cost, _) => format!("Their costs differ by up to {}", ratio(most / least)),
         }

@@ -5,7 +5,7 @@ use flopsheet_core::{BinCosts, Verdict};
 
 use crate::backend::Ink;
 use crate::plot::Units;
-use crate::scatter::{Dot, Scatter};
+use crate::scatter::{Axis, Dot, Scatter};
 use crate::table::fact;
 use crate::{Detail, Value};
 
@@ -60,13 +60,20 @@ impl Scatter {
             title,
             dots,
             axes: [
-                (
-                    format!("{}, share of the largest", verdict.name(verdict.asked.balance_by)),
-                    Units::Share,
-                ),
-                (scored_by.noun().into(), scored_by.into()),
+                Axis {
+                    name: format!(
+                        "{}, share of the largest",
+                        verdict.name(verdict.asked.balance_by)
+                    ),
+                    units: Units::Share,
+                    range: 0.0..1.02,
+                },
+                Axis {
+                    name: scored_by.noun().into(),
+                    units: scored_by.into(),
+                    range: 0.0..most_cost * 1.05,
+                },
             ],
-            corners: [(0.0, 0.0), (1.02, most_cost * 1.05)],
             ideal: if across > 0.0 { up / across } else { 0.0 },
             height: 176.0,
             noun: "Bin".into(),

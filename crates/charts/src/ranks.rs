@@ -7,21 +7,21 @@ use flopsheet_core::{Count, MicroBatch, ScoreBy, Step, SyncModel};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
-use crate::bins::{by_cost, room};
+use crate::bins::{Position, bins_per_row, by_cost, room};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
 use crate::table::fact;
 use crate::{Chart, Detail, Key, Table, Value};
 
 const ROWS: usize = 64;
 /// A row's marks are its blocks and then the row itself.
-const MARKS_IN_A_ROW: usize = 65;
+const MARKS_PER_ROW: usize = 65;
 
 /// A timeline for each rank.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RanksChart {
     rows: Vec<Row>,
-    ranks_a_row: usize,
-    slots_a_block: usize,
+    ranks_per_row: usize,
+    slots_per_block: usize,
     scored_by: ScoreBy,
     step_cost: f64,
     /// None for a plan that breaks the rules under which it holds.
@@ -42,7 +42,9 @@ struct Row {
 /// One micro-batch, or several in a row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Block {
-    slots: (usize, usize),
+    /// Counted from 1.
+    first_slot: usize,
+    last_slot: usize,
     start: f64,
     cost: f64,
     sequences: u64,
@@ -58,20 +60,21 @@ impl RanksChart {
     /// Charts `step`, whose bins should hold `capacity` tokens.
     pub fn new(step: &Step, capacity: u32) -> Self {
         let (figures, slots) = (&step.figures, step.figures.micro_batches as usize);
-        let (ranks_a_row, slots_a_block) =
-            (step.ranks.len().div_ceil(ROWS), slots.div_ceil(MARKS_IN_A_ROW - 1).max(1));
-        let (order, sharing) = by_cost(step);
+        let (ranks_per_row, slots_per_block) =
+            (step.ranks.len().div_ceil(ROWS), slots.div_ceil(MARKS_PER_ROW - 1).max(1));
+        let order = by_cost(step);
         let mut bin_rows = vec![None; step.ranks.len() * slots];
-        for (place, (rank, slot)) in order.into_iter().enumerate() {
-            bin_rows[rank * slots + slot] = Some(place / sharing);
+        for (place, &Position { rank, slot }) in order.iter().enumerate() {
+            bin_rows[rank * slots + slot] = Some(place / bins_per_row(order.len()));
         }
-        let costliest: Vec<Count> = (0..slots)
+        let most_expensive: Vec<Count> = (0..slots)
             .map(|slot| step.ranks.iter().map(|rank| rank[slot].cost).max().unwrap_or_default())
             .collect();
         let slowest = figures.slowest_rank as usize;
 
         let block = |rank: usize, first: usize, run: &[MicroBatch]| Block {
-            slots: (first + 1, first + run.len()),
+            first_slot: first + 1,
+            last_slot: first + run.len(),
             start: run[0].start.to_f64(),
             cost: run.iter().map(|one| one.cost).sum::<Count>().to_f64(),
             sequences: run.iter().map(|one| one.sequences.len() as u64).sum(),
@@ -83,7 +86,7 @@ impl RanksChart {
             critical: match figures.sync {
                 _ if figures.idle_share == 0.0 => false,
                 SyncModel::Microbatch => {
-                    run.iter().zip(&costliest[first..]).all(|(one, &most)| one.cost == most)
+                    run.iter().zip(&most_expensive[first..]).all(|(one, &most)| one.cost == most)
                 }
                 _ => step.rank_costs[rank] == figures.step_cost,
             },
@@ -98,13 +101,13 @@ impl RanksChart {
                 .sum()
         };
         let row = |first: usize| {
-            let group = first..step.ranks.len().min(first + ranks_a_row);
+            let group = first..step.ranks.len().min(first + ranks_per_row);
             let rank = group
                 .min_by_key(|&rank| (rank != slowest, Reverse(trained(rank))))
                 .unwrap_or(first);
             let own = &step.ranks[rank];
             let work = trained(rank);
-            let runs = own.chunks(slots_a_block).zip((0..).step_by(slots_a_block));
+            let runs = own.chunks(slots_per_block).zip((0..).step_by(slots_per_block));
             Row {
                 rank,
                 work: work.to_f64(),
@@ -113,9 +116,9 @@ impl RanksChart {
             }
         };
         Self {
-            rows: (0..step.ranks.len()).step_by(ranks_a_row).map(row).collect(),
-            ranks_a_row,
-            slots_a_block,
+            rows: (0..step.ranks.len()).step_by(ranks_per_row).map(row).collect(),
+            ranks_per_row,
+            slots_per_block,
             step_cost: figures.step_cost.to_f64(),
             scored_by: figures.scored_by,
             lower_bound: figures.faults.is_empty().then(|| figures.lower_bound.to_f64()),
@@ -127,11 +130,11 @@ impl RanksChart {
     /// How the rows and blocks stand for ranks and micro-batches, if not one for one.
     pub fn aggregation(&self) -> Option<String> {
         let notes = [
-            (self.ranks_a_row > 1).then(|| {
-                format!("Each row stands for {} ranks, and shows the busiest.", self.ranks_a_row)
+            (self.ranks_per_row > 1).then(|| {
+                format!("Each row stands for {} ranks, and shows the busiest.", self.ranks_per_row)
             }),
-            (self.slots_a_block > 1).then(|| {
-                format!("Each block joins {} micro-batches.", grouped(self.slots_a_block as u64))
+            (self.slots_per_block > 1).then(|| {
+                format!("Each block joins {} micro-batches.", grouped(self.slots_per_block as u64))
             }),
         ];
         Some(notes.into_iter().flatten().collect::<Vec<_>>().join(" "))
@@ -152,7 +155,7 @@ impl RanksChart {
     /// Every row's name fits when rows are tall. Otherwise some do, and always the slowest's.
     fn is_named(&self, place: usize, row_height: f64) -> bool {
         let (every, slowest) =
-            ((13.0 / row_height).ceil() as usize, self.slowest / self.ranks_a_row);
+            ((13.0 / row_height).ceil() as usize, self.slowest / self.ranks_per_row);
         place == slowest
             || (place.is_multiple_of(every.next_power_of_two()) && place.abs_diff(slowest) >= every)
     }
@@ -166,7 +169,9 @@ fn title(step: &Step) -> String {
         _ if step.ranks.len() == 1 => "The one rank runs its micro-batches in turn".into(),
         _ if figures.idle_share == 0.0 => "All ranks finish together".into(),
         SyncModel::Microbatch if figures.micro_batches > 1 => {
-            format!("Each micro-batch waits for its costliest bin, and longest for rank {rank}")
+            format!(
+                "Each micro-batch waits for its most expensive bin, and longest for rank {rank}"
+            )
         }
         _ => format!("The others wait for rank {rank}"),
     }
@@ -219,8 +224,8 @@ impl Chart for RanksChart {
         for (place, row) in self.rows.iter().enumerate() {
             let band =
                 place as f64..place as f64 + 1.0 - (row_height / 5.0).floor().min(4.0) / row_height;
-            let first = place * MARKS_IN_A_ROW;
-            let whole = Mark { number: first + MARKS_IN_A_ROW - 1, row: place, ..Mark::default() };
+            let first = place * MARKS_PER_ROW;
+            let whole = Mark { number: first + MARKS_PER_ROW - 1, row: place, ..Mark::default() };
             plot.mark(0.0..end, band.clone(), Ink::Hatch, whole);
             for (block, number) in row.blocks.iter().zip(first..) {
                 let ink = match block {
@@ -261,11 +266,11 @@ impl Chart for RanksChart {
     }
 
     fn detail(&self, mark: usize) -> Option<Detail> {
-        let row = self.rows.get(mark / MARKS_IN_A_ROW)?;
-        let Some(block) = row.blocks.get(mark % MARKS_IN_A_ROW) else {
+        let row = self.rows.get(mark / MARKS_PER_ROW)?;
+        let Some(block) = row.blocks.get(mark % MARKS_PER_ROW) else {
             return Some(self.describe(row));
         };
-        let heading = match block.slots {
+        let heading = match (block.first_slot, block.last_slot) {
             (first, last) if first == last => format!("Rank {}, micro-batch {first}", row.rank),
             (first, last) => format!("Rank {}, micro-batches {first} to {last}", row.rank),
         };

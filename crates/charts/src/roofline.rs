@@ -1,4 +1,6 @@
-//! The most that a GPU can do at each number of FLOPs a byte, and where generation stands.
+//! The most that a GPU can do at each number of FLOPs per byte, and where generation stands.
+
+use std::ops::Range;
 
 use flopsheet_core::display::{amount, compact};
 use flopsheet_core::rl::{CallFigures, RlFigures};
@@ -64,7 +66,7 @@ impl RooflineChart {
         let last = phases.last()?;
         let limit = if last.intensity < ridge { "Bandwidth" } else { "The peak" };
         let title = format!(
-            "{limit} binds {}, at {} FLOPs a byte",
+            "{limit} binds {}, at {} FLOPs per byte",
             last.name.to_lowercase(),
             amount(last.intensity)
         );
@@ -79,15 +81,18 @@ impl RooflineChart {
 }
 
 /// Whole powers of ten that have all of `values` well within them.
-fn decades(values: impl Iterator<Item = f64>, above: f64) -> (f64, f64) {
+fn decades(values: impl Iterator<Item = f64>, above: f64) -> Range<f64> {
     let (low, high) = values
         .map(log10)
         .fold((f64::MAX, f64::MIN), |(low, high), one| (low.min(one), high.max(one)));
-    ((low - 0.1).floor(), high + above)
+    (low - 0.1).floor()..high + above
 }
 
 /// About `room` of the powers of ten in a range.
-fn ticks((low, high): (f64, f64), room: f64) -> impl Iterator<Item = (f64, String)> {
+fn ticks(
+    Range { start: low, end: high }: Range<f64>,
+    room: f64,
+) -> impl Iterator<Item = (f64, String)> {
     let name = |power: i32| match power {
         0..=12 => compact(pow(10.0, power.into())).replace(".00", "").replace(".0", ""),
         -3..0 => format!("{:.*}", -power as usize, pow(10.0, power.into())),
@@ -120,15 +125,15 @@ impl Chart for RooflineChart {
         let y = decades(self.dots.iter().map(|dot| dot.tflops).chain([self.peak]), 0.35);
         let frame =
             Frame { width, height: 170.0, top: 22.0, bottom: AXIS_HEIGHT, left: 40.0, right: 8.0 };
-        let plot = Plot::new(frame, x.0..x.1, y.0..y.1);
-        plot.y_grid(ticks(y, 6.0), "TFLOP/s a GPU");
-        plot.x_axis(ticks(x, width / 60.0), "FLOPs a byte");
+        let plot = Plot::new(frame, x.clone(), y.clone());
+        plot.y_grid(ticks(y.clone(), 6.0), "TFLOP/s per GPU");
+        plot.x_axis(ticks(x.clone(), width / 60.0), "FLOPs per byte");
         let (ridge, peak) = (log10(self.ridge), log10(self.peak));
-        let start = x.0.max(ridge - (peak - y.0));
-        plot.line([(start, peak - (ridge - start)), (ridge, peak), (x.1, peak)], Ink::QuietCurve);
-        plot.line([(ridge, y.0), (ridge, peak)], Ink::Axis);
-        plot.label("bandwidth", (ridge, y.0), (-5.0, -9.0), HPos::Right, Ink::Muted);
-        plot.label("peak", (ridge, y.0), (5.0, -9.0), HPos::Left, Ink::Muted);
+        let start = x.start.max(ridge - (peak - y.start));
+        plot.line([(start, peak - (ridge - start)), (ridge, peak), (x.end, peak)], Ink::QuietCurve);
+        plot.line([(ridge, y.start), (ridge, peak)], Ink::Axis);
+        plot.label("bandwidth", (ridge, y.start), (-5.0, -9.0), HPos::Right, Ink::Muted);
+        plot.label("peak", (ridge, y.start), (5.0, -9.0), HPos::Left, Ink::Muted);
         let mut labelled: Vec<Point> = Vec::new();
         for (number, dot) in self.dots.iter().enumerate() {
             let (at, mark) =
@@ -150,7 +155,10 @@ impl Chart for RooflineChart {
                 }
             };
             let in_pixels = |down: f64| {
-                (plot.across(at.0 + aside(down)), (y.1 - at.1) / (y.1 - y.0) * frame.height + down)
+                (
+                    plot.across(at.0 + aside(down)),
+                    (y.end - at.1) / (y.end - y.start) * frame.height + down,
+                )
             };
             let covers = |one: Point, other: &Point| {
                 (one.0 - other.0).abs() < text_width("estimated") && (one.1 - other.1).abs() < 13.0
@@ -184,8 +192,8 @@ impl Chart for RooflineChart {
         Some(Detail {
             heading: dot.name.clone(),
             facts: vec![
-                fact("FLOPs a byte", Value::amount(dot.intensity)),
-                fact("TFLOP/s a GPU", Value::amount(dot.tflops).shown_as(speed)),
+                fact("FLOPs per byte", Value::amount(dot.intensity)),
+                fact("TFLOP/s per GPU", Value::amount(dot.tflops).shown_as(speed)),
                 fact("Limit", limit.into()),
             ],
         })

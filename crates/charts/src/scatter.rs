@@ -1,5 +1,7 @@
 //! Dots on two linear axes, each with its own detail.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
@@ -13,15 +15,20 @@ pub struct Scatter {
     pub(crate) topic: String,
     pub(crate) title: String,
     pub(crate) dots: Vec<Dot>,
-    /// Each axis' name and units.
-    pub(crate) axes: [(String, Units); 2],
-    /// The corners of the plot: the least of each axis, and the most.
-    pub(crate) corners: [Point; 2],
+    /// Across, then up.
+    pub(crate) axes: [Axis; 2],
     /// The slope of a line through the origin, on which the dots would ideally lie.
     pub(crate) ideal: f64,
     pub(crate) height: f64,
     /// What a dot is, as the first heading of the table.
     pub(crate) noun: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Axis {
+    pub(crate) name: String,
+    pub(crate) units: Units,
+    pub(crate) range: Range<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,12 +63,11 @@ impl Chart for Scatter {
             left: 38.0,
             right: 16.0,
         };
-        let ([(left, bottom), (right, top)], [(x_name, x_units), (y_name, y_units)]) =
-            (self.corners, &self.axes);
-        let plot = Plot::new(frame, left..right, bottom..top);
-        plot.y_axis(*y_units, y_name);
-        plot.linear_axis(*x_units, x_name);
-        let end = right.min(top / self.ideal);
+        let [x, y] = &self.axes;
+        let plot = Plot::new(frame, x.range.clone(), y.range.clone());
+        plot.y_axis(y.units, &y.name);
+        plot.linear_axis(x.units, &x.name);
+        let end = x.range.end.min(y.range.end / self.ideal);
         plot.line([(0.0, 0.0), (end, end * self.ideal)], Ink::Rule);
         for (number, dot) in self.dots.iter().enumerate() {
             let mark =

@@ -3,9 +3,9 @@
 
 use std::fmt::Write;
 
-use crate::Chart;
 use crate::backend::{escaped, text_width};
 use crate::plot::PATTERNS;
+use crate::{Chart, KeyEntry};
 
 const WIDTH: f64 = 880.0;
 const MARGIN: f64 = 20.0;
@@ -15,30 +15,40 @@ const MUTED: &str = "#5a6374";
 const ACCENT: &str = "#2553d4";
 const NEUTRAL: &str = "#98a3b8";
 
-/// Each class, its colour, and any other attributes.
-const PAINTS: &[(&str, &str, &str)] = &[
-    ("accent", ACCENT, ""),
-    ("accent-mid", "#5f86ea", ""),
-    ("accent-soft", "#a4bbf5", ""),
-    ("neutral", NEUTRAL, ""),
-    ("stripe", NEUTRAL, ""),
-    ("neutral-soft", "#c9d0dd", ""),
-    ("track", "#f0f2f6", ""),
-    ("hatch", "url(#hatch)", ""),
-    ("filler", "url(#dots)", ""),
-    ("clear", "none", ""),
-    ("grid", "#e2e5eb", ""),
-    ("axis", "#c6ccd7", ""),
-    ("rule", TEXT, r#" stroke-dasharray="3 3""#),
-    ("curve", ACCENT, r#" stroke-width="2""#),
-    ("quiet-curve", NEUTRAL, r#" stroke-width="1.5""#),
-    ("faint", NEUTRAL, r#" fill-opacity=".6""#),
-    ("wash", "#ebf0fe", ""),
-    ("fault", "#d98a12", ""),
-    ("text", TEXT, ""),
-    ("muted", MUTED, ""),
-    ("dot", MUTED, ""),
-    ("emphasis", ACCENT, r#" font-weight="600""#),
+struct Paint {
+    class: &'static str,
+    colour: &'static str,
+    /// Any other attributes, each after a space.
+    more: &'static str,
+}
+
+const fn paint(class: &'static str, colour: &'static str, more: &'static str) -> Paint {
+    Paint { class, colour, more }
+}
+
+const PAINTS: &[Paint] = &[
+    paint("accent", ACCENT, ""),
+    paint("accent-mid", "#5f86ea", ""),
+    paint("accent-soft", "#a4bbf5", ""),
+    paint("neutral", NEUTRAL, ""),
+    paint("stripe", NEUTRAL, ""),
+    paint("neutral-soft", "#c9d0dd", ""),
+    paint("track", "#f0f2f6", ""),
+    paint("hatch", "url(#hatch)", ""),
+    paint("filler", "url(#dots)", ""),
+    paint("clear", "none", ""),
+    paint("grid", "#e2e5eb", ""),
+    paint("axis", "#c6ccd7", ""),
+    paint("rule", TEXT, r#" stroke-dasharray="3 3""#),
+    paint("curve", ACCENT, r#" stroke-width="2""#),
+    paint("quiet-curve", NEUTRAL, r#" stroke-width="1.5""#),
+    paint("faint", NEUTRAL, r#" fill-opacity=".6""#),
+    paint("wash", "#ebf0fe", ""),
+    paint("fault", "#d98a12", ""),
+    paint("text", TEXT, ""),
+    paint("muted", MUTED, ""),
+    paint("dot", MUTED, ""),
+    paint("emphasis", ACCENT, r#" font-weight="600""#),
 ];
 
 /// The contents of an `.svg` file.
@@ -52,8 +62,8 @@ pub fn standalone(chart: &dyn Chart) -> String {
         .and_then(|rest| rest.split('"').next()?.parse().ok())
         .unwrap_or(0.0);
     let (mut key, mut x) = (String::new(), MARGIN);
-    for (inks, meaning) in chart.key() {
-        for ink in inks {
+    for KeyEntry { classes, meaning } in chart.key() {
+        for ink in classes {
             let _ = write!(key, r#"<rect class="{ink}" x="{x:.0}" y="57" width="9" height="9"/>"#);
             x += 9.0;
         }
@@ -70,12 +80,12 @@ pub fn standalone(chart: &dyn Chart) -> String {
     let svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{whole}" viewBox="0 0 {WIDTH} {whole}" font-family="Inter, system-ui, sans-serif" font-size="11" role="img"><title>{title}</title>{PATTERNS}<rect width="100%" height="100%" fill="#ffffff"/><text class="ink-muted" x="{MARGIN}" y="26" font-size="12">{topic}</text><text class="ink-text" x="{MARGIN}" y="45" font-size="15" font-weight="600">{title}</text>{key}<g transform="translate({MARGIN} {top})">{body}</g></svg>"##
     );
-    let paint = |svg: String, (class, colour, more): &(&str, &str, &str)| {
+    let apply = |svg: String, Paint { class, colour, more }: &Paint| {
         svg.replace(
             &format!(r#"<polyline class="ink-{class}""#),
             &format!(r#"<polyline fill="none" stroke="{colour}"{more}"#),
         )
         .replace(&format!(r#"class="ink-{class}""#), &format!(r#"fill="{colour}"{more}"#))
     };
-    PAINTS.iter().fold(svg, paint) + "\n"
+    PAINTS.iter().fold(svg, apply) + "\n"
 }

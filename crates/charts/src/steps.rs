@@ -71,11 +71,11 @@ impl StepsChart {
 
     /// How the bars stand for the steps, if not one for one.
     pub fn aggregation(&self) -> Option<String> {
-        (self.steps_a_bar() > 1)
-            .then(|| format!("Each bar is the worst of {} steps.", grouped(self.steps_a_bar())))
+        (self.steps_per_bar() > 1)
+            .then(|| format!("Each bar is the worst of {} steps.", grouped(self.steps_per_bar())))
     }
 
-    fn steps_a_bar(&self) -> u64 {
+    fn steps_per_bar(&self) -> u64 {
         self.steps.div_ceil(BARS as u64).max(1)
     }
 
@@ -104,7 +104,7 @@ impl Chart for StepsChart {
         let least = self.bars.iter().map(|bar| bar.idle).fold(1.0, f64::min);
         match (percent(least), percent(self.worst())) {
             (least, most) if least == most => format!("Ranks idle {most} of every step"),
-            (_, most) if self.steps_a_bar() > 1 => format!("Ranks idle up to {most} of a step"),
+            (_, most) if self.steps_per_bar() > 1 => format!("Ranks idle up to {most} of a step"),
             (least, most) => format!("Ranks idle from {least} to {most} of a step"),
         }
     }
@@ -118,7 +118,7 @@ impl Chart for StepsChart {
         plot.share_grid([0.0, top / 2.0, top]);
         let inset = 0.12f64.max(0.5 - plot.extent_of(16.0));
         for (number, bar) in self.bars.iter().enumerate() {
-            let (left, shown) = (number as f64, number as u64 == self.shown / self.steps_a_bar());
+            let (left, shown) = (number as f64, number as u64 == self.shown / self.steps_per_bar());
             let ink = if shown {
                 Ink::Accent
             } else if bar.faults.is_empty() {

@@ -133,7 +133,7 @@ impl Chart for SweepChart {
             if *tokens_lost == Count::ZERO { "none".into() } else { compact(tokens_lost.to_f64()) };
         let facts = vec![
             fact("Each micro-batch", said(&penalty.microbatch)),
-            fact("Once a step", said(&penalty.step)),
+            fact("Once per step", said(&penalty.step)),
             fact("95% interval", penalty.get(sweep.sync).range().unwrap_or("none".into()).into()),
             fact("Idle", Value::share(*idle_share.get(sweep.sync))),
             fact("Tokens lost", Value::count(*tokens_lost).shown_as(lost)),
