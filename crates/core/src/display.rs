@@ -78,7 +78,7 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// The same, of a figure that is already in percent.
+/// A figure that is already in percent, as [`percent`] writes it.
 pub fn points(value: f64) -> String {
     percent(value / 100.0)
 }

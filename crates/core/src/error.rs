@@ -21,6 +21,9 @@ pub struct Error {
     /// For a field of an RL step's call, the call's place, from 0.
     #[serde(default)]
     pub call: Option<u32>,
+    /// The id of the input to change. Unlike `field`, it tells every setting apart.
+    #[serde(default)]
+    pub input: String,
 }
 
 /// One way to read an input.
@@ -39,7 +42,8 @@ impl Alternative {
     }
 }
 
-/// An input that a refusal can point at.
+/// An input that a refusal can point at. The list is closed: any later setting is [`Field::Setting`],
+/// and [`Error::input`] names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -73,8 +77,11 @@ pub enum Field {
     Capacities,
     /// What a convention is asked to count.
     Input,
+    #[serde(alias = "run_device")]
     Device,
+    #[serde(alias = "run_precision")]
     Precision,
+    #[serde(alias = "run_peak_tflops")]
     DevicePeak,
     Gpus,
     SeqLen,
@@ -90,10 +97,11 @@ pub enum Field {
     Reported,
     Tool,
     AssumedPercent,
-    /// The first of an RL step's.
     RlDevice,
     RlPrecision,
+    #[serde(alias = "rl_peak_tflops")]
     RlPeak,
+    #[serde(alias = "bandwidth_gb_s", alias = "rl_bandwidth_gb_s")]
     Bandwidth,
     Prompts,
     Responses,
@@ -108,6 +116,16 @@ pub enum Field {
     CallGpus,
     GpusPerEngine,
     CallSeconds,
+    /// Any other.
+    Setting,
+}
+
+impl Field {
+    /// The id of its input, which is also its name in JSON.
+    #[doc(hidden)]
+    pub fn id(self) -> String {
+        serde_json::to_value(self).ok().and_then(|id| Some(id.as_str()?.to_owned())).unwrap_or_default()
+    }
 }
 
 impl Error {
@@ -119,10 +137,23 @@ impl Error {
             advice: advice.into(),
             alternatives: Vec::new(),
             call: None,
+            input: field.id(),
         }
     }
 
-    /// The same refusal, of another input. Its alternatives were the first one's.
+    /// A refusal of the declared input with this id.
+    #[doc(hidden)]
+    pub fn of_input(id: &str, problem: impl Into<String>, advice: impl Into<String>) -> Self {
+        let field = serde_json::from_value(id.into()).unwrap_or(Field::Setting);
+        Self { input: id.into(), ..Self::new(field, problem, advice) }
+    }
+
+    /// This refusal, of the input whose id has `scope` before it.
+    pub(crate) fn scoped(self, scope: &str) -> Self {
+        Self::of_input(&format!("{scope}{}", self.input), self.problem, self.advice)
+    }
+
+    /// This refusal, moved to another input. It loses its alternatives, which only the first could take.
     #[doc(hidden)]
     pub fn at(self, field: Field) -> Self {
         Self::new(field, self.problem, self.advice)

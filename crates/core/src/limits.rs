@@ -28,6 +28,8 @@ pub(crate) const STEPS: u64 = 1 << 20;
 pub(crate) const STEP_MICRO_BATCHES: u64 = 1 << 20;
 pub(crate) const RANKS: u32 = 65_536;
 pub(crate) const GPUS_PER_RANK: u32 = 65_536;
+/// Of a measured run, or of one call of an RL step.
+pub(crate) const GPUS: u32 = 1 << 24;
 pub(crate) const LORA_RANK: u32 = 65_536;
 /// The largest integer that every JSON reader keeps.
 pub(crate) const SEED: u64 = (1 << 53) - 1;

@@ -16,7 +16,9 @@ pub struct Value {
     pub shown: String,
     /// Every digit, if it is a number.
     pub exact: Option<String>,
-    /// The unit of `exact`, or empty.
+    /// What scripts read in place of `exact`: a change as a share, where `exact` is in percent.
+pub for_scripts: Option<String>,
+/// The unit of `exact`, or empty.
     pub unit: String,
     /// Its name for scripts. One document has each name once.
     pub key: Option<String>,
@@ -72,7 +74,7 @@ impl Value {
 
     /// A share with its sign.
     pub fn change(share: f64) -> Self {
-        Self::number(100.0 * share, "%", display::signed_percent(share))
+        Self { for_scripts: Some(share.to_string()), ..Self::number(100.0 * share, "%", display::signed_percent(share)) }
     }
 
     /// Floating-point operations.
@@ -115,6 +117,21 @@ impl Value {
         Self { is_approximate, ..self }
     }
 
+    /// A large count with all its digits after it, as in `8.03B (8,030,261,248)`.
+    #[must_use]
+    pub fn with_every_digit(self) -> Self {
+        let count = self.exact.as_ref().and_then(|exact| exact.parse::<u128>().ok());
+        match count.filter(|&count| count >= 1000 && self.shown != display::grouped(count)) {
+            Some(count) => Self { shown: format!("{} ({})", self.shown, display::grouped(count)), ..self },
+            None => self,
+        }
+    }
+
+    /// The nearest float, if it is a number.
+    pub fn to_f64(&self) -> Option<f64> {
+        self.exact.as_ref()?.parse().ok()
+    }
+
     /// The digits that are shown, and the unit after them: `14.9` and ` PFLOP`.
     pub fn digits_and_unit(&self) -> (&str, &str) {
         self.shown.split_at(self.shown.find([' ', '%']).unwrap_or(self.shown.len()))
@@ -139,7 +156,7 @@ impl fmt::Display for Value {
     }
 }
 
-/// Words with values among them. [`text!`](crate::text) makes one.
+/// Words with values among them. [`text!`] makes one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Text(pub Vec<Span>);
 
@@ -150,8 +167,7 @@ pub enum Span {
     Words(String),
     /// Words that stand out.
     Strong(String),
-    /// Words that stand back.
-    Aside(String),
+    
     /// A figure.
     Value(Value),
 }
@@ -159,13 +175,15 @@ pub enum Span {
 /// As `format!` with only `{}`, but each argument keeps its markup.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! text {
+macro_rules! marked_text {
     ($template:literal $(, $argument:expr)* $(,)?) => {{
         // Has the compiler count the holes.
         let _ = format_args!(concat!($template) $(, stringify!($argument))*);
         $crate::markup::Text::fill($template, vec![$($crate::markup::Text::from($argument)),*])
     }};
 }
+
+pub use marked_text as text;
 
 impl Text {
     /// Puts `arguments` in the holes of `template`, in turn.
@@ -179,11 +197,6 @@ impl Text {
     /// Words that stand out.
     pub fn strong(words: impl Into<String>) -> Self {
         Self(vec![Span::Strong(words.into())])
-    }
-
-    /// Words that stand back.
-    pub fn aside(words: impl Into<String>) -> Self {
-        Self(vec![Span::Aside(words.into())])
     }
 
     /// Those of `parts` that say anything, with `separator` between them.
@@ -261,9 +274,25 @@ impl<T: Into<Text>> From<Option<T>> for Text {
 impl fmt::Display for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|span| match span {
-            Span::Words(words) | Span::Strong(words) | Span::Aside(words) => words.fmt(formatter),
+            Span::Words(words) | Span::Strong(words)  => words.fmt(formatter),
             Span::Value(value) => value.fmt(formatter),
         })
+    }
+}
+
+/// What a view or a step shows, with its figures still values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MarkedFinding {
+    /// One sentence.
+    pub headline: Text,
+    /// Why, and what could be done.
+    pub detail: Text,
+}
+
+impl MarkedFinding {
+    /// From anything that makes a text.
+    pub fn new(headline: impl Into<Text>, detail: impl Into<Text>) -> Self {
+        Self { headline: headline.into(), detail: detail.into() }
     }
 }
 

@@ -1,52 +1,45 @@
 //! The ways of training that change what a token costs.
 
-use serde::{Deserialize, Serialize};
 
 use crate::choice::choice;
+use crate::input::inputs;
 use crate::model::{Component, LoraTarget};
 
-/// How the model is trained. The default is full training, with attention kept within documents.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Training {
-    /// Which passes run, and which weights learn.
-    pub mode: Mode,
-    /// In full training, the components whose weights do not learn.
-    pub frozen: Vec<Component>,
-    /// The rank of each adapter, under LoRA.
-    pub lora_rank: u32,
-    /// The matrices that get an adapter, under LoRA.
-    pub lora_targets: Vec<LoraTarget>,
-    /// What the backward pass computes again.
-    pub recompute: Recompute,
-    /// How far attention reaches in a packed row.
-    pub attention: AttentionSpan,
-    /// Whether each row is padded to the bin capacity.
-    pub pad: bool,
-    /// Whether the config's multi-token-prediction modules run.
-    pub mtp: bool,
-    /// Whether the tokens of a conditional image all see each other.
-    pub block_mask: bool,
-    /// Whether one timestep token goes before a sample's diffusion tokens.
-    pub timestep_token: bool,
+inputs! {
+    /// How the model is trained. The default is full training, with attention kept within documents.
+    #[non_exhaustive]
+    pub struct Training {
+        /// Which passes run, and which weights learn.
+        mode: Mode = Mode::Full, Training "Mode" .always_stated();
+        /// Activation checkpointing: what the backward pass computes again.
+        recompute: Recompute = Recompute::None, Training "Recompute"
+            .applies(|training, _| training.mode != Mode::Forward);
+        /// The inner width of each adapter.
+        lora_rank: u32 = 16, Training "LoRA rank" .always_stated() .applies(|training, _| training.mode == Mode::Lora);
+        /// How far attention reaches in a packed row.
+        attention: AttentionSpan = AttentionSpan::Document, Training "Attention";
+        /// The matrices that get an adapter, under LoRA.
+        lora_targets: Vec<LoraTarget> = vec![LoraTarget::Q, LoraTarget::V], Training "Adapters on"
+            .blank("nothing") .wide() .applies(|training, _| training.mode == Mode::Lora);
+        /// In full training, the components whose weights do not learn.
+        frozen: Vec<Component> = Vec::new(), Training "Frozen weights"
+            .flag("freeze") .blank("nothing") .wide() .may_grow()
+            .applies(|training, _| training.mode == Mode::Full)
+            .offers(|facts, id| facts.freezable.iter().any(|known| known == id));
+        /// Pad each row to the capacity. The padding costs as much as one more sequence.
+        pad: bool = false, Training "Pad each row to the capacity" .wide();
+        /// Run the config's multi-token-prediction modules, and the LM head again for each.
+        mtp: bool = false, Training "Multi-token prediction" .wide() .applies(|_, facts| facts.has_mtp);
+        /// Let the tokens of each conditional image all see each other.
+        block_mask: bool = false, Training "Block mask over image runs" .wide() .applies(|_, facts| facts.is_multimodal);
+        /// Put one timestep token before each sample's diffusion tokens.
+        timestep_token: bool = false, Training "Prepend a timestep token" .wide() .applies(|_, facts| facts.is_multimodal);
+    }
 }
 
 impl Default for Training {
     fn default() -> Self {
-        Self {
-            mode: Mode::Full,
-            frozen: Vec::new(),
-            lora_rank: 16,
-            lora_targets: vec![LoraTarget::Q, LoraTarget::V],
-            recompute: Recompute::None,
-            attention: AttentionSpan::Document,
-            pad: false,
-            mtp: false,
-            block_mask: false,
-            timestep_token: false,
-        }
+        Self::with_defaults()
     }
 }
 

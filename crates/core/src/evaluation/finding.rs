@@ -1,7 +1,8 @@
 //! A step's figures in words, so that the page and the command say the same.
 
 use super::StepFigures;
-use crate::display::{counted, percent};
+use crate::display::percent;
+use crate::markup::{MarkedFinding, Text, Value, text};
 use crate::plan::SyncModel;
 
 /// What a step shows. The wording is for people and may change.
@@ -14,46 +15,27 @@ pub struct Finding {
     pub detail: String,
 }
 
+impl From<MarkedFinding> for Finding {
+    fn from(marked: MarkedFinding) -> Self {
+        Self { headline: marked.headline.to_string(), detail: marked.detail.to_string() }
+    }
+}
+
 impl StepFigures {
     /// Its finding.
     pub fn finding(&self) -> Finding {
+        self.marked_finding().into()
+    }
+
+    /// Its finding, in which a figure that has a formula is named for it.
+    #[doc(hidden)]
+    pub fn marked_finding(&self) -> MarkedFinding {
         if let Some(reason) = &self.faults.refusal {
-            return Finding {
-                headline: "The strategy refuses this step.".into(),
-                detail: reason.clone(),
-            };
+            return MarkedFinding::new("The strategy refuses this step.", reason);
         }
-        let (headline, detail) = if self.bins == 0 && !self.faults.is_empty() {
-            (
-                "The strategy drops this whole step.".into(),
-                "It has too few sequences for these ranks.".into(),
-            )
-        } else if !self.faults.is_empty() {
-            let (faults, idle) = (self.faults.describe().join(" and "), percent(self.idle_share));
-            (
-                format!("This plan {faults}."),
-                format!(
-                    "So it cannot be set against the bound or other plans. Ranks sit idle for {idle} of the step."
-                ),
-            )
-        } else if self.bins == 0 {
-            (
-                "This step is empty.".into(),
-                "All its sequences were dropped or have no tokens.".into(),
-            )
-        } else if self.bins + self.fillers == self.micro_batches {
-            ("One rank waits for no one.".into(), "Add ranks to see how the work divides.".into())
-        } else if self.idle_share == 0.0 {
-            ("No rank waits in this step.".into(), "Every rank has exactly the same work.".into())
-        } else {
-            (
-                format!("Ranks sit idle for {} of this step.", percent(self.idle_share)),
-                self.headroom(),
-            )
-        };
-        let sentences =
-            [Some(detail), self.fillers_note(), self.other_sync_note(), self.waste_note()];
-        Finding { headline, detail: sentences.into_iter().flatten().collect::<Vec<_>>().join(" ") }
+        let MarkedFinding { headline, detail } = self.main_finding();
+        let notes = [Some(detail), self.fillers_note(), self.other_sync_note(), self.waste_note()];
+        MarkedFinding::new(headline, Text::join(notes, " "))
     }
 
     /// How far its cost lies above the bound for plans of as many micro-batches, as a share of that.
@@ -63,42 +45,50 @@ impl StepFigures {
         self.faults.is_empty().then(|| self.step_cost.excess_over(bound).share_of(bound))
     }
 
-    fn waste_note(&self) -> Option<String> {
-        let share = percent(self.wasted_share);
-        (self.wasted_share > 0.0)
-            .then(|| format!("Padding or attention between sequences wastes {share} of the FLOPs."))
-    }
-
-    fn headroom(&self) -> String {
-        let saving = self.most_saving;
-        let one_sequence = self.lower_bound == self.costliest_sequence_cost;
-        match (saving == 0.0, one_sequence) {
-            (true, true) => "One sequence takes the whole step, so no plan is faster.".into(),
-            (true, false) => "No plan is faster.".into(),
-            (false, true) => format!(
-                "One sequence alone sets the bound: a better plan could shorten the step by at most {}.",
-                percent(saving)
-            ),
-            (false, false) => {
-                format!("A better plan could shorten it by at most {}.", percent(saving))
-            }
+    fn main_finding(&self) -> MarkedFinding {
+        let idle = Value::fraction(self.idle_share);
+        if self.bins == 0 && !self.faults.is_empty() {
+            MarkedFinding::new("The strategy drops this whole step.", "It has too few sequences for these ranks.")
+        } else if !self.faults.is_empty() {
+            MarkedFinding::new(
+                text!("This plan {}.", self.faults.describe().join(" and ")),
+                text!("So it cannot be set against the bound or other plans. Ranks sit idle for {} of the step.", idle),
+            )
+        } else if self.bins == 0 {
+            MarkedFinding::new("This step is empty.", "All its sequences were dropped or have no tokens.")
+        } else if self.bins + self.fillers == self.micro_batches {
+            MarkedFinding::new("One rank waits for no one.", "Add ranks to see how the work divides.")
+        } else if self.idle_share == 0.0 {
+            MarkedFinding::new("No rank waits in this step.", "Every rank has exactly the same work.")
+        } else {
+            MarkedFinding::new(text!("Ranks sit idle for {} of this step.", idle), self.headroom())
         }
     }
 
-    fn fillers_note(&self) -> Option<String> {
-        (self.fillers > 0).then(|| {
-            format!(
-                "The idle time includes {}, run only to keep ranks in step.",
-                counted(self.fillers, "filler")
-            )
-        })
+    fn waste_note(&self) -> Option<Text> {
+        let share = Value::fraction(self.wasted_share);
+        (self.wasted_share > 0.0).then(|| text!("Padding or attention between sequences wastes {} of the FLOPs.", share))
     }
 
-    fn other_sync_note(&self) -> Option<String> {
-        let when =
-            if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once a step" };
-        let idle = percent(self.by_sync.get(self.sync.other()).idle_share);
-        (idle != percent(self.idle_share))
-            .then(|| format!("If ranks waited {when}, they would idle {idle}."))
+    fn headroom(&self) -> Text {
+        let saving = Value::fraction(self.most_saving).named("most_saving");
+        let one_sequence = self.lower_bound == self.costliest_sequence_cost;
+        match (self.most_saving == 0.0, one_sequence) {
+            (true, true) => "One sequence takes the whole step, so no plan is faster.".into(),
+            (true, false) => "No plan is faster.".into(),
+            (false, true) => text!("One sequence alone sets the bound: a better plan could shorten the step by at most {}.", saving),
+            (false, false) => text!("A better plan could shorten it by at most {}.", saving),
+        }
+    }
+
+    fn fillers_note(&self) -> Option<Text> {
+        let fillers = Value::counted(self.fillers, "filler");
+        (self.fillers > 0).then(|| text!("The idle time includes {}, run only to keep ranks in step.", fillers))
+    }
+
+    fn other_sync_note(&self) -> Option<Text> {
+        let when = if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once a step" };
+        let idle = Value::fraction(self.by_sync.get(self.sync.other()).idle_share).named("other_idle_share");
+        (idle.shown != percent(self.idle_share)).then(|| text!("If ranks waited {}, they would idle {}.", when, idle))
     }
 }

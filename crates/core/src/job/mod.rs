@@ -1,8 +1,11 @@
 //! Everything that affects a number, described once for every view.
 
+mod packing;
 mod settings;
 
-pub use self::settings::{Hardware, Packing, Settings};
+pub use self::packing::Packing;
+pub use self::settings::Settings;
+pub(crate) use self::settings::has_cost;
 use crate::lengths::Lengths;
 use crate::model::Model;
 use crate::timings::Timings;

@@ -1,202 +1,99 @@
-//! A scenario's settings. Their names and defaults are part of the link format and never change.
+//! A scenario's settings. Their ids and defaults are released, and never change.
 
-use serde::{Deserialize, Serialize};
-
+use super::Packing;
 use crate::choice::Choice;
+use crate::cluster::Hardware;
 use crate::cost::{BalanceBy, CustomCost, ScoreBy, Training};
 use crate::error::{Error, Field, Result};
-use crate::lengths::Lengths;
+use crate::input::{Declaration, Facts, InputValue, Inputs, Kind, ValueKind, inputs};
 use crate::limits::{self, within};
-use crate::plan::{Fit, OnCounts, Overlong, OverlongReport, Packer, Strategy, SyncModel};
+use crate::plan::{Overlong, Packer, Strategy, SyncModel};
 
-/// How steps are made, dealt and run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Tokens in one micro-batch of one rank.
-    pub capacity: u32,
-    /// Data-parallel replicas.
-    pub ranks: u32,
-    /// GPUs in one replica: tensor × context × pipeline parallel.
-    #[serde(default = "one")]
-    pub gpus_per_rank: u32,
-    /// Sequences in a step. None makes all of them one step.
-    #[serde(default)]
-    pub batch: Option<u64>,
-    /// Shuffles a histogram. A list keeps its order.
-    #[serde(default)]
-    pub seed: u64,
-    /// The most steps to plan. None plans a whole epoch.
-    #[serde(default = "sampled_steps")]
-    pub steps: Option<u64>,
-    /// What becomes of a sequence above the capacity.
-    #[serde(default)]
-    pub overlong: Overlong,
-    /// Whose pipeline makes the plan.
-    #[serde(default)]
-    pub strategy: Strategy,
-    /// What that pipeline evens out.
-    #[serde(default)]
-    pub balance_by: BalanceBy,
-    /// When ranks wait.
-    #[serde(default)]
-    pub sync: SyncModel,
-    /// How the model is trained.
-    #[serde(default)]
-    pub training: Training,
-    /// What turns FLOPs into seconds.
-    #[serde(default)]
-    pub hardware: Hardware,
-    /// As in [`Packing`].
-    #[serde(default)]
-    pub max_length: Option<u32>,
-    /// As in [`Packing`].
-    #[serde(default = "one")]
-    pub pad_multiple: u32,
-    /// How many each rank runs, when packing first and for the strategies that can be told.
-    #[serde(default)]
-    pub micro_batches: Option<u32>,
-    /// Makes steps the fine-tuning way, with no strategy: pack all, shuffle the bins, deal them.
-    #[serde(default)]
-    pub pack_first: bool,
-    /// What packs first.
-    #[serde(default)]
-    pub packer: Packer,
-    /// As in [`Packing`], when packing first.
-    #[serde(default)]
-    pub buffer: Option<u32>,
-    /// The user's own coefficients, to balance by.
-    #[serde(default)]
-    pub custom_cost: Option<CustomCost>,
-    /// What plans are scored by.
-    #[serde(default)]
-    pub score_by: ScoreBy,
-}
-
-/// The assumed speed of one GPU.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Hardware {
-    /// Its dense peak. The default is that of an H100 SXM in BF16.
-    pub peak_tflops: f64,
-    /// How much of that it reaches while it is not waiting.
-    pub percent_of_peak: f64,
-}
-
-impl Default for Hardware {
-    fn default() -> Self {
-        Self { peak_tflops: 989.0, percent_of_peak: 40.0 }
+inputs! {
+    /// How steps are made, dealt and run.
+    #[non_exhaustive]
+    pub struct Settings {
+        /// The most tokens in one bin: one micro-batch of one rank.
+        capacity: u32 = 1, Step "Bin capacity" .unit("tokens") .within(1, limits::TOKENS) .required();
+        /// The global batch, over all ranks. Without it, all the lengths are one step.
+        batch: Option<u64> = None, Step "Sequences per step"
+            .blank("all") .within(1, limits::STEP_SEQUENCES) .always_stated();
+        /// Data-parallel replicas, not GPUs: 64 GPUs with tensor parallel 8 are 8 ranks.
+        ranks: u32 = 1, Step "Ranks" .unit("replicas") .within(1, limits::RANKS) .required();
+        /// Tensor × context × pipeline parallel. It changes the step time and nothing else.
+        gpus_per_rank: u32 = 1, Step "GPUs per rank"
+            .unit("TP×CP×PP") .within(1, limits::GPUS_PER_RANK) .always_stated();
+        /// What becomes of a sequence above the capacity, or above the max length.
+        overlong: Overlong = Overlong::Truncate, Step "Above capacity";
+        /// Pack the whole dataset, shuffle the bins, and deal some to each rank. Otherwise each
+        /// step's sequences are packed and balanced, as in RL.
+        pack_first: bool = false, Step "Pack first (fine-tuning)";
+        /// Whose pipeline makes the plan.
+        strategy: Strategy = Strategy::default(), Step "Strategy"
+            .may_grow() .always_stated() .applies(|settings, _| !settings.pack_first) .note(Settings::strategy_note);
+        /// The cost that the strategy evens out.
+        balance_by: BalanceBy = BalanceBy::Own, Step "Balance by"
+            .may_grow() .applies(|settings, _| settings.uses_cost_model()) .offers(has_cost);
+        /// How a whole input is packed, as when packing first.
+        packer: Packer = Packer::Best, Step "Packer"
+            .may_grow() .applies(|settings, facts| settings.pack_first || facts.is_comparing);
+        /// How many sequences the packer sees at a time. TRL takes 1,000.
+        buffer: Option<u32> = None, Step "Packer's buffer"
+            .unit("sequences") .blank("all") .within(1, limits::STEP_SEQUENCES)
+            .applies(|settings, facts| settings.pack_first || facts.is_comparing);
+        /// Your own cost to balance by: n tokens are taken to cost a·n + b·n².
+        custom_cost: Option<CustomCost> = None, Step "Your coefficients"
+            .unit("a·n + b·n²") .blank("none")
+            .applies(|settings, facts| settings.balances_by(BalanceBy::Custom) || facts.is_comparing);
+        /// For best, hyper-parallel and packing first. Without it, as many as the step's sequences need.
+        micro_batches: Option<u32> = None, Step "Micro-batches per rank"
+            .blank("as needed") .applies(|settings, _| settings.takes_micro_batches()) .note(Settings::micro_batches_note);
+        /// What plans are scored by.
+        score_by: ScoreBy = ScoreBy::Flops, Step "Score by"
+            .applies(|settings, facts| facts.has_timings || settings.score_by == ScoreBy::Time);
+        /// When ranks wait for each other.
+        sync: SyncModel = SyncModel::Microbatch, Step "When ranks wait" .wide() .always_stated();
+        /// A limit on a sequence's length that is below the capacity.
+        max_length: Option<u32> = None, Packing "Max length" .unit("tokens") .blank("capacity") .within(1, limits::TOKENS);
+        /// Padding takes room and costs FLOPs. It stops at the capacity, and chunking pads none.
+        pad_multiple: u32 = 1, Packing "Pad each to a multiple of" .unit("tokens") .within(1, limits::TOKENS);
+        /// The most steps to plan, or all for a whole epoch.
+        steps: Option<u64> = Some(64), Sampling "Steps to plan" .blank("all") .within(1, limits::STEPS) .always_stated();
+        /// Shuffles a histogram or a distribution, and bins that were packed first. A list keeps its order.
+        seed: u64 = 0, Sampling "Seed" .within(0, limits::SEED);
+    }
+    nested {
+        /// How the model is trained.
+        training: Training = Training::default();
+        /// What turns FLOPs into seconds, in every view.
+        hardware: Hardware = Hardware::default();
     }
 }
 
-/// How a whole input is packed, with no thought for steps or ranks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Packing {
-    /// Tokens in one bin.
-    pub capacity: u32,
-    /// What becomes of a sequence above the capacity.
-    #[serde(default)]
-    pub overlong: Overlong,
-    /// How bins are filled.
-    #[serde(default)]
-    pub packer: Packer,
-    /// A limit on a sequence's length that is below the capacity.
-    #[serde(default)]
-    pub max_length: Option<u32>,
-    /// Each sequence is padded to a multiple of this, but never past the capacity. Chunking pads none.
-    #[serde(default = "one")]
-    pub pad_multiple: u32,
-    /// How many sequences the packer sees at a time. None shows it all of them.
-    #[serde(default)]
-    pub buffer: Option<u32>,
-    /// Shuffles a histogram, for a packer that depends on the order.
-    #[serde(default)]
-    pub seed: u64,
-}
-
-impl Packing {
-    /// With the default for everything else.
-    pub fn new(capacity: u32) -> Self {
-        Settings::new(capacity, 1).packing()
-    }
-
-    /// What the capacity does to `lengths`.
-    ///
-    /// # Errors
-    /// When the capacity is out of range, or a sequence above it is refused.
-    pub fn overlong(&self, lengths: &Lengths) -> Result<OverlongReport> {
-        self.check()?;
-        self.fit().assess(&lengths.table)
-    }
-
-    pub(crate) fn fit(&self) -> Fit {
-        let Self { overlong, capacity, pad_multiple: multiple, .. } = *self;
-        Fit {
-            overlong,
-            limit: self.max_length.unwrap_or(capacity).min(capacity),
-            capacity,
-            multiple,
-        }
-    }
-
-    /// None where the order of the sequences matters.
-    pub(crate) fn on_counts(&self) -> Option<OnCounts> {
-        self.packer.on_counts().filter(|_| self.buffer.is_none())
-    }
-
-    fn check(&self) -> Result<()> {
-        let tokens =
-            |field, name, value: u32| within(field, name, value.into(), 1, limits::TOKENS.into());
-        tokens(Field::Capacity, "The capacity", self.capacity)?;
-        tokens(Field::MaxLength, "The max length", self.max_length.unwrap_or(1))?;
-        tokens(Field::PadMultiple, "The multiple", self.pad_multiple)?;
-        within(
-            Field::Buffer,
-            "The buffer",
-            self.buffer.unwrap_or(1).into(),
-            1,
-            limits::STEP_SEQUENCES,
-        )?;
-        within(Field::Seed, "The seed", self.seed, 0, limits::SEED)
+/// Whether a scenario has what it takes to balance by the cost with this id.
+pub(crate) fn has_cost(facts: &Facts, id: &str) -> bool {
+    match BalanceBy::from_id(id) {
+        Some(BalanceBy::Column) => facts.has_cost_column,
+        Some(BalanceBy::Time) => facts.has_timings,
+        _ => true,
     }
 }
 
 impl Settings {
     /// With the default for everything else.
     pub fn new(capacity: u32, ranks: u32) -> Self {
-        Self {
-            capacity,
-            ranks,
-            gpus_per_rank: one(),
-            batch: None,
-            seed: 0,
-            steps: sampled_steps(),
-            overlong: Overlong::default(),
-            strategy: Strategy::default(),
-            balance_by: BalanceBy::default(),
-            sync: SyncModel::default(),
-            training: Training::default(),
-            hardware: Hardware::default(),
-            max_length: None,
-            pad_multiple: one(),
-            micro_batches: None,
-            pack_first: false,
-            packer: Packer::default(),
-            buffer: None,
-            custom_cost: None,
-            score_by: ScoreBy::default(),
-        }
+        Self { capacity, ranks, ..Self::with_defaults() }
     }
 
     /// Whether `balance_by` makes any difference.
     pub fn uses_cost_model(&self) -> bool {
         !self.pack_first && self.strategy.has_cost_model()
+    }
+
+    /// Whether plans are made with `cost`.
+    #[doc(hidden)]
+    pub fn balances_by(&self, cost: BalanceBy) -> bool {
+        self.uses_cost_model() && self.balance_by == cost
     }
 
     /// Whether `micro_batches` may be given.
@@ -218,60 +115,45 @@ impl Settings {
         Packing { capacity, overlong, packer, max_length, pad_multiple, buffer, seed }
     }
 
+    /// Each value's limits, and the rules that join several.
     pub(crate) fn check(&self) -> Result<()> {
-        self.packing().check()?;
-        within(Field::Ranks, "The number of ranks", self.ranks.into(), 1, limits::RANKS.into())?;
-        let gpus = self.gpus_per_rank.into();
-        within(
-            Field::GpusPerRank,
-            "The number of GPUs a rank",
-            gpus,
-            1,
-            limits::GPUS_PER_RANK.into(),
-        )?;
-        let batch = self.batch.unwrap_or(1);
-        within(Field::Batch, "The number of sequences a step", batch, 1, limits::STEP_SEQUENCES)?;
-        within(Field::Steps, "The number of steps", self.steps.unwrap_or(1), 1, limits::STEPS)?;
+        self.check_limits()?;
         self.custom_cost.map(CustomCost::checked).transpose()?;
-        if let Some(slots) = self.micro_batches {
-            if !self.takes_micro_batches() {
-                let problem =
-                    format!("{} decides its own number of micro-batches.", self.strategy.label());
-                return Err(Error::new(
-                    Field::MicroBatches,
-                    problem,
-                    "Leave it out, or use best or hyper-parallel, or pack first.",
-                ));
-            }
-            let most = limits::STEP_MICRO_BATCHES / u64::from(self.ranks);
-            within(
-                Field::MicroBatches,
-                "The number of micro-batches a rank",
-                slots.into(),
-                1,
-                most,
-            )?;
+        let Some(slots) = self.micro_batches else { return Ok(()) };
+        if !self.takes_micro_batches() {
+            let problem = format!("{} decides its own number of micro-batches.", self.strategy.label());
+            let advice = "Leave it out, or use best or hyper-parallel, or pack first.";
+            return Err(Error::new(Field::MicroBatches, problem, advice));
         }
-        if !(0.001..=1e9).contains(&self.hardware.peak_tflops) {
-            let advice = "Give one GPU's TFLOP/s, from 0.001 to 1e9; an H100 SXM has 989.";
-            return Err(Error::new(Field::PeakTflops, "The peak is out of range.", advice));
-        }
-        if !(0.01..=100.0).contains(&self.hardware.percent_of_peak) {
-            let advice = "Give a percentage from 0.01 to 100; 40 is typical.";
-            return Err(Error::new(
-                Field::PercentOfPeak,
-                "The share of the peak is out of range.",
-                advice,
-            ));
-        }
-        Ok(())
+        let most = limits::STEP_MICRO_BATCHES / u64::from(self.ranks);
+        within(Field::MicroBatches, "The number of micro-batches per rank", slots.into(), 1, most)
+    }
+
+    fn strategy_note(&self) -> Option<String> {
+        let balance = if self.strategy.has_cost_model() { "" } else { ". It balances nothing." };
+        (!self.strategy.is_ours()).then(|| format!("As in {}{balance}", self.strategy.version()))
+    }
+
+    fn micro_batches_note(&self) -> Option<String> {
+        (self.pack_first && self.micro_batches.is_some())
+            .then(|| "This number sets a step's size, so “Sequences per step” is not used.".into())
     }
 }
 
-fn one() -> u32 {
-    1
-}
+impl InputValue for CustomCost {
+    fn kind() -> Kind {
+        ValueKind::Text { typescript: "{ linear: number; quadratic: number }" }.into()
+    }
 
-fn sampled_steps() -> Option<u64> {
-    Some(64)
+    fn read(text: &str, _: &Declaration) -> Result<Self> {
+        Self::read(text)
+    }
+
+    fn text(&self) -> String {
+        format!("{}, {}", self.linear, self.quadratic)
+    }
+
+    fn shown(&self, _: &Declaration) -> String {
+        format!("{}·n + {}·n²", self.linear, self.quadratic)
+    }
 }

@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
-use serde::{Deserialize, Serialize};
 
 use super::table::{Table, refuse, too_long, too_many};
 use crate::error::Result;
@@ -16,28 +15,22 @@ use crate::limits;
 const QUANTILES: u64 = 1 << 15;
 const PARTS: usize = 32;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Distribution {
-    pub(super) parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     /// Longer sequences are cut to this.
-    pub(super) cap: Option<u64>,
-    pub(super) sequences: u64,
+    pub(crate) cap: Option<u64>,
+    pub(crate) sequences: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub(super) struct Part {
-    pub(super) percent: f64,
-    pub(super) shape: Shape,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Part {
+    pub(crate) percent: f64,
+    pub(crate) shape: Shape,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Shape {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
     Fixed {
         length: u64,
     },

@@ -4,11 +4,11 @@
 mod asked;
 mod binning;
 mod columns;
-mod distribution;
+pub(crate) mod distribution;
 mod draw;
 mod formats;
 mod presets;
-mod ranges;
+pub(crate) mod ranges;
 mod report;
 mod shared;
 mod spread;

@@ -1,6 +1,5 @@
 //! What buckets and quantiles say: so many sequences between such lengths, and perhaps their mean.
 
-use serde::{Deserialize, Serialize};
 
 use super::Lengths;
 use super::table::{refuse, too_long, too_many};
@@ -11,23 +10,19 @@ use crate::limits;
 /// For shares and quantiles that come with no count.
 pub(super) const ASSUMED_SEQUENCES: u64 = 10_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Ranges {
     /// Ascending. Neighbours may share an end.
-    pub(super) spans: Vec<Span>,
-    pub(super) mean: Option<f64>,
+    pub(crate) spans: Vec<Span>,
+    pub(crate) mean: Option<f64>,
 }
 
 /// Both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub(super) struct Span {
-    pub(super) from: u64,
-    pub(super) to: u64,
-    pub(super) count: u64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Span {
+    pub(crate) from: u64,
+    pub(crate) to: u64,
+    pub(crate) count: u64,
 }
 
 /// The figures of a summary.

@@ -9,6 +9,12 @@ use super::{Lengths, Origin, Ranges, Table};
 pub(super) const BINNED: &str = "# binned to within ";
 
 impl Lengths {
+    /// The text of the distribution that they stand for, if they were described and not listed.
+    #[doc(hidden)]
+    pub fn description(&self) -> Option<String> {
+        matches!(self.origin, Origin::Described(_)).then(|| self.to_text())
+    }
+
     /// Text that [`Self::read`] turns into these lengths again.
     pub fn to_text(&self) -> String {
         match &self.origin {

@@ -140,7 +140,8 @@ impl Model {
         Ok(Self(Shape::Config(Arc::new(Reading::of(config)?))))
     }
 
-    pub(crate) fn to_object(&self) -> Object {
+    #[doc(hidden)]
+pub fn to_object(&self) -> Object {
         match self.0 {
             Shape::Config(ref reading) => reading.kept.clone(),
             Shape::Coefficients { linear, pair } => {

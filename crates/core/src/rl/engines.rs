@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::figures::Throughput;
 use crate::count::Count;
 use crate::generation::{Load, Rollouts, Serving};
 
@@ -13,8 +14,8 @@ const STRETCHES: u32 = 24;
 pub struct Generation {
     /// Over all engines.
     pub prefill: Load,
-    /// The same.
-    pub decode: Load,
+    /// Over all engines.
+pub decode: Load,
     /// In all responses.
     pub tokens: Count,
     /// Those that have a prompt.
@@ -59,12 +60,12 @@ impl Engine {
 }
 
 impl Generation {
-    /// `limits` are one engine's FLOPs a second and bytes a second.
+    /// `limits` are one engine's, per second.
     pub(super) fn new(
         serving: &Serving,
         rollouts: &Rollouts,
         count: u32,
-        limits: [f64; 2],
+        limits: Throughput,
     ) -> Self {
         let (mut prefill, mut decode, mut engines) = (Vec::new(), Vec::new(), Vec::new());
         for own in rollouts.dealt_to(count.into()) {
@@ -73,8 +74,8 @@ impl Generation {
                 running: own.responses.iter().filter(|&&response| response >= tokens[0]).count()
                     as u32,
                 intensity: load.intensity(),
-                least_seconds: (load.flops.to_f64() / limits[0])
-                    .max(load.bytes().to_f64() / limits[1]),
+                least_seconds: (load.flops.to_f64() / limits.flops)
+                    .max(load.bytes().to_f64() / limits.bytes),
             };
             let (first, passes) = (serving.prefill(&own), own.longest() - 1);
             let (mut stretches, span) =

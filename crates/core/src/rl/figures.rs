@@ -22,14 +22,14 @@ pub struct RlFigures {
     pub gpu_hours: f64,
     /// That of the first call that generates.
     pub actor_mfu_percent: Option<f64>,
-    /// The same.
-    pub actor_mbu_percent: Option<f64>,
+    /// That of the first call that generates.
+pub actor_mbu_percent: Option<f64>,
     /// That of the first call that trains.
     pub learner_mfu_percent: Option<f64>,
     /// In the step.
     pub prompts: u64,
-    /// The same.
-    pub responses: u64,
+    /// To all those prompts.
+pub responses: u64,
     /// One GPU's dense peak.
     pub peak_tflops: f64,
     /// One GPU's memory bandwidth.
@@ -45,16 +45,16 @@ pub struct RlFigures {
 pub struct CallFigures {
     /// As it was given.
     pub name: String,
-    /// The same.
-    pub kind: CallKind,
-    /// The same.
-    pub gpus: u32,
+    /// What it does.
+pub kind: CallKind,
+    /// All that it runs on.
+pub gpus: u32,
     /// Those that it needs, without recomputation.
     pub flops: Count,
     /// Measured, or else estimated from `least_seconds`.
     pub seconds: f64,
-    /// Which.
-    pub measured: bool,
+    /// Whether `seconds` was measured.
+pub measured: bool,
     /// With the GPUs at their limits.
     pub least_seconds: f64,
     /// Its FLOPs over its GPUs' peak.
@@ -65,6 +65,19 @@ pub struct CallFigures {
     pub generation: Option<Generation>,
     /// What other tools would log for it, if they can count its model.
     pub logged: Option<Logged>,
+}
+
+/// FLOPs and bytes that some GPUs can get through.
+#[derive(Clone, Copy)]
+pub(super) struct Throughput {
+    pub(super) flops: f64,
+    pub(super) bytes: f64,
+}
+
+impl Throughput {
+    fn times(self, factor: f64) -> Self {
+        Self { flops: self.flops * factor, bytes: self.bytes * factor }
+    }
 }
 
 /// What one call runs on.
@@ -80,12 +93,10 @@ impl RlStep {
     /// When a value is out of range, the responses do not match the prompts, or a model cannot do its call.
     pub fn figures(&self, scenario: &Scenario) -> Result<RlFigures> {
         self.check()?;
-        let (peak_tflops, bandwidth_gb_s) =
-            (self.peak_tflops()?, self.accelerator.bandwidth(self.bandwidth_gb_s)?);
-        let (rollouts, limits) = (
-            self.rollouts(None, scenario.settings.seed)?,
-            [peak_tflops * 1e12, bandwidth_gb_s * 1e9],
-        );
+        let hardware = self.hardware.or(&scenario.settings.hardware);
+        let (peak_tflops, bandwidth_gb_s) = (hardware.peak_tflops, hardware.bandwidth().map_err(|refusal| self.hardware.blame(refusal))?);
+        let rollouts = self.rollouts(None, scenario.settings.seed)?;
+        let limits = Throughput { flops: peak_tflops * 1e12, bytes: bandwidth_gb_s * 1e9 };
         let mut calls = Vec::new();
         for (place, call) in self.calls.iter().enumerate() {
             let own_fault = |refusal: Error| match refusal.field {
@@ -114,19 +125,17 @@ impl RlStep {
         })
     }
 
-    /// `limits` are one GPU's FLOPs a second and bytes a second.
+    /// `limits` are one GPU's, per second.
     fn call(
         &self,
         call: &Call,
         scenario: &Scenario,
         rollouts: &Rollouts,
-        limits: [f64; 2],
+        limits: Throughput,
     ) -> Result<CallFigures> {
-        let (model, all) = (
-            call.model.as_ref().unwrap_or(&scenario.model),
-            limits.map(|limit| limit * f64::from(call.gpus)),
-        );
-        let input = match (call.kind, &call.lengths) {
+        let (model, all) = (call.model.as_ref().unwrap_or(&scenario.model), limits.times(call.gpus.into()));
+let hardware = self.hardware.or(&scenario.settings.hardware);
+let input = match (call.kind, &call.lengths) {
             (CallKind::Generate, None) => Input::Rollouts(rollouts.clone()),
             (CallKind::Generate, own) => {
                 Input::Rollouts(self.rollouts(own.as_ref(), scenario.settings.seed)?)
@@ -143,8 +152,8 @@ impl RlStep {
         };
         let (flops, least_seconds, reached, generation) = match &input {
             Input::Rollouts(rollouts) => {
-                let serving = Serving::new(model, self.accelerator.precision.bytes())?;
-                let engine = limits.map(|limit| limit * f64::from(call.gpus_per_engine));
+                let serving = Serving::new(model, hardware.precision.bytes())?;
+                let engine = limits.times(call.gpus_per_engine.into());
                 let generation = Generation::new(&serving, rollouts, call.engines(), engine);
                 generation.load().bytes().checked()?;
                 (
@@ -156,11 +165,11 @@ impl RlStep {
             }
             Input::Sequences(sequences) => {
                 let [needed, run] = passes(call, model, &scenario.settings.training, sequences)?;
-                (needed, run.to_f64() / all[0], self.percent_of_peak, None)
+                (needed, run.to_f64() / all.flops, hardware.percent_of_peak, None)
             }
         };
         let seconds = call.seconds.unwrap_or(least_seconds * 100.0 / reached);
-        let possible = all.map(|limit| limit * seconds);
+        let possible = all.times(seconds);
         Ok(CallFigures {
             name: call.name.clone(),
             kind: call.kind,
@@ -169,10 +178,10 @@ impl RlStep {
             seconds,
             measured: call.seconds.is_some(),
             least_seconds,
-            mfu_percent: 100.0 * flops.to_f64() / possible[0],
+            mfu_percent: 100.0 * flops.to_f64() / possible.flops,
             mbu_percent: generation
                 .as_ref()
-                .map(|one| 100.0 * one.load().bytes().to_f64() / possible[1]),
+                .map(|one| 100.0 * one.load().bytes().to_f64() / possible.bytes),
             generation,
             logged: Logged::new(call, model, &input, possible),
         })

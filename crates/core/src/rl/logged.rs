@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::figures::Input;
+use super::figures::{Input, Throughput};
 use super::{Call, CallKind};
 use crate::conventions::{ArealCounter, Batch, ModelDims, Symbols};
 use crate::count::Count;
@@ -38,13 +38,13 @@ impl Logged {
         call: &Call,
         model: &Model,
         input: &Input,
-        possible: [f64; 2],
+        possible: Throughput,
     ) -> Option<Self> {
         let symbols = Symbols::of(model).ok()?;
         let (areal, dims) = (ArealCounter::new(&symbols), ModelDims::new(symbols, true));
         let counted = |flops: Count| OpenInstruct {
             flops,
-            mfu_percent: 100.0 * flops.to_f64() / possible[0],
+            mfu_percent: 100.0 * flops.to_f64() / possible.flops,
             decode_flops: None,
             mbu_percent: None,
             bytes_per_token: None,
@@ -59,7 +59,7 @@ impl Logged {
                 let token = dims.one_token(mean as u32);
                 let figures = OpenInstruct {
                     decode_flops: Some(actor.decode),
-                    mbu_percent: Some(100.0 * actor.bytes_per_engine.to_f64() / possible[1]),
+                    mbu_percent: Some(100.0 * actor.bytes_per_engine.to_f64() / possible.bytes),
                     bytes_per_token: Some(
                         token.own.to_f64()
                             + token.shared.to_f64() / responses.div_ceil(engines) as f64,

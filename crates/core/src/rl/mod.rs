@@ -2,18 +2,20 @@
 //!
 //! For the page and the command. It is not a stable API.
 
+mod assumptions;
 mod engines;
 mod figures;
+mod formulas;
 mod logged;
 mod presets;
 mod sampling;
 mod step;
-mod wording;
 
 pub use self::engines::{Engine, Generation, Stretch};
 pub use self::figures::{CallFigures, RlFigures};
 pub use self::logged::{Logged, OpenInstruct};
 pub use self::presets::Algorithm;
+pub(crate) use self::sampling::Sizes;
 pub use self::step::{Call, CallKind, RlStep};
 use crate::count::Count;
 use crate::error::Result;

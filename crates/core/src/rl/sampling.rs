@@ -19,52 +19,53 @@ const USUAL_SAMPLES: u32 = 8;
 /// A distribution of more sequences than this is taken for a dataset, and not for one step.
 const MOST_IN_ONE_STEP: u64 = 4096;
 
+/// How large a step is, once its lengths have filled in what was not given.
+#[derive(Clone, Copy)]
+pub(crate) struct Sizes {
+    /// None takes them all.
+    pub(crate) prompts: Option<u32>,
+    /// Responses to each prompt.
+    pub(crate) samples: u32,
+}
+
 impl RlStep {
-    /// With the number of prompts and of samples that its lengths suggest, for each that is not given.
-    #[must_use]
-    pub fn sized(mut self, prompts_per_step: Option<u32>, samples_per_prompt: Option<u32>) -> Self {
-        let rows =
-            |lengths: &Lengths| (!lengths.table.has_counts()).then(|| lengths.table.population());
-        let (prompts, responses) = (rows(&self.prompts), self.responses.as_ref().and_then(rows));
-        self.samples_per_prompt = samples_per_prompt.unwrap_or(
-            match (prompts.or(prompts_per_step.map(u64::from)), responses) {
-                // Equal prompts in a table need not be the same one.
-                _ if !self.prompts.table.prompt.is_empty() => 1,
-                (Some(prompts @ 1..), Some(responses)) => {
-                    ((responses + prompts / 2) / prompts).max(1) as u32
-                }
-                (_, Some(_)) => 1,
-                (_, None) => USUAL_SAMPLES,
-            },
-        );
-        let suggested = match (prompts, responses) {
-            (Some(_), _) => None,
-            (None, Some(responses)) => {
-                Some(responses.div_ceil(self.samples_per_prompt.max(1).into()))
-            }
-            (None, None) => (self.prompts_given() > MOST_IN_ONE_STEP).then_some(USUAL_PROMPTS),
-        };
-        self.prompts_per_step = prompts_per_step.or(suggested.map(|prompts| prompts as u32));
-        self
+    pub(crate) fn sizes(&self) -> Sizes {
+        self.sizes_given(self.prompts_per_step, self.samples_per_prompt)
     }
 
-    /// What to give [`Self::sized`] for it to keep these sizes: nothing, where the lengths suggest them.
-    pub fn sizes_to_give(&self) -> (Option<u32>, Option<u32>) {
-        let sizes = |step: &Self| {
-            (step.prompts_per_step.map_or(step.prompts_given(), u64::from), step.samples_per_prompt)
+    /// Gives as few of `sizes` as it takes, and leaves the rest for the lengths to suggest.
+    pub(crate) fn set_sizes(&mut self, sizes: Sizes) {
+        let count = |sizes: Sizes| sizes.prompts.map_or(self.prompts_given(sizes.samples), u64::from);
+        let (prompts, samples) = (u32::try_from(count(sizes)).ok(), Some(sizes.samples));
+        let keeps = |&(prompts, samples): &_| {
+            let suggested = self.sizes_given(prompts, samples);
+            count(suggested) == count(sizes) && suggested.samples == sizes.samples
         };
-        let (prompts, samples) = (u32::try_from(sizes(self).0).ok(), Some(self.samples_per_prompt));
-        let keeps =
-            |&(prompts, samples): &_| sizes(&self.clone().sized(prompts, samples)) == sizes(self);
-        [(None, None), (None, samples), (prompts, None)]
-            .into_iter()
-            .find(keeps)
-            .unwrap_or((prompts, samples))
+        let fewest = [(None, None), (None, samples), (prompts, None)].into_iter().find(keeps);
+        (self.prompts_per_step, self.samples_per_prompt) = fewest.unwrap_or((prompts, samples));
+    }
+
+    fn sizes_given(&self, prompts_per_step: Option<u32>, samples_per_prompt: Option<u32>) -> Sizes {
+        let rows = |lengths: &Lengths| (!lengths.table.has_counts()).then(|| lengths.table.population());
+        let (prompts, responses) = (rows(&self.prompts), self.responses.as_ref().and_then(rows));
+        let samples = samples_per_prompt.unwrap_or(match (prompts.or(prompts_per_step.map(u64::from)), responses) {
+            // Equal prompts in a table need not be the same one.
+            _ if !self.prompts.table.prompt.is_empty() => 1,
+            (Some(prompts @ 1..), Some(responses)) => ((responses + prompts / 2) / prompts).max(1) as u32,
+            (_, Some(_)) => 1,
+            (_, None) => USUAL_SAMPLES,
+        });
+        let suggested = match (prompts, responses) {
+            (Some(_), _) => None,
+            (None, Some(responses)) => Some(responses.div_ceil(samples.max(1).into())),
+            (None, None) => (self.prompts_given(samples) > MOST_IN_ONE_STEP).then_some(USUAL_PROMPTS),
+        };
+        Sizes { prompts: prompts_per_step.or(suggested.map(|prompts| prompts as u32)), samples }
     }
 
     /// A table with both columns has a row for each response, so each prompt comes several times.
-    fn prompts_given(&self) -> u64 {
-        let (table, samples) = (&self.prompts.table, self.samples_per_prompt.max(1).into());
+    fn prompts_given(&self, samples: u32) -> u64 {
+        let (table, samples) = (&self.prompts.table, samples.max(1).into());
         match (table.prompt.is_empty(), table.has_counts()) {
             (true, _) => table.population(),
             (false, false) => table.population().div_ceil(samples),
@@ -74,12 +75,13 @@ impl RlStep {
 
     /// `own` are a call's responses, in place of the step's.
     pub(super) fn rollouts(&self, own: Option<&Lengths>, seed: u64) -> Result<Rollouts> {
-        let samples = u64::from(self.samples_per_prompt);
+        let sizes = self.sizes();
+let samples = u64::from(sizes.samples);
         let field = if own.is_some() { Field::CallLengths } else { Field::Responses };
         let table = &self.prompts.table;
         let (is_paired, given) =
-            (!table.prompt.is_empty() && !table.has_counts(), self.prompts_given());
-        let wanted = self.prompts_per_step.map_or(given, u64::from);
+            (!table.prompt.is_empty() && !table.has_counts(), self.prompts_given(sizes.samples));
+        let wanted = sizes.prompts.map_or(given, u64::from);
         if wanted.saturating_mul(samples) > limits::STEP_SEQUENCES {
             let problem = format!(
                 "That makes {} a step; the limit is 2^20.",

@@ -1,13 +1,13 @@
 //! What an RL step is made of.
 
 use crate::choice::choice;
+use crate::cluster::OwnHardware;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
+use crate::input::{Inputs, inputs};
 use crate::lengths::Lengths;
-use crate::limits;
-use crate::limits::within;
+use crate::limits::{self, within};
 use crate::model::Model;
-use crate::utilization::{Accelerator, MOST_GPUS, check_share};
 
 const MOST_NAME_CHARACTERS: usize = 40;
 const MOST_ENGINES: u32 = 4096;
@@ -21,67 +21,63 @@ choice! {
     }
 }
 
-/// Some calls that run one after another, on the same prompts and responses.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RlStep {
-    /// The GPU of every call.
-    pub accelerator: Accelerator,
-    /// One GPU's memory bandwidth, in place of the device's.
-    pub bandwidth_gb_s: Option<f64>,
-    /// Their lengths.
-    pub prompts: Lengths,
-    /// The same. None takes them from the prompts' table, which then has a row for each response.
-    pub responses: Option<Lengths>,
-    /// None takes them all.
-    pub prompts_per_step: Option<u32>,
-    /// Responses to each.
-    pub samples_per_prompt: u32,
-    /// The share of the peak that inference and training reach, where their time is not given.
-    pub percent_of_peak: f64,
-    /// The same for generation, as a share of its roofline.
-    pub percent_of_roofline: f64,
-    /// In the order that they run in.
-    pub calls: Vec<Call>,
+inputs! {
+    /// Some calls that run one after another, on the same prompts and responses.
+    pub struct RlStep {
+        /// Without it, as many as the lengths suggest.
+        prompts_per_step: Option<u32> = None, Rollouts "Prompts per step"
+            .blank("as the lengths suggest") .within(1, limits::STEP_SEQUENCES);
+        /// They share the prompt's prefill. Without it, as many as the lengths suggest.
+        samples_per_prompt: Option<u32> = None, Rollouts "Samples per prompt"
+            .unit("responses") .blank("as the lengths suggest") .within(1, limits::STEP_SEQUENCES);
+        /// How much of its roofline generation reaches, in a call with no measured time.
+        percent_of_roofline: f64 = 60.0, Hardware "Generation reaches" .unit("% of roofline") .between(0.01, 100.0);
+    }
+    nested {
+        /// What every call runs on, if that is not the job's hardware.
+        hardware: OwnHardware = OwnHardware::new("rl_");
+    }
+    holding {
+        /// The prompts' lengths.
+        prompts: Lengths;
+        /// The responses' lengths. None takes them from the prompts' table, which then has a row for each response.
+        responses: Option<Lengths>;
+        /// In the order that they run in.
+        calls: Vec<Call>;
+    }
 }
 
-/// One model's turn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    /// The user's name for it.
-    pub name: String,
-    /// What it does.
-    pub kind: CallKind,
-    /// None takes the scenario's.
-    pub model: Option<Model>,
-    /// Whether the model ends in one score a token, as a critic does, and not in logits.
-    pub value_head: bool,
-    /// In place of the step's: the responses if it generates, and otherwise whole sequences.
-    pub lengths: Option<Lengths>,
-    /// All that it runs on.
-    pub gpus: u32,
-    /// If it generates.
-    pub gpus_per_engine: u32,
-    /// As measured.
-    pub seconds: Option<f64>,
+inputs! {
+    /// One model's turn.
+    pub struct Call {
+        /// Your name for it.
+        name: String = String::new(), Call "Name" .id("call_name");
+        /// What it does with its sequences.
+        kind: CallKind = CallKind::Inference, Call "Kind" .id("call_kind") .always_stated();
+        /// All the GPUs that it runs on.
+        gpus: u32 = 1, Call "GPUs" .id("call_gpus") .within(1, limits::GPUS) .required();
+        /// The GPUs of one copy of the model that generates.
+        gpus_per_engine: u32 = 1, Call "GPUs per engine" .applies(|call, _| call.kind == CallKind::Generate);
+        /// One score per token in place of the LM head, as in a critic or a reward model.
+        value_head: bool = false, Call "Value head" .applies(|call, _| call.kind != CallKind::Generate);
+        /// How long it took. Without it, the time is estimated.
+        seconds: Option<f64> = None, Call "Measured seconds" .id("call_seconds") .unit("s") .blank("estimate") .between(1e-6, 1e15);
+    }
+    holding {
+        /// None takes the scenario's.
+        model: Option<Model>;
+        /// In place of the step's: the responses if it generates, and otherwise whole sequences.
+        lengths: Option<Lengths>;
+    }
 }
 
 impl RlStep {
     /// More would not fit a page.
     pub const MOST_CALLS: usize = 16;
 
-    /// The same, with the device's figures written out, so that a link does not depend on the table.
-    ///
-    /// # Errors
-    /// When a value is out of range, or the device is unknown or lacks one of those figures.
-    pub fn checked(mut self) -> Result<Self> {
-        self.check()?;
-        self.bandwidth_gb_s = Some(self.accelerator.bandwidth(self.bandwidth_gb_s)?);
-        self.accelerator.peak_tflops = Some(self.peak_tflops()?);
-        Ok(self)
-    }
-
-    pub(super) fn peak_tflops(&self) -> Result<f64> {
-        self.accelerator.peak([Field::RlDevice, Field::RlPrecision, Field::RlPeak])
+    /// On the job's hardware, with the sizes that the lengths suggest.
+    pub fn new(prompts: Lengths, responses: Option<Lengths>, calls: Vec<Call>) -> Self {
+        Self::with_defaults(prompts, responses, calls)
     }
 
     pub(crate) fn check_calls(count: usize) -> Result<()> {
@@ -89,44 +85,16 @@ impl RlStep {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let most = limits::STEP_SEQUENCES;
-        within(
-            Field::PromptsPerStep,
-            "The number of prompts",
-            self.prompts_per_step.unwrap_or(1).into(),
-            1,
-            most,
-        )?;
-        within(
-            Field::SamplesPerPrompt,
-            "The number of samples",
-            self.samples_per_prompt.into(),
-            1,
-            most,
-        )?;
-        check_share(Field::RlPercentOfPeak, self.percent_of_peak)?;
-        check_share(Field::PercentOfRoofline, self.percent_of_roofline)?;
+        self.check_limits()?;
         Self::check_calls(self.calls.len())?;
-        self.calls
-            .iter()
-            .enumerate()
-            .try_for_each(|(place, call)| call.check().map_err(|refusal| refusal.in_call(place)))
+        self.calls.iter().enumerate().try_for_each(|(place, call)| call.check().map_err(|refusal| refusal.in_call(place)))
     }
 }
 
 impl Call {
     /// With the scenario's model, the step's lengths, and no measured time.
     pub fn new(name: &str, kind: CallKind, gpus: u32) -> Self {
-        Self {
-            name: name.into(),
-            kind,
-            model: None,
-            value_head: false,
-            lengths: None,
-            gpus,
-            gpus_per_engine: 1,
-            seconds: None,
-        }
+        Self { name: name.into(), kind, gpus, ..Self::with_defaults(None, None) }
     }
 
     pub(super) fn engines(&self) -> u32 {
@@ -135,49 +103,17 @@ impl Call {
 
     fn check(&self) -> Result<()> {
         if self.name.trim().is_empty() || self.name.chars().count() > MOST_NAME_CHARACTERS {
-            return Err(Error::new(
-                Field::CallName,
-                "The name is missing or too long.",
-                "Give one of 1 to 40 characters.",
-            ));
+            return Err(Error::new(Field::CallName, "The name is missing or too long.", "Give one of 1 to 40 characters."));
         }
-        within(Field::CallGpus, "The number of GPUs", self.gpus.into(), 1, MOST_GPUS)?;
-        if self.seconds.is_some_and(|seconds| !(1e-6..=1e15).contains(&seconds)) {
-            let advice = "Give the seconds that it took, or leave it empty for an estimate.";
-            return Err(Error::new(
-                Field::CallSeconds,
-                "A time must be above 0, from a microsecond to 1e15 s.",
-                advice,
-            ));
-        }
+        self.check_limits()?;
         if self.kind != CallKind::Generate {
             return Ok(());
         }
-        within(
-            Field::GpusPerEngine,
-            "The number of GPUs an engine",
-            self.gpus_per_engine.into(),
-            1,
-            MOST_GPUS,
-        )?;
+        within(Field::GpusPerEngine, "The number of GPUs per engine", self.gpus_per_engine.into(), 1, limits::GPUS.into())?;
         if !self.gpus.is_multiple_of(self.gpus_per_engine) {
-            let problem = format!(
-                "{} cannot be divided into engines of {}.",
-                counted(self.gpus, "GPU"),
-                grouped(self.gpus_per_engine)
-            );
-            return Err(Error::new(
-                Field::CallGpus,
-                problem,
-                "Use a multiple of the GPUs an engine.",
-            ));
+            let problem = format!("{} cannot be divided into engines of {}.", counted(self.gpus, "GPU"), grouped(self.gpus_per_engine));
+            return Err(Error::new(Field::CallGpus, problem, "Use a multiple of the GPUs per engine."));
         }
-        within(
-            Field::CallGpus,
-            "The number of engines",
-            self.engines().into(),
-            1,
-            MOST_ENGINES.into(),
-        )
+        within(Field::CallGpus, "The number of engines", self.engines().into(), 1, MOST_ENGINES.into())
     }
 }

@@ -6,7 +6,7 @@ mod reading;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+
 
 pub use self::fit::{Calibration, Measured, TimeFit};
 use crate::display::{counted, grouped};
@@ -30,12 +30,10 @@ pub struct Timings {
     pub(crate) longest: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Timing {
-    ms: f64,
-    lengths: Vec<u32>,
+pub(crate) ms: f64,
+pub(crate) lengths: Vec<u32>,
 }
 
 impl Timings {

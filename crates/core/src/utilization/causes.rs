@@ -1,8 +1,8 @@
 //! The mistakes that change an MFU, each by a factor that follows from the run.
 
 use super::run::Run;
-use super::{Device, Measurement, Precision};
 use crate::choice::Choice;
+use crate::cluster::{Device, Hardware, Precision};
 use crate::conventions::Convention;
 use crate::cost::{FlopCounter, Mode, Training, Workload};
 use crate::display::{compact, counted, percent};
@@ -28,6 +28,14 @@ pub(super) struct Cause {
     /// The mistake in a few words, and how to tell if it was made.
     pub(super) name: String,
     pub(super) check: String,
+    /// What tells it from its namesakes, such as the device. Otherwise its whole name.
+    pub(super) short_name: String,
+}
+
+impl Cause {
+    fn naming(self, subject: &str) -> Self {
+        Self { name: format!("{}: {subject}", self.name), short_name: subject.into(), ..self }
+    }
 }
 
 fn cause(
@@ -37,34 +45,34 @@ fn cause(
     name: impl Into<String>,
     check: impl Into<String>,
 ) -> Cause {
-    Cause { id: id.into(), kind, factor, name: name.into(), check: check.into() }
+    let name: String = name.into();
+Cause { id: id.into(), kind, factor, short_name: name.clone(), name, check: check.into() }
 }
 
 /// In the order that settles ties.
 pub(super) fn known(run: &Run) -> Vec<Cause> {
-    let (Measurement { precision, tool, .. }, training) = (run.measurement, &run.training);
+    let (tool, training) = (run.measurement.tool, &run.training);
+let Hardware { device, precision, peak_tflops: own_peak, .. } = *run.hardware;
     let divisor = |peak: f64| {
-        format!("Look for {peak} TFLOP/s in the tool's code or log. It should be {}.", run.peak)
+        format!("Look for {peak} TFLOP/s in the tool's code or log. It should be {own_peak}.")
     };
     let other_device = |device: &Device| {
-        let peak = device.peak(*precision)?;
+        let peak = device.peak(precision)?;
         let default =
             if peak == 312.0 { " torchtitan, prime-rl and nanoGPT fall back on 312." } else { "" };
         Some(cause(
-            format!("peak:{}", device.id),
+            format!("peak:{}", device.id()),
             Kind::Peak,
-            run.peak / peak,
-            format!("The peak of another device: {}", device.name),
-            divisor(peak) + default,
-        ))
+            own_peak / peak,
+            "The peak of another device", divisor(peak) + default).naming(device.label()))
     };
-    let mut causes: Vec<Cause> = Device::all().iter().filter_map(other_device).collect();
+    let mut causes: Vec<Cause> = Device::ALL.iter().filter_map(other_device).collect();
     causes.push(cause(
         "sparse-peak",
         Kind::Peak,
         0.5,
         "The datasheet's peak with sparsity",
-        divisor(run.peak * 2.0),
+        divisor(own_peak * 2.0),
     ));
     causes.push(tokens_per_rank(run.measurement.replica()));
     if let Some(model) = &run.symbols {
@@ -86,14 +94,12 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
         "Look for 8N in place of 6N, or four passes in place of three. That is HFU.",
     ));
     let counted_by = |&convention: &Convention| {
-        let name = format!("Another way to count: {}", convention.label());
+        let name = "Another way to count";
         Some(cause(
             format!("convention:{}", convention.id()),
             Kind::Formula,
             run.by_convention(convention)?,
-            name,
-            convention.meaning(),
-        ))
+            name, convention.meaning()).naming(convention.label()))
     };
     let suspects = Convention::ALL
         .iter()
@@ -105,15 +111,15 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
         Kind::Peak,
         2.0,
         "A dense peak, halved once more for sparsity",
-        divisor(run.peak / 2.0),
+        divisor(own_peak / 2.0),
     ));
-    let device = Device::find(&run.measurement.device).ok();
+    
     let other_precision = |&other: &Precision| {
         let peak = device?.peak(other)?;
         Some(cause(
             format!("precision:{}", other.id()),
             Kind::Peak,
-            run.peak / peak,
+            own_peak / peak,
             format!("The peak for {}", other.label()),
             divisor(peak),
         ))
@@ -157,7 +163,7 @@ fn padding(factor: f64) -> Cause {
 }
 
 fn accumulation(passes: u64) -> Cause {
-    let name = format!("Accumulation ignored, at {} a step", counted(passes, "micro-batch"));
+    let name = format!("Accumulation ignored, at {} per step", counted(passes, "micro-batch"));
     cause(
         "accumulation",
         Kind::Tokens,

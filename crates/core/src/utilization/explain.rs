@@ -1,7 +1,7 @@
 //! The mistakes that are consistent with a reported figure. With so many candidates most figures
 //! match something by chance, so none of this is stated as fact.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::causes::{self, Cause};
 use super::run::Run;
@@ -15,7 +15,7 @@ const AGREE: f64 = 0.001;
 const MOST_FIXED: usize = 12;
 
 /// One mistake, or two.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Explanation {
     /// Their ids, such as `peak:a100-40-pcie`.
     pub causes: Vec<String>,
@@ -23,6 +23,9 @@ pub struct Explanation {
     pub also: Vec<String>,
     /// Those in a few words.
     pub also_names: Vec<String>,
+/// Those without the words that they share, as in `A100 40GB SXM`.
+#[serde(skip)]
+pub also_short_names: Vec<String>,
     /// The figure that they would give.
     pub mfu_percent: f64,
     /// That over the true one.
@@ -120,7 +123,8 @@ fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
         causes: each(|cause| &cause.id),
         also: others().map(|cause| cause.id.clone()).collect(),
         also_names: others().map(|cause| cause.name.clone()).collect(),
-        mfu_percent: mfu * factor,
+        also_short_names: others().map(|cause| cause.short_name.clone()).collect(),
+mfu_percent: mfu * factor,
         factor,
         solved,
         names: each(|cause| &cause.name),

@@ -1,21 +1,21 @@
 //! The figure to defend, and those around it.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::explain::explain;
 use super::run::Run;
-use super::{Explanation, Measurement, Rate};
+use super::{Explanation, Measurement};
 use crate::choice::Choice;
 use crate::conventions::Convention;
 use crate::error::Result;
 use crate::job::Scenario;
 
 /// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Utilization {
     /// The FLOPs that training needs, over the peak. It is never clamped.
     pub mfu_percent: f64,
-    /// The same with recomputation.
+    /// The FLOPs that are run, recomputation included, over the peak.
     pub hfu_percent: f64,
     /// The FLOPs of MFU, on each GPU.
     pub tflops_per_gpu: f64,
@@ -23,7 +23,7 @@ pub struct Utilization {
     pub peak_tflops: f64,
     /// For the whole job.
     pub tokens_per_second: f64,
-    /// The same in sequences.
+    /// Sequences, for the whole job.
     pub samples_per_second: f64,
     /// What DeepSpeed's profiler would print for that.
     pub samples_per_second_by_deepspeed: f64,
@@ -33,7 +33,7 @@ pub struct Utilization {
     pub flops_per_token: f64,
     /// For the layout's micro-batches.
     pub step_seconds: f64,
-    /// The same at an HFU of 100%.
+    /// A step's time at an HFU of 100%.
     pub least_step_seconds: f64,
     /// With timers: the forward pass, the backward pass and the whole iteration of one micro-batch.
     pub micro_batch_ms: Option<[f64; 3]>,
@@ -41,7 +41,7 @@ pub struct Utilization {
     pub assumptions: Vec<String>,
     /// Where the rest of the peak goes.
     pub gap: Gap,
-    /// The other way round.
+    /// Its speed at the assumed MFU.
     pub forecast: Forecast,
     /// What each convention that applies would give, `exact` first.
     pub conventions: Vec<ByConvention>,
@@ -54,7 +54,7 @@ pub struct Utilization {
 }
 
 /// Shares of the peak, in percent. With the MFU they make 100, unless the run is impossible.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Gap {
     /// Forward passes that run again.
     pub recomputation: f64,
@@ -66,8 +66,8 @@ pub struct Gap {
     pub rest: f64,
 }
 
-/// The same job at an assumed MFU.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What the job would do at an assumed MFU.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Forecast {
     /// For the whole job.
     pub tokens_per_second: f64,
@@ -78,7 +78,7 @@ pub struct Forecast {
 }
 
 /// One convention's figure for the run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ByConvention {
     /// Which.
     pub convention: Convention,
@@ -90,12 +90,12 @@ impl Measurement {
     /// Its figures, for the scenario's model and way of training.
     ///
     /// # Errors
-    /// When a value is out of range, or the device is unknown or lacks the precision.
+    /// When a value is out of range.
     pub fn utilization(&self, scenario: &Scenario) -> Result<Utilization> {
         let (run, gpus) = (Run::new(scenario, self)?, f64::from(self.gpus));
         let (tokens_per_second, flops_per_token) = (run.tokens_per_second(), run.flops_per_token());
         let tflops_per_gpu = tokens_per_second * flops_per_token / gpus / 1e12;
-        let mfu = 100.0 * tflops_per_gpu / run.peak;
+        let mfu = 100.0 * tflops_per_gpu / run.hardware.peak_tflops;
         let (hfu, step_seconds) =
             (mfu * run.factor(run.flops.hardware_flops), run.step_tokens() / tokens_per_second);
 
@@ -114,7 +114,7 @@ impl Measurement {
             mfu_percent: mfu,
             hfu_percent: hfu,
             tflops_per_gpu,
-            peak_tflops: run.peak,
+            peak_tflops: run.hardware.peak_tflops,
             tokens_per_second,
             samples_per_second: run.timers(step_seconds).samples_per_second(),
             samples_per_second_by_deepspeed: run
@@ -124,13 +124,7 @@ impl Measurement {
             flops_per_token,
             step_seconds,
             least_step_seconds: step_seconds * hfu / 100.0,
-            micro_batch_ms: match self.rate {
-                Rate::TimersMs([forward, backward, step]) => Some(
-                    [forward, backward, forward + backward + step]
-                        .map(|ms| ms / f64::from(self.accumulation)),
-                ),
-                _ => None,
-            },
+            micro_batch_ms: run.micro_batch_ms(),
             assumptions: run.assumptions(),
             gap: Gap {
                 recomputation: hfu - mfu,

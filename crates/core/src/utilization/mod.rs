@@ -2,22 +2,20 @@
 //!
 //! For the page and the command. It is not a stable API.
 
-mod accelerator;
 mod causes;
-mod devices;
 mod explain;
 mod figures;
+mod formulas;
 mod measurement;
 mod published;
 mod rate;
+mod reported;
 mod run;
-mod wording;
 
-pub use self::accelerator::Accelerator;
-pub use self::devices::{Device, Precision};
 pub use self::explain::Explanation;
 pub use self::figures::{ByConvention, Forecast, Gap, Utilization};
-pub(crate) use self::measurement::{MOST_GPUS, check_share};
-pub use self::measurement::{Measurement, Reported};
+pub use self::measurement::Measurement;
 pub use self::published::PublishedRun;
-pub use self::rate::{Rate, RateUnit};
+pub(crate) use self::rate::Rate;
+pub use self::rate::RateUnit;
+pub use self::reported::Reported;

@@ -1,6 +1,6 @@
 //! A measured speed, in any of its units.
 
-use serde::{Deserialize, Serialize};
+
 
 use crate::choice::choice;
 use crate::error::{Error, Field, Result, quoted};
@@ -9,20 +9,18 @@ choice! {
     /// What a measured speed is given as.
     pub enum RateUnit {
         JobTokens = "job-tokens", "Tokens/s, whole job", "Each token counts once, whatever the model parallelism.";
-        GpuTokens = "gpu-tokens", "Tokens/s, each GPU", "The whole job's tokens, over all its GPUs.";
-        StepSeconds = "step-seconds", "Seconds a step", "One optimizer step, with all its micro-batches.";
+        GpuTokens = "gpu-tokens", "Tokens/s per GPU", "The whole job's tokens, over all its GPUs.";
+        StepSeconds = "step-seconds", "Seconds per step", "One optimizer step, with all its micro-batches.";
         Timers = "timers", "Timers, in ms", "Forward, backward and optimizer time, each over all of a step's micro-batches.";
     }
 }
 
 /// A measured speed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Rate {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rate {
     /// For the whole job.
     TokensPerSecond(f64),
-    /// That, over all its GPUs.
+    /// The whole job's, over all its GPUs.
     TokensPerSecondPerGpu(f64),
     /// One optimizer step, with all its micro-batches.
     StepSeconds(f64),
@@ -32,10 +30,7 @@ pub enum Rate {
 
 impl Rate {
     /// Reads one number, or three for timers. Commas part timers, and otherwise group thousands.
-    ///
-    /// # Errors
-    /// When the text is not that.
-    pub fn read(unit: RateUnit, text: &str) -> Result<Self> {
+    pub(super) fn read(unit: RateUnit, text: &str) -> Result<Self> {
         let number = |word: &str| {
             let word = word.trim_end_matches([',', ';']);
             let is_grouped = crate::number::is_grouped(word.split('.').next().unwrap_or(word), ',');
@@ -65,16 +60,6 @@ impl Rate {
                 format!("{} is not a number.", quoted(text.trim())),
                 "Type one such as 50419 or 1.28.",
             )),
-        }
-    }
-
-    /// What [`Self::read`] turns into this again.
-    pub fn to_text(self) -> (RateUnit, String) {
-        match self {
-            Self::TokensPerSecond(rate) => (RateUnit::JobTokens, rate.to_string()),
-            Self::TokensPerSecondPerGpu(rate) => (RateUnit::GpuTokens, rate.to_string()),
-            Self::StepSeconds(seconds) => (RateUnit::StepSeconds, seconds.to_string()),
-            Self::TimersMs(times) => (RateUnit::Timers, times.map(|ms| ms.to_string()).join(" ")),
         }
     }
 

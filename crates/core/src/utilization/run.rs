@@ -1,6 +1,7 @@
 //! A measurement joined with what was trained.
 
 use super::{Measurement, Rate};
+use crate::cluster::Hardware;
 use crate::conventions::{Batch, Convention, Symbols, Timers};
 use crate::cost::{AttentionSpan, Flops, Training};
 use crate::count::Count;
@@ -20,7 +21,8 @@ pub(super) struct Run<'a> {
     pub(super) batch: Batch,
     pub(super) symbols: Option<Symbols>,
     pub(super) flops: Flops,
-    pub(super) peak: f64,
+    pub(super) hardware: &'a Hardware,
+rate: Rate,
     sequences: u64,
     row: u32,
     /// Whether the scenario pads its rows or attends across them, which is no useful work.
@@ -50,7 +52,8 @@ impl<'a> Run<'a> {
             batch: Batch::new(distinct, row),
             symbols: Symbols::of(model).ok(),
             flops: count_flops(model, &lengths, &training, None)?,
-            peak: measurement.peak()?,
+            hardware: measurement.hardware.or(&scenario.settings.hardware),
+rate: measurement.speed()?,
             lengths,
             training,
         })
@@ -100,8 +103,14 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// With timers: the forward pass, the backward pass and the whole iteration of one micro-batch.
+    pub(super) fn micro_batch_ms(&self) -> Option<[f64; 3]> {
+        let Rate::TimersMs([forward, backward, step]) = self.rate else { return None };
+        Some([forward, backward, forward + backward + step].map(|ms| ms / f64::from(self.measurement.accumulation)))
+    }
+
     pub(super) fn tokens_per_second(&self) -> f64 {
-        match self.measurement.rate {
+        match self.rate {
             Rate::TokensPerSecond(rate) => rate * self.real_share(),
             Rate::TokensPerSecondPerGpu(rate) => {
                 rate * f64::from(self.measurement.gpus) * self.real_share()

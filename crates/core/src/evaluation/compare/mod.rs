@@ -16,41 +16,36 @@ pub use self::evidence::{BinCosts, Evidence, Misranked};
 pub use self::fine_tuning::{FineTuning, Setup, SetupFigures};
 pub use self::offer::Offer;
 pub use self::penalty::{Judgement, Penalty};
-pub use self::strategies::{Contender, Standings};
+pub use self::strategies::{Contender, StrategyRanking};
 pub use self::study::{Part, Study};
 pub use self::sweep::{Axis, Sweep, SweepPoint};
 pub use self::verdict::{Proxy, Verdict};
 use crate::cost::BalanceBy;
 use crate::error::Result;
-use crate::job::Scenario;
+use crate::input::inputs;
+use crate::job::{Scenario, has_cost};
 use crate::plan::Packer;
 
-/// What a comparison asks, beyond the scenario itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Questions {
-    /// The cost that the verdict and the sweeps are about.
-    pub proxy: BalanceBy,
-    /// For the fine-tuning table. None means a quarter, a half and all of what the data needs.
-    pub max_lengths: Vec<u32>,
-    /// For the same. None means half the capacity, and all of it.
-    pub capacities: Vec<u32>,
-    /// For the same.
-    pub packers: Vec<Packer>,
+inputs! {
+    /// What a comparison asks, beyond the scenario itself.
+    #[non_exhaustive]
+    pub struct Questions {
+        /// The cost that the verdict and the sweeps are about.
+        proxy: BalanceBy = BalanceBy::SumOfSquares, Questions "Proxy in question" .may_grow() .always_stated()
+            .offers(|facts, id| has_cost(facts, id) && id != facts.baseline);
+        /// Up to four, for the fine-tuning table. The default is a quarter, a half and all of what the data needs.
+        max_lengths: Vec<u32> = Vec::new(), Questions "Max lengths to try" .blank("as the data needs");
+        /// Up to four, for the fine-tuning table. The default is half the capacity, and all of it.
+        capacities: Vec<u32> = Vec::new(), Questions "Capacities to try" .blank("half and all");
+        /// The packers of the fine-tuning table.
+        packers: Vec<Packer> = vec![Packer::BestFitDecreasing, Packer::Chunk, Packer::PadToLongest, Packer::PadToMax],
+            Questions "Packers" .blank("none") .may_grow();
+    }
 }
 
 impl Default for Questions {
     fn default() -> Self {
-        let packers =
-            vec![Packer::BestFitDecreasing, Packer::Chunk, Packer::PadToLongest, Packer::PadToMax];
-        Self {
-            proxy: BalanceBy::SumOfSquares,
-            max_lengths: Vec::new(),
-            capacities: Vec::new(),
-            packers,
-        }
+        Self::with_defaults()
     }
 }
 
@@ -73,7 +68,7 @@ pub struct Comparison {
     /// Whether a cost proxy is good enough.
     pub verdict: Option<Verdict>,
     /// Every strategy on the same steps.
-    pub strategies: Option<Standings>,
+    pub strategies: Option<StrategyRanking>,
     /// Where the verdict flips.
     pub sweeps: Vec<Sweep>,
     /// Max length × capacity × packer.

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::choice::Choice;
-use crate::display::{near_the_bound, percent};
+use crate::display::near_the_bound;
 use crate::evaluation::StepFigures;
 use crate::job::Scenario;
+use crate::markup::{Text, Value, text};
 use crate::plan::Strategy;
 
 /// Less than this is no reason to change.
@@ -57,24 +58,21 @@ impl Offer {
 
     /// The offer in a sentence.
     pub fn describe(&self) -> String {
-        let (idle, bound) = (
-            percent(self.figures.idle_share),
-            near_the_bound(self.figures.above_bound().unwrap_or(0.0)),
-        );
-        let plan = if self.strategy == Strategy::BEST {
-            "Flopsheet's best plan"
-        } else {
-            "With one more micro-batch, Flopsheet's best plan"
-        };
+        self.marked_description().to_string()
+    }
+
+    /// The offer in a sentence, with its figures as values.
+    #[doc(hidden)]
+    pub fn marked_description(&self) -> Text {
+        let idle = Value::fraction(self.figures.idle_share);
+        let bound = near_the_bound(self.figures.above_bound().unwrap_or(0.0));
+        let plan = if self.strategy == Strategy::BEST { "Flopsheet's best plan" } else { "With one more micro-batch, Flopsheet's best plan" };
         match self.saving {
-            None => format!(
-                "{plan} keeps every sequence within capacity, idles {idle}, and is {bound}."
-            ),
-            Some(saving) if self.is_worth_taking() => format!(
-                "{plan} shortens this step by {}, idles {idle}, and is {bound}.",
-                percent(saving)
-            ),
-            Some(_) => format!("{plan} is no faster for this step."),
+            None => text!("{} keeps every sequence within capacity, idles {}, and is {}.", plan, idle, bound),
+            Some(saving) if self.is_worth_taking() => {
+                text!("{} shortens this step by {}, idles {}, and is {}.", plan, Value::fraction(saving), idle, bound)
+            }
+            Some(_) => text!("{} is no faster for this step.", plan),
         }
     }
 }

@@ -19,7 +19,7 @@ const WORTH_A_MICRO_BATCH: f64 = 0.001;
 /// How the strategies compare.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Standings {
+pub struct StrategyRanking {
     /// When ranks wait, for the costs and the order.
     pub sync: SyncModel,
     /// The unit of the costs.
@@ -57,7 +57,7 @@ pub struct Contender {
     /// How much longer its steps are in all than `best`'s. None if it is not ranked: it breaks a
     /// rule, or packs first.
     pub above_best: Option<f64>,
-    /// The same, against the bound for as many micro-batches. Only for Flopsheet's own plans.
+    /// How much longer its steps are in all than the bound for as many micro-batches. Only for Flopsheet's own plans.
     pub above_bound: Option<f64>,
 }
 
@@ -89,7 +89,7 @@ pub(super) fn runs(scenario: &Scenario) -> Vec<Run> {
     ids.filter_map(|id| scenario.contender(id)).map(run).collect()
 }
 
-pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> Option<Standings> {
+pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> Option<StrategyRanking> {
     let (best, Settings { sync, score_by: scored_by, .. }) = (runs.first()?, &scenario.settings);
     let is_worth_showing = |one: &Contender| {
         one.strategy != Some(Strategy::BEST_PLUS_ONE)
@@ -99,7 +99,7 @@ pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> Option<Standings> {
         runs.iter().map(|run| contender(run, best)).filter(is_worth_showing).collect();
     let place = |one: &Contender| one.above_best.unwrap_or(f64::INFINITY);
     crate::order::sort(&mut contenders, |one, other| place(one).total_cmp(&place(other)));
-    Some(Standings {
+    Some(StrategyRanking {
         sync: *sync,
         scored_by: *scored_by,
         steps: best.outcomes.len() as u64,
@@ -155,7 +155,7 @@ impl Contender {
     }
 }
 
-impl Standings {
+impl StrategyRanking {
     /// `best`, and the trainer that comes nearest to it.
     pub fn leaders(&self) -> Option<[&Contender; 2]> {
         let ranked = || self.contenders.iter().filter(|one| one.above_best.is_some());

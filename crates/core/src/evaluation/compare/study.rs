@@ -63,7 +63,11 @@ impl Study {
         true
     }
 
-    /// The share of it that is done.
+    pub(crate) fn is_done(&self) -> bool {
+self.finished == self.runs.len()
+}
+
+/// The share of it that is done.
     pub fn progress(&self) -> f64 {
         let begun = self.current.as_ref().map_or(0.0, |steps| {
             self.runs[self.finished].outcomes.len() as f64 / steps.planned() as f64

@@ -12,6 +12,7 @@ use crate::evaluation::Finding;
 use crate::evaluation::planning::Planner;
 use crate::formula::Formula;
 use crate::job::{Scenario, Settings};
+use crate::markup::{MarkedFinding, Value, text};
 use crate::plan::{BySync, Strategy, SyncModel};
 
 /// Each cost that a pipeline could balance by, against the one that plans are scored by.
@@ -168,15 +169,18 @@ impl Verdict {
 
     /// The verdict on the proxy that was asked about.
     pub fn finding(&self) -> Finding {
+        self.marked_finding().into()
+    }
+
+    /// The verdict on the proxy that was asked about, with its penalty as a value.
+    #[doc(hidden)]
+    pub fn marked_finding(&self) -> MarkedFinding {
         let (penalty, name) = (self.asked.penalty.get(self.sync), self.name(self.asked.balance_by));
         if penalty.judgement == Judgement::Unranked {
             let (faulty, steps) = (self.steps - penalty.steps, counted(self.steps, "step"));
-            return Finding {
-                headline: format!("{name} cannot be judged in {} pipeline.", self.whose()),
-                detail: format!(
-                    "In {faulty} of {steps} it overflows a bin, drops sequences or has no plan, and such plans are not ranked. Try another strategy."
-                ),
-            };
+            return MarkedFinding::new(
+format!("{name} cannot be judged in {} pipeline.", self.whose()),
+format!("In {faulty} of {steps} it overflows a bin, drops sequences or has no plan, and such plans are not ranked. Try another strategy."));
         }
         let is_plural = matches!(
             self.asked.balance_by,
@@ -185,10 +189,8 @@ impl Verdict {
         let (is, judgement) = (if is_plural { "are" } else { "is" }, penalty.judgement.label());
         let scope = if penalty.steps == 1 { "in this one step: it is" } else { "here: steps are" };
         let sentences = [self.scope(penalty), self.other_sync_note(penalty)];
-        Finding {
-            headline: format!("{name} {is} {judgement} {scope} {}.", penalty.change()),
-            detail: sentences.join(" "),
-        }
+        let change = Value::fraction(penalty.mean).shown_as(penalty.change());
+MarkedFinding::new(text!("{} {} {} {} {}.", name, is, judgement, scope, change), sentences.join(" "))
     }
 
     /// Which of all the proxies are good enough, in a sentence.

@@ -1,7 +1,6 @@
 //! Accelerators and their dense peaks. `docs/utilization.md` says what each source is.
 
-use crate::choice::{Choice, choice};
-use crate::error::{Error, Field, Result, nearest, quoted};
+use crate::choice::{choice, registered};
 use crate::generation::ValueBytes;
 
 choice! {
@@ -28,30 +27,23 @@ impl Precision {
     }
 }
 
-/// One accelerator.
-#[derive(Debug, PartialEq)]
-#[non_exhaustive]
+/// One accelerator. [`Choice`](crate::Choice) lists them and finds one by its id; its `meaning`
+/// names the sources of its figures.
+#[derive(Clone, Copy)]
 pub struct Device {
-    /// What the command knows it by.
-    pub id: &'static str,
-    /// Its name for people.
-    pub name: &'static str,
-    /// Where its figures are from.
-    pub sources: &'static str,
+    id: &'static str,
+    label: &'static str,
+    meaning: &'static str,
     /// For each [`Precision`] in turn, or 0 where it is unsupported or unknown.
     tflops: [f64; 5],
     /// Of its memory, or 0 where it is unknown.
     gb_s: f64,
 }
 
-const fn device(
-    id: &'static str,
-    name: &'static str,
-    tflops: [f64; 5],
-    gb_s: f64,
-    sources: &'static str,
-) -> Device {
-    Device { id, name, sources, tflops, gb_s }
+registered!(Device, DEVICES, "device");
+
+const fn device(id: &'static str, label: &'static str, tflops: [f64; 5], gb_s: f64, sources: &'static str) -> Device {
+    Device { id, label, meaning: sources, tflops, gb_s }
 }
 
 #[rustfmt::skip]
@@ -91,56 +83,13 @@ const DEVICES: &[Device] = &[
 ];
 
 impl Device {
-    /// Every device.
-    pub fn all() -> &'static [Self] {
-        DEVICES
-    }
-
-    /// The device with this id.
-    ///
-    /// # Errors
-    /// When there is none.
-    pub fn find(id: &str) -> Result<&'static Self> {
-        DEVICES.iter().find(|device| device.id == id).ok_or_else(|| {
-            let (ids, start) = (|| DEVICES.iter().map(|device| device.id), id.to_lowercase());
-            let kin: Vec<_> =
-                ids().filter(|known| !start.is_empty() && known.starts_with(&start)).collect();
-            let guess = if kin.is_empty() {
-                nearest(id, ids()).map(String::from)
-            } else {
-                Some(kin.join(" or "))
-            };
-            let advice = guess
-                .map_or("Pick a listed one, or give a custom device's peak.".into(), |guess| {
-                    format!("Did you mean {guess}?")
-                });
-            Error::new(Field::Device, format!("The device {} is not known.", quoted(id)), advice)
-        })
-    }
-
     /// Its dense peak in TFLOP/s, if it has a known one.
-    pub fn peak(&self, precision: Precision) -> Option<f64> {
+    pub fn peak(self, precision: Precision) -> Option<f64> {
         Some(self.tflops[precision as usize]).filter(|&peak| peak > 0.0)
     }
 
     /// Its memory bandwidth in GB/s, if that is known.
-    pub fn bandwidth(&self) -> Option<f64> {
+    pub fn bandwidth(self) -> Option<f64> {
         Some(self.gb_s).filter(|&bandwidth| bandwidth > 0.0)
-    }
-
-    pub(super) fn required_peak(&self, precision: Precision) -> Result<f64> {
-        self.peak(precision).ok_or_else(|| {
-            let known: Vec<_> = Precision::ALL
-                .iter()
-                .filter(|&&one| self.peak(one).is_some())
-                .map(|one| one.label())
-                .collect();
-            let problem = format!("{} has no known peak for {}.", self.name, precision.label());
-            Error::new(
-                Field::Precision,
-                problem,
-                format!("Use {}, or give the peak yourself.", known.join(" or ")),
-            )
-        })
     }
 }

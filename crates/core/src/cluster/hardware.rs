@@ -1,0 +1,73 @@
+//! One GPU: the only description of hardware, for a plan, a measured run and an RL step alike.
+
+use super::{Device, Precision};
+use crate::choice::Choice;
+use crate::error::{Error, Result};
+use crate::input::inputs;
+
+inputs! {
+    /// One GPU, and how much of it a job reaches. The default names no device, and has the peak of
+    /// an H100 SXM in BF16. [`Hardware::of`] fills in a device's figures.
+    #[non_exhaustive]
+    pub struct Hardware {
+        /// The GPU, which gives the peak and the bandwidth.
+        device: Option<Device> = None, Hardware "Device"
+            .blank("Another, by its figures") .none("custom") .always_stated() .may_grow()
+            .resets(&["peak_tflops", "bandwidth_gb_s"]);
+        /// The number format of the matrix products.
+        precision: Precision = Precision::Bf16, Hardware "Precision" .may_grow();
+        /// One GPU's dense peak, without structured sparsity. The default is the device's, or else 989.
+        peak_tflops: f64 = Hardware::USUAL_PEAK, Hardware "Dense peak"
+            .unit("TFLOP/s") .between(0.001, 1e9)
+            .follows(|hardware| Ok(hardware.listed_peak()?.to_string()));
+        /// How much of the peak a GPU reaches while it is not waiting. The job's MFU is lower by its idle share.
+        percent_of_peak: f64 = 40.0, Hardware "Reached while busy"
+            .unit("% of peak") .between(0.01, 100.0) .always_stated();
+        /// One GPU's memory bandwidth, which limits generation. The default is the device's.
+        bandwidth_gb_s: Option<f64> = None, Hardware "Memory bandwidth"
+            .unit("GB/s") .between(0.001, 1e9) .blank("not given") .no_flag()
+            .follows(|hardware| Ok(hardware.device.and_then(Device::bandwidth).map(|gb_s| gb_s.to_string()).unwrap_or_default()));
+    }
+}
+
+impl Default for Hardware {
+    fn default() -> Self {
+        Self::with_defaults()
+    }
+}
+
+impl Hardware {
+    const USUAL_PEAK: f64 = 989.0;
+
+    /// A device, with its dense peak in `precision` and its bandwidth.
+    ///
+    /// # Errors
+    /// When it has no known peak in that precision.
+    pub fn of(device: Device, precision: Precision) -> Result<Self> {
+        let named = Self { device: Some(device), precision, bandwidth_gb_s: device.bandwidth(), ..Self::default() };
+        Ok(Self { peak_tflops: named.listed_peak()?, ..named })
+    }
+
+    fn listed_peak(&self) -> Result<f64> {
+        let Some(device) = self.device else { return Ok(Self::USUAL_PEAK) };
+        device.peak(self.precision).ok_or_else(|| {
+            let known = Precision::ALL.iter().filter(|&&one| device.peak(one).is_some());
+            let known: Vec<_> = known.map(|one| one.label()).collect();
+            Error::of_input(
+                "precision",
+                format!("{} has no known peak for {}.", device.label(), self.precision.label()),
+                format!("Use {}, or give the peak yourself.", known.join(" or ")),
+            )
+        })
+    }
+
+    /// In GB/s. Hardware that was left at its default stands for the H100 whose peak it has.
+    pub(crate) fn bandwidth(&self) -> Result<f64> {
+        let is_usual = self.device.is_none() && self.peak_tflops == Self::USUAL_PEAK;
+        let usual = Device::from_id("h100-sxm").filter(|_| is_usual);
+        self.bandwidth_gb_s.or_else(|| self.device.or(usual)?.bandwidth()).ok_or_else(|| {
+            let advice = "Pick a device that has one, or give one GPU's GB/s.";
+            Error::of_input("bandwidth_gb_s", "This device's bandwidth is not known.", advice)
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Inputs, each declared once. Its flag, its form field, its line in an A/B comparison, its
+//! JavaScript key and its TypeScript type all follow from the declaration.
+//!
+//! For the page and the command. It is not a stable API.
+
+mod declaration;
+mod macros;
+mod value;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::declaration::{Declaration, Group};
+pub(crate) use self::declaration::Input;
+pub(crate) use self::macros::{inputs, present};
+pub use self::value::{ChoiceOption, Kind, ValueKind};
+pub(crate) use self::value::InputValue;
+use crate::error::{Error, Result};
+
+/// What was typed for some inputs, by their ids.
+pub type Texts = BTreeMap<String, String>;
+
+/// A struct whose fields are declared inputs.
+pub trait Inputs {
+    /// Each input with its value, in the order of a form.
+    fn states(&self, facts: &Facts) -> Vec<InputState>;
+
+    /// Takes the inputs that `texts` names. One that is refused keeps its value.
+    fn read(&mut self, texts: &Texts) -> Vec<Error>;
+
+    /// Succeeds if every value is within its declared limits.
+    ///
+    /// # Errors
+    /// For the first that is not.
+    fn check_limits(&self) -> Result<()>;
+
+    /// What a form would hold to give these values.
+    fn texts(&self) -> Texts {
+        self.states(&Facts::default()).into_iter().map(|state| (state.id, state.text)).collect()
+    }
+
+    /// These values, changed by `texts`.
+    ///
+    /// # Errors
+    /// For the first text that is refused.
+    fn with(mut self, texts: &Texts) -> Result<Self>
+    where
+        Self: Sized,
+    {
+        self.read(texts).into_iter().next().map_or(Ok(self), Err)
+    }
+}
+
+/// What the model and the data have, which decides whether some inputs are of any use.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    /// The ids of the model's components that have weights of their own.
+    pub freezable: Vec<String>,
+    /// Whether the config has multi-token-prediction modules.
+    pub has_mtp: bool,
+    /// Whether the lengths have images or diffusion tokens.
+    pub is_multimodal: bool,
+    /// Whether the lengths have a column of costs.
+    pub has_cost_column: bool,
+    /// Whether there are measured micro-batch times.
+    pub has_timings: bool,
+    /// Whether other plans are tried too, which use settings that this plan does not.
+    pub is_comparing: bool,
+    /// The id of the cost that plans are scored by.
+    pub baseline: String,
+}
+
+/// One input, and the value that it has now.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputState {
+    /// Its key in [`Texts`] and in a refusal: `scope`, then its declared id.
+    pub id: String,
+    /// Empty, except for the hardware of a run or an RL step.
+    pub scope: &'static str,
+    /// What never changes about it.
+    pub declared: Declaration,
+    /// What it takes. Of a choice, only the options that are of use here.
+    pub kind: Kind,
+    /// Its value as typed. Empty where the value follows from other inputs.
+    pub text: String,
+    /// Its value as typed, even where it follows from other inputs.
+    pub exact: String,
+    /// Its value for people.
+    pub shown: String,
+    /// The `text` that it has until someone changes it.
+    pub default: String,
+    /// What an empty field stands for.
+    pub placeholder: String,
+    /// Whether it makes any difference here.
+    pub applies: bool,
+    /// What to say under its field.
+    pub note: Option<String>,
+}
+
+impl InputState {
+    /// Whether a reader needs it even with nothing to compare it with.
+    pub fn is_notable(&self) -> bool {
+        self.applies && (self.declared.is_always_stated || self.text != self.default)
+    }
+
+    /// Its value in a few words that need no label, as in `LoRA` or `seed 3`.
+    pub fn brief(&self) -> String {
+        let Declaration { label, unit, .. } = self.declared;
+        match self.kind.value {
+            ValueKind::Switch => label.into(),
+            ValueKind::Choice(_) if self.declared.is_always_stated => self.shown.clone(),
+            _ if unit.starts_with('%') && self.declared.is_always_stated => self.shown.clone(),
+            _ => format!("{label}: {}", self.shown),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! An MFU as a dashboard shows it.
+
+use crate::error::{Result, quoted};
+use crate::input::{Declaration, InputValue, Kind, ValueKind};
+
+/// A figure as a dashboard shows it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reported {
+    pub(crate) percent: f64,
+    /// How many it was given to, which says how far it may have been rounded.
+    pub(crate) decimals: u8,
+}
+
+impl Reported {
+    /// As it was typed, without the sign.
+    pub fn to_text(self) -> String {
+        format!("{:.*}", self.decimals.into(), self.percent)
+    }
+}
+
+impl InputValue for Reported {
+    fn kind() -> Kind {
+        ValueKind::Real.into()
+    }
+
+    fn read(text: &str, declared: &Declaration) -> Result<Self> {
+        let digits = text.trim_end_matches(['%', ' ']);
+        let not_one = |_| declared.refusal(format!("{} is not a percentage.", quoted(text)), "Type one such as 104 or 46.2.");
+        let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(15) as u8);
+        Ok(Self { percent: digits.parse().map_err(not_one)?, decimals })
+    }
+
+    fn text(&self) -> String {
+        self.to_text()
+    }
+
+    fn shown(&self, _: &Declaration) -> String {
+        self.to_text() + "%"
+    }
+}
