@@ -1,16 +1,16 @@
-//! A link's fragment: `v1.`, then the stored JSON, compressed with zlib, in URL-safe base64.
+//! A link's fragment: `v`, the format's number and a dot, then the stored JSON, compressed with zlib, in URL-safe base64.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-use super::stored::VERSION;
+
 use super::{check_version, too_large};
 use crate::error::{Error, Field, Result};
 use crate::limits;
 
-pub(super) fn encode(json: &[u8]) -> String {
+pub(super) fn encode(version: u64, json: &[u8]) -> String {
     // The best level is too slow for megabytes, which no one would send as a link anyway.
     let level = if json.len() < 1 << 17 { 9 } else { 2 };
     let mut bytes = compress_to_vec_zlib(json, level);
@@ -18,7 +18,7 @@ pub(super) fn encode(json: &[u8]) -> String {
     if bytes.len().is_multiple_of(3) {
         bytes.push(0);
     }
-    format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(bytes))
+    format!("v{version}.{}", URL_SAFE_NO_PAD.encode(bytes))
 }
 
 /// Takes a whole address or its fragment, even if a mail program has wrapped it.
@@ -29,7 +29,7 @@ pub(super) fn decode(link: &str) -> Result<Vec<u8>> {
         .and_then(|rest| rest.split_once('.'))
         .and_then(|(version, payload)| Some((version.parse().ok()?, payload)))
         .ok_or_else(|| {
-            let advice = "A link has “#v1.” in it, and a scenario file starts with a brace.";
+            let advice = "A link has “#v1.” or “#v2.” in it, and a scenario file starts with a brace.";
             Error::new(Field::Link, "This is not a Flopsheet link or scenario file.", advice)
         })?;
     check_version(version)?;

@@ -1,11 +1,13 @@
 //! A scenario on its way to someone else, as a link or a file.
 
+mod file;
+mod format1;
+mod later_inputs;
 mod link;
-mod stored;
 
 use serde::{Deserialize, Serialize};
 
-use self::stored::{Stored, VERSION, unreadable};
+use self::file::{File, NEWEST};
 use crate::choice::choice;
 use crate::count::Count;
 use crate::display::grouped;
@@ -13,6 +15,7 @@ use crate::error::{Error, Field, Result};
 use crate::evaluation::StepFigures;
 use crate::evaluation::compare::Questions;
 use crate::job::Scenario;
+use crate::lengths::Lengths;
 use crate::rl::RlStep;
 use crate::utilization::Measurement;
 use crate::{limits, text};
@@ -64,6 +67,7 @@ pub struct Saved {
 
 /// What the view that a scenario opens on is about.
 #[doc(hidden)]
+#[deprecated(note = "match on `Saved::view`")]
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     /// The step on show.
@@ -79,8 +83,6 @@ pub enum Subject<'a> {
 /// A step of a lesson.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
 pub struct LessonPlace {
     /// The lesson's.
     pub id: String,
@@ -88,23 +90,17 @@ pub struct LessonPlace {
     pub step: u32,
 }
 
+/// At its first step, on the Overview, with no figure seen.
+impl From<Scenario> for Saved {
+    fn from(scenario: Scenario) -> Self {
+        Self { scenario, step: 0, step_cost: None, view: View::default(), questions: Questions::default(), timeline: None, run: None, rl_step: None, lesson: None, pinned: None, title: String::new(), note: String::new() }
+    }
+}
+
 impl Saved {
     /// `shown` is one of the scenario's own steps.
     pub fn new(scenario: Scenario, shown: &StepFigures) -> Self {
-        Self {
-            scenario,
-            step: shown.index,
-            step_cost: Some(shown.step_cost),
-            view: View::default(),
-            questions: Questions::default(),
-            timeline: None,
-            run: None,
-            rl_step: None,
-            lesson: None,
-            pinned: None,
-            title: String::new(),
-            note: String::new(),
-        }
+        Self { step: shown.index, step_cost: Some(shown.step_cost), ..scenario.into() }
     }
 
     /// Opens a link, a link's fragment, or a scenario file's contents.
@@ -121,7 +117,9 @@ impl Saved {
     }
 
     #[doc(hidden)]
-    pub fn subject(&self) -> Subject<'_> {
+#[deprecated(note = "match on `Saved::view`")]
+#[allow(deprecated, reason = "it returns the type that went with it")]
+pub fn subject(&self) -> Subject<'_> {
         match (self.view, &self.run, &self.rl_step) {
             (View::Compare, ..) => Subject::Comparison,
             (View::Utilization, Some(run), _) => Subject::Run(run),
@@ -130,16 +128,24 @@ impl Saved {
         }
     }
 
+    /// About how many characters `lengths` add to a link. None if they are past a link's limit.
+    #[doc(hidden)]
+    pub fn link_characters(lengths: &Lengths) -> Option<usize> {
+        let json = to_json(&format1::Lengths::of(lengths));
+        (json.len() <= limits::SCENARIO_BYTES).then(|| link::encode(NEWEST, json.as_bytes()).len())
+    }
+
     /// What follows the `#` of a link.
     ///
     /// # Errors
     /// When it would hold more than a link may.
     pub fn to_fragment(&self) -> Result<String> {
-        let json = self.to_file();
+        let file = File::of(self, None);
+let json = to_json(&file);
         if json.len() > limits::SCENARIO_BYTES {
             return Err(too_large());
         }
-        Ok(link::encode(json.as_bytes()))
+        Ok(link::encode(file.flopsheet, json.as_bytes()))
     }
 
     /// A link to the page at `page`.
@@ -153,12 +159,12 @@ impl Saved {
     /// A JSON Schema for scenario files.
     #[cfg(feature = "schema")]
     pub fn schema() -> String {
-        serde_json::to_string_pretty(&schemars::schema_for!(Stored)).expect("every key is a string")
+        serde_json::to_string_pretty(&schemars::schema_for!(File)).expect("every key is a string")
     }
 
     /// The contents of a scenario file.
     pub fn to_file(&self) -> String {
-        serde_json::to_string(&Stored::of(self, None)).expect("every key is a string")
+        to_json(&File::of(self, None))
     }
 
     /// A sentence with both figures, if this release's `shown` differs from what the sender saw.
@@ -178,21 +184,38 @@ impl Saved {
             flopsheet: u64,
         }
         check_version(serde_json::from_slice::<Versioned>(json).map_err(unreadable)?.flopsheet)?;
-        serde_json::from_slice::<Stored>(json).map_err(unreadable)?.open(None)
+        serde_json::from_slice::<File>(json).map_err(unreadable)?.open(None)
     }
 }
 
 fn check_version(version: u64) -> Result<()> {
-    if version == VERSION {
+    if (1..=NEWEST).contains(&version) {
         return Ok(());
     }
     Err(Error::new(
         Field::Link,
         format!(
-            "This scenario is in format {version}, and this release reads only format {VERSION}."
+            "This scenario is in format {version}, and this release reads formats 1 to {NEWEST}."
         ),
         "It is from a newer release: reload the page, or update the command.",
     ))
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}
+
+fn unreadable(fault: serde_json::Error) -> Error {
+    malformed(&fault.to_string().chars().take(160).collect::<String>())
+}
+
+fn malformed(fault: &str) -> Error {
+    let advice = if fault.starts_with("unknown") {
+        "It may be from a newer release: reload the page, or update the command."
+    } else {
+        "Ask the sender to save it again."
+    };
+    Error::new(Field::Link, format!("This scenario cannot be read: {fault}."), advice)
 }
 
 fn too_large() -> Error {
