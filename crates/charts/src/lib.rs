@@ -25,7 +25,6 @@ mod steps;
 mod sweep;
 mod table;
 mod value;
-mod views;
 
 pub use any::AnyChart;
 pub use attention::AttentionChart;
@@ -44,7 +43,6 @@ pub use standalone::standalone;
 pub use steps::StepsChart;
 pub use sweep::SweepChart;
 pub use table::{Detail, Fact, Table};
-pub use views::of_view;
 
 /// A drawing, and the same data in words.
 pub trait Chart {

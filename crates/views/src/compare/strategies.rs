@@ -1,0 +1,110 @@
+//! Every strategy on the same steps. A row opens its timeline.
+
+use flopsheet_core::display::{counted, flops_beside};
+use flopsheet_core::{BalanceBy, Choice, Contender, Count, ScoreBy, StrategyRanking};
+
+use super::Findings;
+use crate::context::Job;
+use crate::document::{Action, Block, Button, ButtonStyle, Card, Cell, Column, ColumnGroup, Row, Stepper, Table, Tone, Value};
+use crate::overview::{adopt, timeline};
+
+pub(super) fn card(job: &Job, found: &Findings) -> Card {
+    let ranking = found.comparison.strategies.as_ref();
+    let blocks = ranking.map(|ranking| {
+        let note = format!(
+            "Each plans the same sequences, in {}, with its own estimate and as many micro-batches as it needs. All are scored by {}, \
+             with ranks waiting {}. Packing first makes other steps, so only its idle share compares.",
+            counted(ranking.steps, "step"),
+            ranking.scored_by.name(),
+            ranking.sync.when()
+        );
+        vec![table(job, ranking).into(), Block::note(note)]
+    });
+    found.finish(Card { finding: ranking.map(StrategyRanking::headline), ..Card::new("strategies", "Strategies", blocks.unwrap_or_default()) })
+}
+
+fn table(job: &Job, ranking: &StrategyRanking) -> Table {
+    // Times keep their own units, which are not powers of a thousand.
+    let largest = ranking.contenders.iter().map(|one| one.step_cost.mean).max().filter(|_| ranking.scored_by != ScoreBy::Time);
+    let unit = largest.map(|largest| Value::flops(largest).digits_and_unit().1.trim().to_owned()).unwrap_or_default();
+    let statistics = ["mean", "p95", "worst"].map(Column::from);
+    let first = [
+        Column::meaning("Strategy", "Click a row for its timeline."),
+        Column::meaning("vs best", "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked."),
+    ];
+    let last = [
+        Column::meaning("per rank", "The mean number of micro-batches on each rank."),
+        Column::meaning("fill", "The share of all micro-batches' room that tokens take, fillers included."),
+        Column::meaning("faults and notes", "Over all the steps."),
+    ];
+    let groups = [
+        ColumnGroup::new("", 1),
+        ColumnGroup::new("Ranks idle", 3),
+        ColumnGroup { unit, ..ColumnGroup::new("Critical path", 3) },
+        ColumnGroup::new("Micro-batches", 2),
+        ColumnGroup::new("", 1),
+    ];
+    let rows = ranking.contenders.iter().map(|one| row(job, ranking, one, largest));
+    Table::new("ranking", [&first[..], &statistics, &statistics, &last].concat(), rows).named("Strategies").grouped(groups)
+}
+
+fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Count>) -> Row {
+    let (idle, cost) = (one.idle_share.get(ranking.sync), &one.step_cost);
+    let idlest = ranking.contenders.iter().map(|one| one.idle_share.get(ranking.sync).mean).fold(0.01, f64::max);
+    let path = |cost: Count| match (ranking.scored_by.value(cost), largest) {
+        (value, Some(largest)) => value.shown_as(flops_beside(cost.to_f64(), largest.to_f64())),
+        (value, None) => value,
+    };
+    let mut figures = [
+        Cell::barred(Value::share(idle.mean), idle.mean / idlest, one.strategy.is_some_and(|strategy| strategy.is_ours())),
+        Cell::quiet(Value::share(idle.p95)),
+        Cell::quiet(Value::share(idle.worst)),
+        path(cost.mean).into(),
+        Cell::quiet(path(cost.p95)),
+        Cell::quiet(path(cost.worst)),
+        Value::amount(one.micro_batches).into(),
+        Value::share(one.fill).into(),
+    ];
+    if cost.worst == Count::ZERO {
+        figures.fill(Cell::absent());
+    }
+    let is_faulty = !one.faults.is_empty();
+    let unranked = if is_faulty { Cell::toned(Tone::Fault, "faults") } else { Cell::absent() };
+    let rank = one.above_best.map_or(unranked, |above| Value::change(above).into());
+    let notes = Cell::fault_if(is_faulty, Tone::Quiet, one.notes().join("; ")).phrase();
+    let is_open = job.saved.timeline.as_ref() == Some(&one.id);
+    Row {
+        toggle: Some(Action::OpenTimeline((!is_open).then(|| one.id.clone()))),
+        details: if is_open { details(job, one) } else { Vec::new() },
+        ..Row::new(&one.id, &one.name, [rank].into_iter().chain(figures).chain([notes])).chosen(is_in_use(job, one))
+    }
+}
+
+fn is_in_use(job: &Job, one: &Contender) -> bool {
+    let settings = &job.scenario.settings;
+    one.strategy == Some(settings.strategy).filter(|_| !settings.pack_first)
+}
+
+fn details(job: &Job, one: &Contender) -> Vec<Block> {
+    let settings = &job.scenario.settings;
+    let about = match one.strategy {
+        None => "The dataset is packed once, and its bins are shuffled and dealt, as in fine-tuning.".into(),
+        Some(ours) if ours.is_ours() => ours.meaning().into(),
+        Some(trainer) => format!("{} It follows {}.", trainer.meaning(), trainer.version()),
+    };
+    let is_adopted = is_in_use(job, one) && settings.balance_by == BalanceBy::Own;
+    let actions = if is_adopted { Vec::new() } else { adopt(settings, one.strategy) };
+    let buttons = vec![Button::new(ButtonStyle::Plain, "Use this strategy", actions)];
+    let mut blocks = vec![Block::Notice { text: about.into(), buttons, is_urgent: false }];
+    let stepper = |shown| Stepper { shown, steps: one.steps + one.faults.refused_steps, offers_worst: false, worst: None };
+    match job.scenario.contender(&one.id).map(|scenario| job.evaluator.step(&scenario, job.saved.step)) {
+        Some(Ok(step)) if step.figures.bins > 0 => blocks.extend(timeline(&step, settings.capacity, stepper(step.figures.index), Some(&one.id))),
+        Some(Ok(step)) => {
+            let (finding, stepper) = (step.figures.finding(), Some(stepper(step.figures.index)));
+            blocks.extend([Block::Heading { topic: String::new(), finding: finding.headline, stepper }, Block::plain(finding.detail)]);
+        }
+        Some(Err(refusal)) => blocks.push(Block::warning(refusal.to_string())),
+        None => {}
+    }
+    blocks
+}

@@ -1,0 +1,124 @@
+//! What any view says of the job: a few facts, and the doubts that its figures carry.
+
+use std::rc::Rc;
+
+use flopsheet_core::display::counted;
+use flopsheet_core::evaluator::{Evaluator, Explained};
+use flopsheet_core::input::{Facts, Inputs};
+use flopsheet_core::{
+    Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result, Saved, Scenario, ScoreBy, Training,
+};
+
+use crate::document::{Block, Caveat, Style};
+use crate::form;
+
+/// A scenario, and what its model and its lengths were read as.
+pub(crate) struct Job<'a> {
+    pub(crate) saved: &'a Saved,
+    pub(crate) scenario: &'a Scenario,
+    pub(crate) evaluator: &'a Evaluator,
+    pub(crate) model: Rc<Explained<ModelReport>>,
+    pub(crate) lengths: Rc<Explained<LengthsReport>>,
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn new(saved: &'a Saved, evaluator: &'a Evaluator) -> Result<Self> {
+        let scenario = &saved.scenario;
+        let model = evaluator.model(&scenario.model, &scenario.settings.training)?;
+        Ok(Self { saved, scenario, evaluator, model, lengths: evaluator.lengths(&scenario.lengths) })
+    }
+
+    pub(crate) fn facts(&self) -> Facts {
+        form::facts(self.saved, Some(&self.model.figures), Some(&self.lengths.figures), self.scenario.timings.is_some())
+    }
+
+    pub(crate) fn overlong(&self) -> Result<OverlongReport> {
+        Ok(self.evaluator.steps(self.scenario)?.overlong().clone())
+    }
+
+    pub(crate) fn model_name(&self) -> String {
+        let model = &self.model.figures;
+        let own = if model.exact { format!("Your {} model", model.family) } else { "Your model".into() };
+        preset_name(model).map_or(own, String::from)
+    }
+
+    /// The model, the data, the cluster, and any unusual way of training.
+    pub(crate) fn context(&self) -> Vec<String> {
+        let (lengths, settings) = (&self.lengths.figures, &self.scenario.settings);
+        let data = lengths.preset.as_deref().and_then(LengthsPreset::find);
+        let mut facts = vec![
+            self.model_name(),
+            data.map_or_else(|| counted(lengths.sequences, "sequence"), |one| one.name.into()),
+            format!("{} × {}", counted(settings.ranks, "rank"), counted(settings.gpus_per_rank, "GPU")),
+        ];
+        if settings.training != Training::default() {
+            facts.push(form::summary(&settings.training.states(&self.facts())));
+        }
+        facts
+    }
+
+    pub(crate) fn caveats(&self) -> Vec<Caveat> {
+        let (model, is_timed) = (&self.model.figures, self.is_timed());
+        let is_doubtful = |timings| !self.evaluator.calibration(timings).warnings.is_empty();
+        let all = [
+            caveat(!model.exact, "Model guessed", "Its family is not known, so every figure here is approximate."),
+            caveat(model.exact && !model.warnings.is_empty(), "Check the config", "Some of its keys were assumed or not used."),
+            caveat(
+                !self.lengths.figures.exact,
+                "Approximate lengths",
+                "They are described, summarised or binned, not measured, and every figure here rests on them.",
+            ),
+            caveat(
+                is_timed && self.scenario.timings.as_ref().is_some_and(is_doubtful),
+                "Doubtful fit",
+                "See the warning under Calibration, in the Compare view.",
+            ),
+            caveat(
+                is_timed && self.scenario.extrapolation().is_some(),
+                "Time extrapolated",
+                "These sequences are far longer than any that was measured.",
+            ),
+        ];
+        all.into_iter().flatten().collect()
+    }
+
+    /// What the figures of a plan rest on.
+    pub(crate) fn assumptions(&self) -> Result<Vec<String>> {
+        let (model, lengths, overlong) = (&self.model.figures, &self.lengths.figures, self.overlong()?);
+        let all = [
+            (!model.exact).then(|| "The model's family is a guess.".into()),
+            (!lengths.exact).then(|| "The lengths are approximate: described, summarised or binned.".into()),
+            (overlong.tokens_lost > Count::ZERO).then(|| overlong.describe(lengths.tokens)),
+            self.scenario.extrapolation(),
+            Some(self.basis().into()),
+        ];
+        Ok(model.warnings.iter().cloned().chain(all.into_iter().flatten()).collect())
+    }
+
+    /// What the costs are, and what they leave out.
+    pub(crate) fn basis(&self) -> &'static str {
+        match self.is_timed() {
+            true => "Costs are times, fitted to measured micro-batches. They leave out whatever those did, such as communication.",
+            false => "These are counted FLOPs, not measured time. They leave out communication, kernel efficiency, pipeline bubbles and memory.",
+        }
+    }
+
+    /// What the capacity does to the whole input, with `more` after it.
+    pub(crate) fn losses(&self, overlong: &OverlongReport, more: &str) -> Block {
+        let style = if overlong.tokens_lost > Count::ZERO { Style::Alarm } else { Style::Note };
+        let words = overlong.describe(self.lengths.figures.tokens) + more;
+        Block::Paragraph(style, words.into()).tagged("data-lost-tokens", overlong.tokens_lost)
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.scenario.settings.score_by == ScoreBy::Time
+    }
+}
+
+pub(crate) fn caveat(holds: bool, name: &str, meaning: &str) -> Option<Caveat> {
+    holds.then(|| Caveat { name: name.into(), meaning: meaning.into() })
+}
+
+pub(crate) fn preset_name(model: &ModelReport) -> Option<&'static str> {
+    ModelPreset::all().iter().find(|one| Some(&one.id) == model.preset.as_ref()).map(|one| &one.name[..])
+}

@@ -1,0 +1,151 @@
+//! Marked-up content. Its figures are values, so that no renderer looks inside a sentence.
+
+mod action;
+mod block;
+mod table;
+
+use std::rc::Rc;
+
+use flopsheet_charts::AnyChart;
+use flopsheet_core::Error;
+use flopsheet_core::evaluator::Partial;
+use flopsheet_core::input::Texts;
+pub use flopsheet_core::markup::{MarkedFinding, Span, Text, Value};
+use serde::{Deserialize, Serialize};
+
+pub use self::action::{Action, Button, ButtonStyle};
+pub use self::block::{Answer, Block, Fact, Foot, Item, Medium, Panel, Stepper, Style, Tile, Toggle};
+pub use self::table::{Bar, Cell, Column, ColumnGroup, Row, Table, Tone};
+
+/// One view of one scenario.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    /// The job, in a few facts.
+    pub context: Vec<String>,
+    /// What every figure should be read with.
+    pub caveats: Vec<Caveat>,
+    /// How it differs from a pinned scenario: one block of inputs, and one of figures.
+    pub changes: Option<Rc<Card>>,
+    /// The answer to the view's question.
+    pub lead: Rc<Lead>,
+    /// The evidence.
+    pub cards: Vec<Rc<Card>>,
+    /// What the page says under the last card.
+    pub small_print: String,
+    /// The figures that two scenarios are compared by.
+    pub key_figures: Vec<KeyFigure>,
+    /// What those rest on.
+    pub assumptions: Vec<String>,
+    /// By an input's id: what it came to, having been left empty.
+    pub placeholders: Texts,
+    /// Inputs that one card cannot use, while the rest stands.
+    pub refusals: Vec<Error>,
+}
+
+/// A warning in two words, and in a sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the struct's comment names both")]
+pub struct Caveat {
+    pub name: String,
+    pub meaning: String,
+}
+
+/// A view's finding, and its main figures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    /// Empty in an answer that is only figures.
+    pub finding: MarkedFinding,
+    /// Whether it says that the inputs cannot be right.
+    pub is_fault: bool,
+    /// That of the finding.
+    pub progress: Progress,
+    /// What follows the finding.
+    pub blocks: Vec<Block>,
+}
+
+/// One piece of evidence.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    /// Its name for scripts.
+    pub id: String,
+    /// Its name for people.
+    pub topic: String,
+    /// A sentence above it, in a card whose charts and tables do not speak for themselves.
+    pub finding: Option<String>,
+    /// What a review adds to the view's finding on its account.
+pub in_review: Option<String>,
+/// That of its finding and its blocks.
+    pub progress: Progress,
+    /// Its own inputs, which stay in use while the rest is being worked out.
+    pub controls: Vec<Block>,
+    /// Its contents.
+    pub blocks: Vec<Block>,
+}
+
+/// How far the work behind some content has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Progress {
+    /// Nothing is known yet, after this share of the work.
+    Waiting(f64),
+    /// It holds what this share of the work has found.
+    Partly(f64),
+    /// It is final.
+    #[default]
+    Done,
+}
+
+/// A figure that an A/B comparison and a review list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeyFigure {
+    /// Its name for programs.
+    pub key: String,
+    /// Its name for people.
+    pub name: String,
+    /// Figures whose values have different units have no change.
+    pub value: Value,
+    /// Whether it is from 0 to 1, and so changes by points.
+    pub is_share: bool,
+}
+
+impl Document {
+    /// Of some blocks alone.
+    pub fn of(blocks: Vec<Block>) -> Self {
+        Self { lead: Rc::new(Lead { blocks, ..Lead::default() }), ..Self::default() }
+    }
+
+    /// The blocks of its cards at any depth, in reading order.
+    pub fn blocks(&self) -> Vec<&Block> {
+        self.cards.iter().flat_map(|card| Block::flattened(&card.blocks)).collect()
+    }
+
+    /// Every chart of its cards.
+    pub fn charts(&self) -> Vec<Rc<AnyChart>> {
+        self.cards.iter().flat_map(|card| Block::charts(&card.blocks)).collect()
+    }
+}
+
+impl Card {
+    pub(crate) fn new(id: &str, topic: &str, blocks: Vec<Block>) -> Self {
+        Self { id: id.into(), topic: topic.into(), blocks, ..Self::default() }
+    }
+}
+
+impl Progress {
+    pub(crate) fn of<T>(partial: &Partial<T>) -> Self {
+        match partial.value {
+            _ if partial.is_done() => Self::Done,
+            Some(_) => Self::Partly(partial.progress),
+            None => Self::Waiting(partial.progress),
+        }
+    }
+}
+
+impl KeyFigure {
+    pub(crate) fn new(key: &str, name: &str, value: Value) -> Self {
+        Self { key: key.into(), name: name.into(), value, is_share: false }
+    }
+
+    pub(crate) fn share(key: &str, name: &str, value: Value) -> Self {
+        Self { is_share: true, ..Self::new(key, name, value) }
+    }
+}

@@ -1,0 +1,20 @@
+//! Each view of a scenario, as a [`Document`] that the page, the terminal and Markdown all render.
+//! Internal to Flopsheet: nothing here is a stable API.
+//!
+//! A view is one module and one line of `registry::VIEWS`. It knows nothing of the DOM, and
+//! nothing of how a figure is counted.
+
+mod compare;
+mod context;
+pub mod document;
+pub mod form;
+mod overview;
+mod registry;
+pub mod render;
+pub mod requests;
+pub mod review;
+mod rl;
+mod utilization;
+
+pub use document::Document;
+pub use registry::{ViewUnit, document, finished};

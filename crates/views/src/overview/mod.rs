@@ -1,0 +1,125 @@
+//! The Overview: one step's finding, its figures, and the charts behind them.
+
+mod flops;
+mod offer;
+mod ranks;
+mod steps;
+mod tiles;
+
+use std::rc::Rc;
+
+use flopsheet_charts::{Bins, BinsChart, Measure};
+use flopsheet_core::display::{counted, grouped};
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::{Count, Formula, OverlongReport, Result, Saved, Step, Summary, View};
+
+pub(crate) use self::offer::adopt;
+pub(crate) use self::ranks::timeline;
+use crate::context::{Job, caveat};
+use crate::document::{Block, Card, Document, KeyFigure, Lead, Panel, Stepper, Style, Text, Value};
+use crate::{ViewUnit, form};
+
+pub(crate) const VIEW: ViewUnit = ViewUnit {
+    view: View::Overview,
+    sections: form::planning_sections,
+    own_inputs: None,
+    unused: &["bandwidth_gb_s"],
+    in_cards: &[],
+    document,
+};
+
+/// The step on show.
+struct Shown<'a> {
+    job: &'a Job<'a>,
+    step: Rc<Step>,
+    formulas: Vec<Formula>,
+}
+
+impl Shown<'_> {
+    fn flops(&self, key: &str, flops: Count) -> Value {
+        Value::flops(flops).explained(key, &self.formulas)
+    }
+
+    fn cost(&self, key: &str, cost: Count) -> Value {
+        self.step.figures.scored_by.value(cost).explained(key, &self.formulas)
+    }
+}
+
+fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
+    let (job, scenario) = (Job::new(saved, evaluator)?, &saved.scenario);
+    let (step, planned) = (evaluator.step(scenario, saved.step)?, evaluator.steps(scenario)?.planned());
+    let shown = Shown { job: &job, formulas: step.formulas(), step };
+    let (figures, overlong) = (&shown.step.figures, job.overlong()?);
+    let (offer, all) = (offer::notice(&shown)?, evaluator.all_steps(scenario)?);
+    let summary = all.value.as_ref().map(|all| &all.summary);
+
+    let stepper = Stepper { shown: figures.index, steps: planned, offers_worst: true, worst: summary.map(|all| all.worst_step) };
+    let mut cards = vec![ranks::card(&shown, stepper)];
+    if figures.faults.refusal.is_none() {
+        cards.extend([flops::card(&shown)?, bins(&shown)]);
+    }
+    cards.extend((planned > 1).then(|| steps::card(&all, figures)));
+
+    let place = format!("step {} of {}", grouped(figures.index + 1), grouped(planned));
+    let short = caveat(figures.short, "Short step", "The data ran out before this step had a whole batch.");
+    Ok(Document {
+        context: [job.context(), vec![scenario.settings.planner(), place]].concat(),
+        caveats: job.caveats().into_iter().chain(short).collect(),
+        lead: Rc::new(lead(&shown, &overlong, offer, summary)),
+        cards: cards.into_iter().map(Rc::new).collect(),
+        small_print: format!(
+            "{} Click any underlined figure for its formula and exact value. Your input stays in this browser and in the link.",
+            job.basis()
+        ),
+        key_figures: key_figures(&shown, &overlong),
+        assumptions: job.assumptions()?,
+        ..Document::default()
+    })
+}
+
+fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<&Summary>) -> Lead {
+    let (job, figures) = (shown.job, &shown.step.figures);
+    let (mut finding, extremes) = (figures.marked_finding(), job.evaluator.extremes(job.scenario, figures.index));
+    finding.headline = Text::join([overlong.alarm(job.lengths.figures.tokens).into(), finding.headline], " ");
+    finding.detail = finding.detail.explained(&shown.formulas);
+
+    let faults = summary.filter(|all| all.steps > 1 && !all.faults.is_empty()).map(|all| {
+        let (steps, planner) = (counted(all.steps, "step"), job.scenario.settings.planner());
+        Block::Paragraph(Style::Alarm, format!("Over {steps}, {planner} {}.", all.faults.describe().join(" and ")).into())
+    });
+    // That nothing is lost would mislead beside a strategy that drops sequences.
+    let states_losses = overlong.tokens_lost > Count::ZERO || (faults.is_none() && figures.faults.is_empty());
+    let ranges = if extremes.is_some() { " Each range spans the cheapest and the most expensive lengths that fit your input." } else { "" };
+    let blocks = [
+        figures.faults.refusal.is_none().then(|| tiles::tiles(shown, extremes.as_ref())),
+        Some(offer),
+        faults,
+        states_losses.then(|| job.losses(overlong, ranges)),
+    ];
+    Lead { finding, blocks: blocks.into_iter().flatten().collect(), ..Lead::default() }
+}
+
+fn bins(Shown { job, step, .. }: &Shown) -> Card {
+    let bins = Rc::new(Bins::new(step, job.scenario.settings.capacity, &job.lengths.figures));
+    let note = bins.aggregation().unwrap_or("A row is a bin, the most expensive first. A block is a sequence.".into());
+    let charts = [Measure::Tokens, Measure::Cost].map(|measure| Panel::keyed(BinsChart::new(bins.clone(), measure)).into());
+    Card::new("bins", "Packed bins", vec![Block::Columns(charts.into()), Block::foot(note)])
+}
+
+fn key_figures(Shown { job, step, .. }: &Shown, overlong: &OverlongReport) -> Vec<KeyFigure> {
+    // A refused step costs nothing, which would read as a saving.
+    if step.refused.is_some() {
+        return Vec::new();
+    }
+    let (all, lost) = (&step.figures, overlong.tokens_lost.share_of(job.lengths.figures.tokens));
+    vec![
+        KeyFigure::share("idle_share", "Ranks idle", Value::fraction(all.idle_share)),
+        KeyFigure::new("step_seconds", "Step time", Value::seconds(all.step_seconds)),
+        KeyFigure::new("step_cost", "Critical path", all.scored_by.value(all.step_cost)),
+        KeyFigure::new("lower_bound", "Lower bound", all.scored_by.value(all.lower_bound)),
+        KeyFigure::new("train_flops", "FLOPs this step", Value::flops(step.flops.train_flops)),
+        KeyFigure::share("fill", "Bins full", Value::fraction(all.fill)),
+        KeyFigure::new("micro_batches", "Micro-batches per rank", Value::count(all.micro_batches)),
+        KeyFigure::share("tokens_lost_share", "Tokens lost, of all", Value::fraction(lost)),
+    ]
+}

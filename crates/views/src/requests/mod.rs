@@ -1,0 +1,31 @@
+//! What the command and the JavaScript package can ask. Each shell only turns its own arguments into
+//! one of these, so both give the same answer.
+
+mod data;
+mod scenario;
+
+use flopsheet_core::Result;
+use serde::Serialize;
+
+pub(crate) use self::data::breakdown;
+pub use self::data::{Calibrate, CountByConvention, CountFlops, CountedFlops, DescribeLengths, DescribeModel, Pack};
+pub use self::scenario::{Compare, Mfu, Plan, Run, SavedReport, at_first_step};
+use crate::Document;
+
+/// A question, with its answer for programs and for people.
+pub trait Request {
+    /// What `--json` prints, and what JavaScript gets.
+    type Figures: Serialize;
+
+    /// The answer for programs.
+    ///
+    /// # Errors
+    /// When an input is refused.
+    fn figures(&self) -> Result<Self::Figures>;
+
+    /// The answer for people.
+    ///
+    /// # Errors
+    /// When an input is refused.
+    fn document(&self) -> Result<Document>;
+}

@@ -1,0 +1,63 @@
+//! The Utilization view: a measured run's MFU, and why a dashboard may say otherwise.
+
+mod cards;
+mod lead;
+
+use std::rc::Rc;
+
+use flopsheet_core::display::flops;
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::input::{Group, Inputs};
+use flopsheet_core::utilization::{PublishedRun, Utilization};
+use flopsheet_core::{Error, Field, Model, Result, Saved, View};
+
+use crate::ViewUnit;
+use crate::context::Job;
+use crate::document::{Document, KeyFigure, Value};
+use crate::form::Section;
+
+pub(crate) const VIEW: ViewUnit = ViewUnit {
+    view: View::Utilization,
+    sections,
+    own_inputs: Some(|saved| saved.run.as_ref().map(|run| run as &dyn Inputs)),
+    unused: &["percent_of_peak", "bandwidth_gb_s"],
+    in_cards: &[],
+    document,
+};
+
+fn sections(saved: &Saved) -> Vec<Section> {
+    let run = [Section::Model, Section::Open(Group::Run), Section::Open(Group::Hardware), Section::Folded(Group::Layout)];
+    let packed = [Section::Lengths, Section::Open(Group::Step), Section::Folded(Group::Packing)];
+    let is_packed = saved.run.as_ref().is_some_and(|run| run.seq_len.is_none());
+    [&run[..], if is_packed { &packed } else { &[] }, &[Section::Folded(Group::Training)]].concat()
+}
+
+fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
+    let run = saved.run.as_ref().ok_or_else(|| Error::new(Field::Link, "There is no measured run.", "Give one."))?;
+    let (job, figures) = (Job::new(saved, evaluator)?, evaluator.utilization(&saved.scenario, run)?);
+    let is_it = |paper: &&PublishedRun| paper.measurement() == *run && Model::read(paper.config).as_ref() == Ok(&saved.scenario.model);
+    let paper = PublishedRun::all().iter().find(is_it);
+    Ok(Document {
+        context: vec![paper.map_or(job.model_name(), |paper| paper.name.into())],
+        lead: Rc::new(lead::lead(&figures, run)),
+        cards: [cards::explanations(&figures), cards::conventions(&figures, run)].map(Rc::new).into(),
+        small_print: "Only matrix products count, at the dense peak. Each tool is reproduced as one version of its code has it, \
+            mistakes included. Click any underlined figure for its formula."
+            .into(),
+        key_figures: key_figures(&figures),
+        assumptions: figures.assumptions.clone(),
+        ..Document::default()
+    })
+}
+
+fn key_figures(all: &Utilization) -> Vec<KeyFigure> {
+    vec![
+        KeyFigure::share("mfu", "MFU", Value::fraction(all.mfu_percent / 100.0)),
+        KeyFigure::share("hfu", "HFU", Value::fraction(all.hfu_percent / 100.0)),
+        KeyFigure::new("tflops_per_gpu", "TFLOP/s per GPU", Value::amount(all.tflops_per_gpu)),
+        KeyFigure::new("tokens_per_second", "Tokens per second", Value::amount(all.tokens_per_second)),
+        KeyFigure::new("samples_per_second", "Samples per second", Value::amount(all.samples_per_second)),
+        KeyFigure::new("step_seconds", "Step time", Value::seconds(all.step_seconds)),
+        KeyFigure::new("flops_per_token", "FLOPs per token", Value::number(all.flops_per_token, "FLOP", flops(all.flops_per_token))),
+    ]
+}
