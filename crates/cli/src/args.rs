@@ -1,13 +1,11 @@
 //! The subcommands and their help.
 
 use clap::{Parser, Subcommand};
-use flopsheet_core::{Convention, Overlong};
+use flopsheet_core::{Convention, Part};
 
+use crate::flags::Flags;
 use crate::measured::RunOptions;
-use crate::options::{
-    CompareOptions, ModelOrCost, PackingOptions, PageOptions, PlanOptions, ReadingOptions,
-    TrainingOptions, choice, whole,
-};
+use crate::options::{ModelOrCost, OfPacking, OfQuestions, OfRows, OfTraining, PageOptions, PlanOptions, ReadingOptions, choice};
 use crate::saved::SavedOptions;
 
 const EXAMPLES: &str = "\
@@ -46,13 +44,13 @@ pub(crate) struct Args {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Count a model's parameters and its FLOPs a token
+    /// Count a model's parameters and its FLOPs per token
     #[command(after_help = format!("{}\n\n{}", example("model"), crate::input::model_presets()))]
     Model {
         /// A config.json, - for standard input, or a preset
         model: String,
         #[command(flatten)]
-        training: TrainingOptions,
+        training: Flags<OfTraining>,
         /// Show each figure's formula, with its numbers
         #[arg(long, conflicts_with = "json", help_heading = "Output")]
         explain: bool,
@@ -65,7 +63,7 @@ pub(crate) enum Command {
         file: String,
     },
 
-    /// Count the FLOPs of all sequences, by component and by pass
+    /// Count the FLOPs of all sequences, by component and by pass. With --capacity they are packed into rows first, as --pad and --attention row need
     #[command(after_help = example("flops"))]
     Flops {
         #[command(flatten)]
@@ -73,14 +71,10 @@ pub(crate) enum Command {
         /// A file of lengths, - for standard input, or a preset
         #[arg(long, value_name = "FILE")]
         lengths: String,
-        /// Pack into rows of this many tokens first, as --pad and --attention row need
-        #[arg(long, value_name = "TOKENS", value_parser = whole::<u32>)]
-        capacity: Option<u32>,
-        /// What becomes of a sequence above the capacity
-        #[arg(long, default_value = "truncate", value_parser = choice::<Overlong>())]
-        overlong: Overlong,
         #[command(flatten)]
-        training: TrainingOptions,
+rows: Flags<OfRows>,
+        #[command(flatten)]
+        training: Flags<OfTraining>,
     },
 
     /// Pack all sequences into bins
@@ -90,14 +84,14 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FILE")]
         lengths: String,
         #[command(flatten)]
-        packing: PackingOptions,
+        packing: Flags<OfPacking>,
         /// Also list the input indices in each bin
         #[arg(long, help_heading = "Output")]
         assignment: bool,
     },
 
     /// Pack each step, deal it to the ranks, and find who waits
-    #[command(after_help = example("plan"))]
+    #[command(after_help = format!("{}\n\n`flopsheet mfu --help` lists the devices.", example("plan")))]
     Plan {
         #[command(flatten)]
         options: Box<PlanOptions>,
@@ -116,8 +110,11 @@ pub(crate) enum Command {
     Compare {
         #[command(flatten)]
         options: Box<PlanOptions>,
+        /// The parts to work out [default: verdict,strategies]
+        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice::<Part>(), help_heading = "What to compare")]
+        parts: Option<Vec<Part>>,
         #[command(flatten)]
-        compare: CompareOptions,
+        questions: Flags<OfQuestions>,
         /// Print only the link that opens this comparison on the page
         #[arg(long, help_heading = "Output")]
         link: bool,
@@ -155,7 +152,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         run: Box<RunOptions>,
         #[command(flatten)]
-        training: TrainingOptions,
+        training: Flags<OfTraining>,
         /// Show each figure's formula, with its numbers
         #[arg(long, conflicts_with = "json", help_heading = "Output")]
         explain: bool,

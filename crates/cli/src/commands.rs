@@ -1,14 +1,14 @@
-//! Each subcommand: ask the core, and return JSON or a readable summary.
+//! Each subcommand: turn the arguments into a request, and its answer into text.
 
 use clap::CommandFactory;
-use flopsheet_core::{
-    Flops, LengthsReport, ModelReport, Overlong, OverlongReport, Packing, Part, Result, Saved,
-    Scenario, Summary, View, count_bins, count_flops, pack,
+use flopsheet_core::{Result, Saved};
+use flopsheet_views::render::terminal;
+use flopsheet_views::requests::{
+    Calibrate, Compare, CountByConvention, CountFlops, DescribeLengths, DescribeModel, Pack, Plan, Request, at_first_step,
 };
-use serde::Serialize;
 
 use crate::args::{Args, Command};
-use crate::{compared, input, measured, readable};
+use crate::input;
 
 pub(crate) struct Answer {
     pub(crate) text: String,
@@ -16,145 +16,66 @@ pub(crate) struct Answer {
     pub(crate) failed_check: Option<String>,
 }
 
-impl From<String> for Answer {
-    fn from(text: String) -> Self {
-        Self { text, failed_check: None }
+#[derive(Clone, Copy)]
+pub(crate) enum Output {
+    Json,
+    Text { explains: bool },
+}
+
+impl Output {
+    pub(crate) fn of(self, request: &impl Request) -> Result<String> {
+        Ok(match self {
+            Self::Json => serde_json::to_string(&request.figures()?).expect("every key is a string"),
+            Self::Text { explains } => terminal::render(&request.document()?, explains),
+        })
     }
 }
 
 pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
-    match command {
+    let output = |explains| if json { Output::Json } else { Output::Text { explains } };
+    let read_lengths = |argument: &str| input::lengths(argument, &reading.read_as);
+    let text = match command {
         Command::Model { model, training, explain } => {
             let model = input::model(&model, &reading.model_key)?;
-            let training = training.training(&model)?;
-            let report = model.report(&training)?;
-            let formulas = if explain { model.formulas(&training)? } else { Vec::new() };
-            Ok(answer(json, &report, || readable::model(&report) + &readable::formulas(&formulas)))
+            output(explain).of(&DescribeModel { training: training.training(&model)?, model })?
         }
-        Command::Lengths { file } => {
-            let report = input::lengths(&file, &reading.read_as)?.report();
-            Ok(answer(json, &report, || readable::lengths(&report)))
-        }
-        Command::Flops { model, lengths, capacity, overlong, training } => {
-            let (model, lengths) =
-                (model.read(&reading)?, input::lengths(&lengths, &reading.read_as)?);
-            let training = training.training(&model)?;
-            let packing = capacity.map(|capacity| packing(capacity, overlong));
-            let counted = Counted {
-                flops: count_flops(&model, &lengths, &training, packing.as_ref())?,
-                overlong: packing.map(|packing| packing.overlong(&lengths)).transpose()?,
-                model: model.report(&training)?,
-                lengths: lengths.report(),
-            };
-            Ok(answer(json, &counted, || readable::counted(&counted)))
+        Command::Lengths { file } => output(false).of(&DescribeLengths(read_lengths(&file)?))?,
+        Command::Flops { model, lengths, rows, training } => {
+            let (model, lengths) = (model.read(&reading)?, read_lengths(&lengths)?);
+            let packing = Some(rows.value()?.packing()).filter(|_| rows.has("capacity"));
+            output(false).of(&CountFlops { training: training.training(&model)?, model, lengths, packing })?
         }
         Command::Pack { lengths, packing, assignment } => {
-            let (lengths, packing) =
-                (input::lengths(&lengths, &reading.read_as)?, packing.settings(1).packing());
-            let packed =
-                if assignment { pack(&lengths, &packing) } else { count_bins(&lengths, &packing) }?;
-            Ok(answer(json, &packed, || readable::packed(&packed, &lengths.report())))
+            output(false).of(&Pack { lengths: read_lengths(&lengths)?, packing: packing.value()?.packing(), lists_bins: assignment })?
         }
         Command::Plan { options, link, page, explain } => {
-            let idle_flags = options.idle_flags();
             let scenario = options.scenario(&reading)?;
-            let answer = match (link, json) {
-                (true, _) => first_step(scenario)?.to_link(&page.base)?,
-                (_, true) => to_json(&scenario.report()?),
-                _ => summarise(&scenario, 0, explain)?,
-            };
+            let idle_flags = options.idle_flags(&scenario.settings);
+            let text = if link { at_first_step(scenario)?.to_link(&page.base)? } else { output(explain).of(&Plan(scenario))? };
             idle_flags.inspect(|note| eprintln!("flopsheet: note: {note}"));
-            Ok(answer.into())
+            text
         }
-        Command::Compare { options, compare, link, page } => {
-            let (scenario, questions) = (options.scenario(&reading)?, compare.questions());
-            if link {
-                let mut saved = first_step(scenario)?;
-                (saved.view, saved.questions) = (View::Compare, questions);
-                return Ok(saved.to_link(&page.base)?.into());
-            }
-            let comparison =
-                scenario.compare(&questions, compare.parts.as_deref().unwrap_or(Part::USUAL))?;
-            Ok(answer(json, &comparison, || compared::comparison(&comparison)))
+        Command::Compare { options, parts, questions, link, page } => {
+            let request = Compare { scenario: options.scenario(&reading)?, questions: questions.value()?, parts };
+            if link { request.saved()?.to_link(&page.base)? } else { output(false).of(&request)? }
         }
-        Command::Calibrate { file } => {
-            let calibration = input::timings(&file)?.calibration();
-            Ok(answer(json, &calibration, || compared::calibration(&calibration)))
-        }
+        Command::Calibrate { file } => output(false).of(&Calibrate(input::timings(&file)?))?,
         Command::Count { convention, model, input } => {
-            let config =
-                model.map(|model| input::config(&model, &reading.model_key)).transpose()?;
-            let figures = convention.count(config.as_deref(), &input::case(&input)?)?;
-            Ok(answer(json, &figures, || measured::figures(convention, &figures)))
+            let config = model.map(|model| input::config(&model, &reading.model_key)).transpose()?;
+            output(false).of(&CountByConvention { convention, config, input: input::case(&input)? })?
         }
         Command::Mfu { model, run, training, explain } => {
             let model = input::model(&model, &reading.model_key)?;
             let training = training.training(&model)?;
-            let (scenario, run) = (run.scenario(model, training, &reading)?, run.measurement()?);
-            let figures = run.utilization(&scenario)?;
-
-            Ok(answer(json, &figures, || measured::utilization(&figures, &run, explain)))
+            output(explain).of(&run.request(model, training, &reading)?)?
         }
-        Command::Run(options) => options.run(json),
-        Command::Schema => Ok(Saved::schema().into()),
+        Command::Run(options) => return options.run(output(options.explain)),
+        Command::Schema => Saved::schema(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "flopsheet", &mut script);
-            Ok(String::from_utf8_lossy(&script).into_owned().into())
+            String::from_utf8_lossy(&script).into_owned()
         }
-    }
-}
-
-/// The FLOPs of a whole input, and what they rest on.
-#[derive(Serialize)]
-pub(crate) struct Counted {
-    #[serde(flatten)]
-    pub(crate) flops: Flops,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) overlong: Option<OverlongReport>,
-    pub(crate) model: ModelReport,
-    pub(crate) lengths: LengthsReport,
-}
-
-fn first_step(scenario: Scenario) -> Result<Saved> {
-    let first = scenario.step(0)?.figures;
-    Ok(Saved::new(scenario, &first))
-}
-
-pub(crate) fn summarise(scenario: &Scenario, shown: u64, explain: bool) -> Result<String> {
-    let steps = scenario.steps()?;
-    let (overlong, in_epoch) = (steps.overlong().clone(), steps.in_epoch());
-    let step = steps.at(shown)?;
-    let figures = steps.figures()?;
-    let summary = Summary::of(&figures, in_epoch);
-    summary.require_a_plan()?;
-    let (model, lengths) =
-        (scenario.model.report(&scenario.settings.training)?, scenario.lengths.report());
-    let sections = [
-        overlong.alarm(lengths.tokens).map_or(String::new(), |alarm| alarm + "\n")
-            + &readable::finding(&step.figures)
-            + &scenario.offer(&step.figures).map_or(String::new(), |offer| offer.describe() + "\n"),
-        readable::inputs(&model, &lengths, Some(&overlong))
-            + &readable::settings(&scenario.settings)
-            + &scenario.extrapolation().map_or(String::new(), |warning| warning + "\n"),
-        readable::step(&step, &scenario.settings, figures.len())
-            + &scenario.extremes(shown).map_or(String::new(), |ends| ends.describe() + "\n"),
-        readable::summary(&summary),
-    ];
-    let formulas = if explain { step.formulas() } else { Vec::new() };
-    Ok(sections.join("\n").trim_end().to_owned() + "\n" + &readable::formulas(&formulas))
-}
-
-fn packing(capacity: u32, overlong: Overlong) -> Packing {
-    let mut packing = Packing::new(capacity);
-    packing.overlong = overlong;
-    packing
-}
-
-fn answer(json: bool, report: &impl Serialize, readable: impl FnOnce() -> String) -> Answer {
-    if json { to_json(report) } else { readable() }.into()
-}
-
-fn to_json(report: &impl Serialize) -> String {
-    serde_json::to_string(report).expect("every key is a string")
+    };
+    Ok(Answer { text, failed_check: None })
 }

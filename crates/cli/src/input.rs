@@ -49,7 +49,7 @@ pub(crate) fn timings(argument: &str) -> Result<Timings> {
 }
 
 pub(crate) fn saved(argument: &str) -> Result<Saved> {
-    if !is_source(argument) && (argument.contains('#') || argument.starts_with("v1.")) {
+    if !is_source(argument) && (argument.contains('#') || is_fragment(argument)) {
         return Saved::open(argument);
     }
     let advice = "Give a scenario file, or a link in quotes.";
@@ -64,6 +64,10 @@ pub(crate) fn model_presets() -> String {
 pub(crate) fn lengths_presets() -> String {
     let lines = LengthsPreset::all().iter().map(|one| format!("\n  {:<12} {}", one.id, one.name));
     format!("Presets:{}", lines.collect::<String>())
+}
+
+fn is_fragment(argument: &str) -> bool {
+    argument.strip_prefix('v').and_then(|rest| rest.split_once('.')).is_some_and(|(format, _)| format.parse::<u64>().is_ok())
 }
 
 fn is_model_preset(argument: &str) -> bool {

@@ -2,12 +2,11 @@
 
 mod args;
 mod commands;
-mod compared;
+mod flags;
 mod input;
 mod measured;
 mod options;
-mod readable;
-mod rl;
+
 mod saved;
 
 use std::io::{self, ErrorKind, Write};
@@ -15,6 +14,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use flopsheet_core::{Error, Field};
+
+use self::flags::Flags;
+use self::measured::OfRun;
+use self::options::{OfPlan, OfQuestions, OfTraining};
 
 /// Apart from the 1 and 2 of a refusal, so that a CI job can tell them apart.
 const FAILED_CHECK: u8 = 3;
@@ -33,7 +36,7 @@ fn main() -> ExitCode {
         },
         Err(refusal) => {
             let call = refusal.call.map_or(String::new(), |place| format!(", call {}", place + 1));
-            format!("{}{call}: {refusal}{}", place(refusal.field), flags_that_settle(&refusal))
+            format!("{}{call}: {refusal}{}", place(&refusal), flags_that_settle(&refusal))
         }
     };
     eprintln!("flopsheet: {complaint}");
@@ -48,43 +51,13 @@ fn flags_that_settle(refusal: &Error) -> String {
     refusal.alternatives.iter().map(line).collect()
 }
 
-fn place(field: Field) -> &'static str {
-    match field {
-        Field::Model => "model",
-        Field::Lengths => "lengths",
-        Field::Capacity => "--capacity",
-        Field::Ranks => "--ranks",
-        Field::GpusPerRank => "--gpus-per-rank",
-        Field::Batch => "--batch",
-        Field::Seed => "--seed",
-        Field::Steps => "--steps",
-        Field::LoraRank => "--lora-rank",
-        Field::LoraTargets => "--lora-targets",
-        Field::PeakTflops | Field::DevicePeak => "--peak-tflops",
-        Field::PercentOfPeak | Field::AssumedPercent => "--percent-of-peak",
-        Field::MaxLength => "--max-length",
-        Field::PadMultiple => "--pad-multiple",
-        Field::MicroBatches => "--micro-batches",
-        Field::Strategy => "--strategy",
-        Field::Packer => "--packer",
-        Field::Buffer => "--buffer",
-        Field::BalanceBy => "--balance-by",
-        Field::CustomCost => "--custom-cost",
-        Field::Timings => "timings",
-        Field::MaxLengths => "--max-lengths",
-        Field::Capacities => "--capacities",
-        Field::Input => "--input",
-        Field::Device => "--device",
-        Field::Precision => "--precision",
-        Field::Gpus => "--gpus",
-        Field::Rate => "speed",
-        Field::RealPercent => "--real-percent",
-        Field::SeqLen => "--seq-len",
-        Field::TensorParallel => "--model-parallel",
-        Field::MicroBatch => "--micro-batch",
-        Field::Accumulation => "--accumulation",
-        Field::Reported => "--reported",
-        Field::Tool => "--tool",
-        _ => "scenario",
-    }
+/// The flag or the argument that a refusal is about.
+fn place(Error { field, input, .. }: &Error) -> String {
+    let flags = [Flags::<OfPlan>::name_of, Flags::<OfTraining>::name_of, Flags::<OfQuestions>::name_of, Flags::<OfRun>::name_of];
+    flags.iter().find_map(|name_of| name_of(input)).unwrap_or_else(|| match field {
+        Field::Model | Field::Lengths | Field::Timings => input.clone(),
+        Field::Input => "--input".into(),
+        Field::Rate => "speed".into(),
+        _ => "scenario".into(),
+    })
 }

@@ -4,15 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use flopsheet_charts::{of_view, standalone};
+use flopsheet_charts::standalone;
 use flopsheet_core::display::{counted, percent};
-use flopsheet_core::review::{Changes, SavedReport};
-use flopsheet_core::{Choice, Error, Field, Part, Result, Saved, Subject, Summary};
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::{Error, Field, Result, Saved, Summary};
+use flopsheet_views::render::terminal::harmless;
+use flopsheet_views::requests::Run;
+use flopsheet_views::{document, finished, review};
 
-use crate::commands::{Answer, summarise};
+use crate::commands::{Answer, Output};
+use crate::input;
 use crate::options::PageOptions;
-use crate::readable::table;
-use crate::{compared, input, measured, rl};
 
 #[derive(Args)]
 pub(crate) struct SavedOptions {
@@ -21,7 +23,7 @@ pub(crate) struct SavedOptions {
     saved: String,
     /// Show the formula of each of the view's figures, with its numbers
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
-    explain: bool,
+    pub(crate) explain: bool,
     /// Print Markdown for a pull request: the finding, a table, the assumptions and the link
     #[arg(long, conflicts_with_all = ["json", "explain"], help_heading = "Output")]
     markdown: bool,
@@ -43,60 +45,24 @@ fn percentage(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 impl SavedOptions {
-    pub(crate) fn run(&self, json: bool) -> Result<Answer> {
-        let saved = input::saved(&self.saved)?;
-        let text = match (json, self.markdown) {
-            (true, _) => SavedReport::of(&saved)?.to_json(),
-            (_, true) => saved.to_markdown(&self.page.base)?,
-            _ => readable(&saved, self.explain)?,
+    pub(crate) fn run(&self, output: Output) -> Result<Answer> {
+        let request = Run(input::saved(&self.saved)?);
+        let saved = &request.0;
+        let text = match output {
+            Output::Json => output.of(&request)?,
+            Output::Text { .. } if self.markdown => review::comment(saved, &self.page.base)?,
+            Output::Text { .. } => under_the_senders_words(saved, &output.of(&request)?)?,
         };
-        let failed_check =
-            self.max_idle.map(|most| idle_check(&saved, most)).transpose()?.flatten();
-        self.svg.iter().try_for_each(|folder| write_charts(&saved, folder))?;
+        let failed_check = self.max_idle.map(|most| idle_check(saved, most)).transpose()?.flatten();
+        self.svg.iter().try_for_each(|folder| write_charts(saved, folder))?;
         Ok(Answer { text, failed_check })
     }
 }
 
-fn readable(saved: &Saved, explain: bool) -> Result<String> {
-    let scenario = &saved.scenario;
-    let view = match saved.subject() {
-        Subject::Comparison => {
-            compared::comparison(&scenario.compare(&saved.questions, Part::ALL)?)
-        }
-        Subject::Run(run) => measured::utilization(&run.utilization(scenario)?, run, explain),
-        Subject::RlStep(step) => rl::step(&step.figures(scenario)?, explain),
-        Subject::Plan => summarise(scenario, saved.step, explain)?,
-    };
-    let sections = [
-        Some(saved.title.clone()),
-        Some(saved.note.clone()),
-        saved.discrepancy(&scenario.step(saved.step)?.figures),
-        Changes::of(saved)?.map(changes),
-        Some(view),
-    ];
-    let sections: Vec<_> = sections
-        .iter()
-        .flatten()
-        .map(|text| text.trim_end())
-        .filter(|text| !text.is_empty())
-        .collect();
-    // Someone else wrote the link's words, and they must not drive the terminal.
-    Ok(sections
-        .join("\n\n")
-        .replace(|character: char| character.is_control() && character != '\n', " "))
-}
-
-fn changes(Changes { inputs, figures, refused }: Changes) -> String {
-    if let Some(refusal) = refused {
-        return refusal;
-    }
-    let inputs = inputs.into_iter().map(|one| [&[one.name][..], &one.shown].concat());
-    let figures =
-        figures.into_iter().map(|one| [&[one.name][..], &one.shown, &[one.change]].concat());
-    table(&["Input", "A", "B"], inputs)
-        + "\n"
-        + &table(&["Figure", "A", "B", "change"], figures)
-        + "\nThe rest is of B."
+fn under_the_senders_words(saved: &Saved, view: &str) -> Result<String> {
+    let discrepancy = saved.discrepancy(&saved.scenario.step(saved.step)?.figures).unwrap_or_default();
+    let sections = [&saved.title, &saved.note, &discrepancy, view].map(str::trim_end);
+    Ok(harmless(&sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")))
 }
 
 /// Why the check fails, if it does. A step with no plan has no idle share, so it cannot pass.
@@ -126,9 +92,10 @@ fn write_charts(saved: &Saved, folder: &Path) -> Result<()> {
             "Give --svg another folder.",
         )
     };
-    let charts = of_view(saved)?;
+    let evaluator = Evaluator::default();
+let charts = finished(&evaluator, || document(saved, &evaluator))?.charts();
     fs::create_dir_all(folder).map_err(unwritable)?;
     charts.iter().try_for_each(|chart| {
-        fs::write(folder.join(chart.name() + ".svg"), standalone(&**chart)).map_err(unwritable)
+        fs::write(folder.join(chart.name() + ".svg"), standalone(&***chart)).map_err(unwritable)
     })
 }

@@ -73,6 +73,7 @@ pub fn facts(saved: &Saved, model: Option<&ModelReport>, lengths: Option<&Length
         has_timings,
         is_comparing: saved.view == View::Compare,
         baseline: saved.scenario.settings.score_by.baseline().id().into(),
+offers_all: false,
     }
 }
 

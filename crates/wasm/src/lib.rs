@@ -3,8 +3,8 @@
 
 mod inputs;
 
-use flopsheet_core::review::SavedReport;
-use flopsheet_core::{Error, Packing, Part, Questions, Saved, Training, count_bins, count_flops};
+use flopsheet_core::{Error, Packing, Part, Questions, Saved, Training};
+use flopsheet_views::requests::{Calibrate, Compare, CountFlops, DescribeLengths, DescribeModel, Pack, Plan, Request, Run, at_first_step};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::Serializer;
@@ -13,9 +13,9 @@ use wasm_bindgen::prelude::*;
 use self::inputs::{LengthsInput, ModelInput, ScenarioInput, TimingsInput};
 
 #[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = include_str!("types.d.ts");
+const TYPES: &str = concat!(include_str!("inputs.d.ts"), include_str!("types.d.ts"));
 
-/// A model's parameters and its FLOPs a token.
+/// A model's parameters and its FLOPs per token.
 #[wasm_bindgen(unchecked_return_type = "ModelReport")]
 pub fn model(
     #[wasm_bindgen(unchecked_param_type = "{ model: Model; training?: Training }")] input: JsValue,
@@ -27,7 +27,7 @@ pub fn model(
         #[serde(default)]
         training: Training,
     }
-    answer(input, |Input { model, training }| model.read()?.report(&training))
+    answer(input, |Input { model, training }| DescribeModel { model: model.read()?, training }.figures())
 }
 
 /// How lengths are read, and their totals.
@@ -40,7 +40,7 @@ pub fn lengths(
     struct Input {
         lengths: LengthsInput,
     }
-    answer(input, |Input { lengths }| Ok(lengths.read()?.report()))
+    answer(input, |Input { lengths }| DescribeLengths(lengths.read()?).figures())
 }
 
 /// The FLOPs of all sequences.
@@ -61,7 +61,7 @@ pub fn flops(
         packing: Option<Packing>,
     }
     answer(input, |Input { model, lengths, training, packing }| {
-        count_flops(&model.read()?, &lengths.read()?, &training, packing.as_ref())
+        CountFlops { model: model.read()?, lengths: lengths.read()?, training, packing }.figures()
     })
 }
 
@@ -80,10 +80,7 @@ pub fn pack(
         packing: Packing,
         assignment: Option<bool>,
     }
-    answer(input, |Input { lengths, packing, assignment }| match assignment {
-        Some(false) => count_bins(&lengths.read()?, &packing),
-        _ => flopsheet_core::pack(&lengths.read()?, &packing),
-    })
+    answer(input, |Input { lengths, packing, assignment }| { Pack { lengths: lengths.read()?, packing, lists_bins: assignment != Some(false) }.figures() })
 }
 
 /// Every figure of a scenario.
@@ -91,7 +88,7 @@ pub fn pack(
 pub fn plan(
     #[wasm_bindgen(unchecked_param_type = "Scenario")] input: JsValue,
 ) -> Result<JsValue, JsValue> {
-    answer(input, |input: ScenarioInput| input.read()?.report())
+    answer(input, |input: ScenarioInput| Plan(input.read()?).figures())
 }
 
 /// Cost proxies, strategies and packers side by side.
@@ -111,7 +108,7 @@ pub fn compare(
         parts: Option<Vec<Part>>,
     }
     answer(input, |Input { scenario, questions, parts }| {
-        scenario.read()?.compare(&questions, parts.as_deref().unwrap_or(Part::USUAL))
+        Compare { scenario: scenario.read()?, questions, parts }.figures()
     })
 }
 
@@ -125,7 +122,7 @@ pub fn calibrate(
     struct Input {
         timings: TimingsInput,
     }
-    answer(input, |Input { timings }| Ok(timings.read()?.calibration()))
+    answer(input, |Input { timings }| Calibrate(timings.read()?).figures())
 }
 
 /// What follows the `#` of a scenario's link.
@@ -133,11 +130,7 @@ pub fn calibrate(
 pub fn link(
     #[wasm_bindgen(unchecked_param_type = "Scenario")] input: JsValue,
 ) -> Result<JsValue, JsValue> {
-    answer(input, |input: ScenarioInput| {
-        let scenario = input.read()?;
-        let first = scenario.step(0)?.figures;
-        Saved::new(scenario, &first).to_fragment()
-    })
+    answer(input, |input: ScenarioInput| at_first_step(input.read()?)?.to_fragment())
 }
 
 /// Every figure of a link, or of a scenario file's text.
@@ -150,7 +143,7 @@ pub fn run(
     struct Input {
         saved: String,
     }
-    answer(input, |Input { saved }| SavedReport::of(&Saved::open(saved)?))
+    answer(input, |Input { saved }| Run(Saved::open(saved)?).figures())
 }
 
 fn answer<I: DeserializeOwned, O: Serialize>(

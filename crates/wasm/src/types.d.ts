@@ -11,55 +11,12 @@ export type Model = string | Settled | object;
 export type Lengths = string | Settled | readonly (number | object)[] | object;
 export type Timings = string | readonly { ms: number; lengths: readonly number[] }[];
 
-export type SyncModel = "microbatch" | "step";
-export type Overlong = "truncate" | "drop" | "split" | "refuse";
+export type SyncModel = NonNullable<Settings["sync"]>;
+export type Overlong = NonNullable<Settings["overlong"]>;
 export type Part = "verdict" | "strategies" | "sweeps" | "fine-tuning";
 export type BySync<T> = Record<SyncModel, T>;
 /** A later release may have more of these. The command's help lists them. */
 export type Id = string;
-
-export interface Training {
-  mode?: "full" | "lora" | "forward";
-  frozen?: readonly Id[];
-  lora_rank?: number;
-  lora_targets?: readonly ("q" | "k" | "v" | "o" | "gate" | "up" | "down")[];
-  recompute?: "none" | "attention" | "full";
-  attention?: "document" | "row";
-  pad?: boolean;
-  mtp?: boolean;
-  block_mask?: boolean;
-  timestep_token?: boolean;
-}
-
-export interface Packing {
-  /** Tokens in one bin. */
-  capacity: number;
-  overlong?: Overlong;
-  packer?: Id;
-  max_length?: number | null;
-  pad_multiple?: number;
-  buffer?: number | null;
-  seed?: number;
-}
-
-export interface Settings extends Packing {
-  /** Data-parallel replicas, not GPUs. */
-  ranks: number;
-  gpus_per_rank?: number;
-  /** Sequences in a step. Null makes all of them one step. */
-  batch?: number | null;
-  /** The most steps to plan. Null plans a whole epoch. */
-  steps?: number | null;
-  strategy?: Id;
-  balance_by?: Id;
-  sync?: SyncModel;
-  micro_batches?: number | null;
-  pack_first?: boolean;
-  custom_cost?: { linear: number; quadratic: number } | null;
-  score_by?: "flops" | "time";
-  training?: Training;
-  hardware?: { peak_tflops?: number; percent_of_peak?: number };
-}
 
 export interface Scenario {
   model: Model;
@@ -68,16 +25,11 @@ export interface Scenario {
   timings?: Timings;
 }
 
-export interface Questions {
-  proxy?: Id;
-  max_lengths?: readonly number[];
-  capacities?: readonly number[];
-  packers?: readonly Id[];
-}
-
 /** What every function throws for an input that it refuses. */
 export interface Refusal extends Error {
   field: string;
+  /** The key of the input to change. Unlike `field`, it tells every setting apart. */
+  input: string;
   problem: string;
   advice: string;
   alternatives: { id: string; label: string }[];
@@ -148,7 +100,7 @@ export interface Step extends Waiting {
   rank_costs: Count[];
   /** Rank → micro-batch → input indices. A filler is `[]`. */
   ranks: number[][][];
-  /** The same shape, with the tokens of each. */
+  /** Rank → micro-batch → the tokens of each sequence. */
   lengths: number[][][];
   dropped: number[];
 }

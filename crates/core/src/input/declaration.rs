@@ -202,7 +202,7 @@ impl<T> Input<T> {
         let followed = self.follows.map(|follows| follows(holder).ok());
         if let ValueKind::Choice(options) = &mut kind.value {
             let is_chosen = |id| exact.split(' ').any(|chosen| chosen == id);
-            options.retain(|option| is_chosen(option.id) || (self.offers)(facts, option.id));
+            options.retain(|option| facts.offers_all || is_chosen(option.id) || (self.offers)(facts, option.id));
         }
         let followed_text = followed.clone().flatten();
         InputState {

@@ -23,8 +23,13 @@ pub type Texts = BTreeMap<String, String>;
 
 /// A struct whose fields are declared inputs.
 pub trait Inputs {
-    /// Each input with its value, in the order of a form.
+    /// Each input with its value, in the order of a form. A choice has the options that `facts` call for.
     fn states(&self, facts: &Facts) -> Vec<InputState>;
+
+    /// Each input with its value, and each choice with all its options.
+    fn all_states(&self) -> Vec<InputState> {
+        self.states(&Facts { offers_all: true, ..Facts::default() })
+    }
 
     /// Takes the inputs that `texts` names. One that is refused keeps its value.
     fn read(&mut self, texts: &Texts) -> Vec<Error>;
@@ -37,7 +42,7 @@ pub trait Inputs {
 
     /// What a form would hold to give these values.
     fn texts(&self) -> Texts {
-        self.states(&Facts::default()).into_iter().map(|state| (state.id, state.text)).collect()
+        self.all_states().into_iter().map(|state| (state.id, state.text)).collect()
     }
 
     /// These values, changed by `texts`.
@@ -69,6 +74,8 @@ pub struct Facts {
     pub is_comparing: bool,
     /// The id of the cost that plans are scored by.
     pub baseline: String,
+/// Whether every option is offered, whatever the other facts.
+pub offers_all: bool,
 }
 
 /// One input, and the value that it has now.

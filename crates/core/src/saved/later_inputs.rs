@@ -3,7 +3,7 @@
 use super::{Saved, View, malformed};
 use crate::choice::Choice;
 use crate::error::{Error, Result, quoted};
-use crate::input::{Facts, Inputs, Texts};
+use crate::input::{Inputs, Texts};
 
 const VIEW: &str = "view";
 
@@ -32,7 +32,7 @@ pub(super) fn restore(saved: &mut Saved, texts: &Texts) -> Result<()> {
 fn all(saved: &Saved) -> Texts {
     let mut texts = Texts::from([(VIEW.into(), saved.view.id().into())]);
     for_each_part(&mut saved.clone(), |scope, part| {
-        let states = part.states(&Facts::default()).into_iter();
+        let states = part.all_states().into_iter();
         texts.extend(states.map(|state| (format!("{scope}{}", state.id), state.exact)));
 });
     texts

@@ -1,7 +1,7 @@
 //! The inputs that a view rests on, each under the name that the page gives it.
 
 use flopsheet_core::display::{compact, counted, grouped};
-use flopsheet_core::input::{Facts, Group, InputState, Inputs};
+use flopsheet_core::input::{Group, InputState, Inputs};
 use flopsheet_core::rl::RlStep;
 use flopsheet_core::{Lengths, LengthsPreset, Model, OwnHardware, Result, Timings, Training, View};
 
@@ -88,7 +88,7 @@ fn rl_data(job: &Job, step: &RlStep) -> Result<Vec<Stated>> {
             0 => call.name.clone(),
             namesakes => format!("{} ({})", call.name, namesakes + 1),
         };
-        let states = call.states(&Facts::default());
+        let states = call.all_states();
         let mut own = vec![Stated::new(&name, form::summary(states.iter().filter(|state| state.id != "call_name")), None)];
         own.extend(call.model.as_ref().map(|own| model(job, &format!("{name}: model"), own)).transpose()?);
         own.extend(call.lengths.iter().map(|own| spread(&format!("{name}: lengths"), own)));
