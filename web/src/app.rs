@@ -12,8 +12,8 @@ use crate::form::Form;
 use crate::header::Header;
 use crate::messages::{Export, Request, Response};
 use crate::page::Page;
-use crate::results::FormulaDialog;
-use crate::state::{Action, Notice, State, Store};
+use crate::document::FormulaDialog;
+use crate::state::{Action, Dispatcher, Notice, State, Store};
 use crate::widgets::Glossary;
 
 #[derive(PartialEq, Properties)]
@@ -69,19 +69,21 @@ pub(crate) fn App(props: &AppProps) -> Html {
         }
     });
     html! {
-        <ContextProvider<Store> context={store}>
-            <Header {engine} />
-            <Page />
-            <FormulaDialog />
-            <Glossary />
-        </ContextProvider<Store>>
+        <ContextProvider<Dispatcher> context={store.dispatcher()}>
+            <ContextProvider<Store> context={store}>
+                <Header {engine} />
+                <Page />
+                <FormulaDialog />
+                <Glossary />
+            </ContextProvider<Store>>
+        </ContextProvider<Dispatcher>>
     }
 }
 
 fn connect(spawn_worker: &Function, store: &Store) -> Engine {
     let dispatcher = store.dispatcher();
     let respond = Callback::from(move |response| match response {
-        Response::Saved(contents, what) => {
+        Response::Saved { what, contents } => {
             let dispatcher = dispatcher.clone();
             dispatcher.dispatch(Action::Export(None));
             spawn_local(async move {
@@ -106,7 +108,7 @@ fn connect(spawn_worker: &Function, store: &Store) -> Engine {
 /// Whether there is anything to open.
 fn open(engine: &Engine, fragment: Option<String>) -> bool {
     let link = fragment.and_then(|fragment| files::blob(&fragment));
-    link.map(|link| engine.send(Request::Open(link, storage::get(storage::SCENARIO)))).is_some()
+    link.map(|saved| engine.send(Request::Open { saved, own: storage::get(storage::SCENARIO) })).is_some()
 }
 
 /// A lesson's scenario is not the user's own, and neither is the example until they ask for it.

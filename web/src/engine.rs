@@ -83,7 +83,7 @@ impl Engine {
     fn post(&self, request: &Request) {
         let posted = (|| {
             let mut inner = self.0.borrow_mut();
-            let message = wire::encode(&Numbered(inner.newest, request)).ok_or(JsValue::NULL)?;
+            let message = wire::encode(&Numbered { number: inner.newest, message: request }).ok_or(JsValue::NULL)?;
             let running = match inner.running.take() {
                 Some(running) => running,
                 None => self.start(&inner.spawn)?,
@@ -109,7 +109,7 @@ impl Engine {
     }
 
     fn receive(&self, message: JsValue) {
-        let Some(Numbered(number, response)) = wire::decode(message) else {
+        let Some(Numbered { number, message: response }) = wire::decode(message) else {
             return self.crash();
         };
         let mut inner = self.0.borrow_mut();
@@ -118,7 +118,7 @@ impl Engine {
         }
         match response {
             Response::Started if number == inner.newest => inner.watchdog = None,
-            _ if number == inner.newest || matches!(response, Response::Saved(..)) => {
+            _ if number == inner.newest || matches!(response, Response::Saved { .. }) => {
                 let respond = inner.respond.clone();
                 drop(inner);
                 respond.emit(response);

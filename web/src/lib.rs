@@ -2,20 +2,18 @@
 
 mod app;
 mod browser;
-mod compare;
+mod document;
 mod engine;
 mod form;
 mod header;
-mod history;
+
 mod inputs;
 mod lessons;
 mod messages;
 mod page;
-mod results;
-mod review;
-mod rl;
+
 mod state;
-mod utilization;
+
 mod widgets;
 mod wire;
 mod worker;

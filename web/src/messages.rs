@@ -2,45 +2,44 @@
 
 use std::rc::Rc;
 
-use flopsheet_charts::{AttentionChart, Bins, RanksChart, StepsChart};
-use flopsheet_core::review::Changes;
-use flopsheet_core::rl::RlFigures;
-use flopsheet_core::utilization::{Measurement, Utilization};
-use flopsheet_core::{
-    Comparison, Error, Extremes, Flops, Formula, LengthsReport, Measured, ModelReport, Offer,
-    OverlongReport, Part, Settings, StepFigures, Summary, TimeFit,
-};
-use flopsheet_core::{LessonPlace, View};
+use flopsheet_core::evaluator::Explained;
+use flopsheet_core::{Error, LengthsReport, LessonPlace, ModelReport, View};
+use flopsheet_views::Document;
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
 use crate::form::Form;
-use crate::lessons::Telling;
-use crate::wire::Sealed;
+use crate::lessons::Question;
 
 /// A message, and the number of the request that it is or answers.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Numbered<T>(pub(crate) u32, pub(crate) T);
+pub(crate) struct Numbered<T> {
+    pub(crate) number: u32,
+    pub(crate) message: T,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Request {
     Evaluate(Rc<Form>),
-    /// A link or a scenario file. If it opens on the lessons, the fragment of the user's own is opened too.
-    Open(#[serde(with = "crate::wire::blob")] Blob, Option<String>),
+    Open {
+        /// A link or a scenario file.
+        #[serde(with = "crate::wire::blob")]
+        saved: Blob,
+        /// The fragment of the user's own scenario, for a lesson to put aside.
+        own: Option<String>,
+    },
     /// A file, from the last scenario that could be evaluated. This does not stop other work.
     Save(Export),
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Export {
     Scenario,
-    /// Of the step on show.
-    Plan,
-    /// The same, by the contender with this id.
-    PlanOf(String),
+    /// The step on show, as the contender with this id plans it, or else as the scenario does.
+    Plan(Option<String>),
     Report,
-    /// `page` is the address that its link opens on.
     Markdown {
+        /// The address that its link opens on.
         page: String,
         to_clipboard: bool,
     },
@@ -50,13 +49,14 @@ impl Export {
     pub(crate) fn file_name(&self) -> &'static str {
         match self {
             Self::Scenario => "scenario.flopsheet.json",
-            Self::Plan | Self::PlanOf(_) => "plan.json",
+            Self::Plan(_) => "plan.json",
             Self::Report => "report.json",
             Self::Markdown { .. } => "flopsheet.md",
         }
     }
 }
 
+/// Those to one request for an evaluation come in this order.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Response {
     /// The worker has dropped all earlier work.
@@ -64,21 +64,16 @@ pub(crate) enum Response {
     /// This share of the lengths has been read.
     Reading(f64),
     Evaluated(Evaluated),
+    Taught(Rc<LessonStep>),
     Linked(Rc<Link>),
-    /// So many steps of so many are planned.
-    Progress(u64, u64),
-    Offered(Option<Rc<Offer>>),
-    Timeline(Option<Rc<Timeline>>),
-    /// A part, the share of it that is done, and its findings so far.
-    Compared(Part, Result<(f64, Rc<Sealed<Comparison>>), Error>),
-    /// The last of any view but the Overview.
+    /// The document again, with more of its long work done.
+    Progressed(Result<Rc<Document>, Error>),
     Finished,
-    Summarised(Result<Rc<StepsView>, Error>),
     Opened(Result<Opened, Error>),
-    /// A file's contents, and what was asked for.
-    Saved(Result<String, Error>, Export),
-    Told(Rc<Sealed<Told>>),
-    Reviewed(Rc<Sealed<Result<Changes, Error>>>),
+    Saved {
+        what: Export,
+        contents: Result<String, Error>,
+    },
     /// Never sent: the page's own word for a worker that died.
     Crashed,
 }
@@ -92,107 +87,48 @@ pub(crate) struct Opened {
     pub(crate) own: Option<Rc<Form>>,
 }
 
-/// Whatever could be worked out, and why the rest could not.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Evaluated {
-    pub(crate) model: Option<Rc<ModelView>>,
-    pub(crate) lengths: Option<Rc<LengthsView>>,
-    pub(crate) calibration: Option<Rc<CalibrationView>>,
-    pub(crate) step: Option<Rc<StepView>>,
-    pub(crate) run: Option<Rc<Sealed<RunView>>>,
-    pub(crate) rl_step: Option<Rc<Sealed<RlView>>>,
-    pub(crate) errors: Vec<Error>,
-    /// The other views whose inputs are refused, and so are not in the link.
+    pub(crate) readings: Readings,
+    /// The open view, as far as it is known at once, or else at least one refusal.
+    pub(crate) document: Result<Rc<Document>, Vec<Error>>,
+    /// The other views whose own inputs are refused, and so are not in the link.
     pub(crate) left_out: Vec<View>,
 }
 
+/// What the boxes were read as. One that is refused has none.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Readings {
+    pub(crate) model: Option<Rc<Explained<ModelReport>>>,
+    pub(crate) lengths: Option<Rc<Explained<LengthsReport>>>,
+    pub(crate) prompts: Option<String>,
+    pub(crate) responses: Option<String>,
+}
+
+/// A lesson's step, for the scenario as it stands.
 #[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct ModelView {
-    pub(crate) report: ModelReport,
-    pub(crate) formulas: Vec<Formula>,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct LengthsView {
-    pub(crate) report: LengthsReport,
-    pub(crate) formulas: Vec<Formula>,
-}
-
-/// The step on show, with the inputs that it was made from, so that a stale one stays whole.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct StepView {
-    pub(crate) model: Rc<ModelView>,
-    pub(crate) lengths: Rc<LengthsView>,
-    pub(crate) settings: Settings,
-    pub(crate) overlong: OverlongReport,
-    pub(crate) input_flops: Flops,
-    pub(crate) input_formulas: Vec<Formula>,
-    pub(crate) extremes: Option<Extremes>,
-    /// A warning, if the fitted time is stretched far beyond what was measured.
-    pub(crate) extrapolation: Option<String>,
-    pub(crate) planned_steps: u64,
-    pub(crate) figures: StepFigures,
-    pub(crate) flops: Flops,
-    pub(crate) formulas: Vec<Formula>,
-    pub(crate) attention: Rc<AttentionChart>,
-    pub(crate) bins: Rc<Bins>,
-    pub(crate) ranks: Rc<RanksChart>,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct StepsView {
-    pub(crate) summary: Summary,
-    pub(crate) formulas: Vec<Formula>,
-    pub(crate) chart: StepsChart,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct CalibrationView {
-    pub(crate) headline: String,
-    /// With both terms, tokens alone, and n² alone.
-    pub(crate) fits: [TimeFit; 3],
-    pub(crate) rows: u64,
-    /// Some of them, each with its place.
-    pub(crate) drawn: Vec<(u64, Measured)>,
-    pub(crate) read_as: String,
-    pub(crate) warnings: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct RunView {
-    pub(crate) measurement: Measurement,
-    pub(crate) figures: Utilization,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct RlView {
-    pub(crate) figures: RlFigures,
-    /// How the prompts were read, and the responses.
-    pub(crate) read_as: [String; 2],
-}
-
-/// A lesson's step. Its last page has nothing to work out.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Told {
+pub(crate) struct LessonStep {
     pub(crate) place: LessonPlace,
-    pub(crate) telling: Option<Result<Telling, Error>>,
+    /// A lesson's last page has none.
+    pub(crate) question: Option<Result<Question, Error>>,
     /// Whether the inputs are no longer the step's own.
     pub(crate) is_edited: bool,
-}
-
-/// The step on show, as one contender plans it.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct Timeline {
-    pub(crate) id: String,
-    pub(crate) step: Result<(Rc<RanksChart>, StepFigures), Error>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(crate) struct Link {
     /// None when it is too long for any browser's address bar.
     pub(crate) fragment: Option<String>,
-    /// For a long link: one with binned lengths, and the most that any length moved, in percent.
-    pub(crate) short: Option<(String, f64)>,
+    /// Offered in place of a long one.
+    pub(crate) short: Option<ShortLink>,
+}
+
+/// A link with binned lengths.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct ShortLink {
+    pub(crate) fragment: String,
+    /// The most that any length moved.
+    pub(crate) moved_percent: f64,
 }
 
 impl Link {

@@ -2,11 +2,11 @@
 //! its blobs. Both ends are one module, so the bytes need not describe themselves, and that keeps
 //! the download small.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wasm_bindgen::{JsCast, JsValue};
 
 thread_local! {
@@ -28,31 +28,7 @@ pub(crate) fn decode<T: DeserializeOwned>(message: JsValue) -> Option<T> {
     postcard::from_bytes(&bytes).ok()
 }
 
-/// A value that stays as bytes until it is wanted, so that the code to write and read it belongs to
-/// its view and not to every message.
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-pub(crate) struct Sealed<T> {
-    bytes: Vec<u8>,
-    #[serde(skip)]
-    opened: OnceCell<Option<T>>,
-}
 
-impl<T: Serialize + DeserializeOwned> Sealed<T> {
-    pub(crate) fn new(value: &T) -> Self {
-        Self { bytes: postcard::to_allocvec(value).unwrap_or_default(), opened: OnceCell::new() }
-    }
-
-    pub(crate) fn open(&self) -> Option<&T> {
-        self.opened.get_or_init(|| postcard::from_bytes(&self.bytes).ok()).as_ref()
-    }
-}
-
-impl<T> PartialEq for Sealed<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.bytes == other.bytes
-    }
-}
 
 /// For `#[serde(with)]`: a blob travels beside the bytes, and is never copied.
 pub(crate) mod blob {

@@ -40,6 +40,7 @@ any_chart! {
     Flops(FlopsChart),
     Histogram(HistogramChart),
     Layers(LayersChart),
+    Placement(PlacementChart),
     Ranks(RanksChart),
     Roofline(RooflineChart),
     Scatter(Scatter),

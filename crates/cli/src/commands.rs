@@ -25,7 +25,7 @@ pub(crate) enum Output {
 impl Output {
     pub(crate) fn of(self, request: &impl Request) -> Result<String> {
         Ok(match self {
-            Self::Json => serde_json::to_string(&request.figures()?).expect("every key is a string"),
+            Self::Json => request.json()?,
             Self::Text { explains } => terminal::render(&request.document()?, explains),
         })
     }

@@ -1,5 +1,7 @@
 //! Which inputs a view shows, and how what was typed becomes a scenario's inputs.
 
+use std::collections::BTreeMap;
+
 use flopsheet_core::input::{Facts, Group, InputState, Inputs, Texts};
 use flopsheet_core::rl::RlStep;
 use flopsheet_core::utilization::{Measurement, RateUnit};
@@ -35,11 +37,39 @@ pub(crate) fn planning_sections(_: &Saved) -> Vec<Section> {
     [Section::Model, Section::Lengths, Section::Open(Group::Step)].into_iter().chain(folded).collect()
 }
 
-/// Reads `texts` into `settings`, and returns a refusal for each that cannot be read.
-pub fn read_settings(settings: &mut Settings, texts: &Texts) -> Vec<Error> {
-    let refusals = settings.read(texts);
+/// What a form's texts give, before any data is read.
+pub struct Typed {
+    /// With placeholders for its model and its lengths. An input that is refused has its default.
+    pub saved: Saved,
+    /// Those of the job's inputs.
+    pub refusals: Vec<Error>,
+    /// Those of each view's own inputs.
+    pub own_refusals: BTreeMap<View, Vec<Error>>,
+}
+
+/// Reads every declared input that `texts` names. That is enough to lay a form out.
+pub fn read(view: View, texts: &Texts) -> Typed {
+    let data = Model::from_cost(1, 0).and_then(|model| Ok((model, Lengths::one(1)?)));
+    let (model, lengths) = data.expect("one token at a cost of one is within every limit");
+    let mut step = RlStep::new(lengths.clone(), None, Vec::new());
+    let mut saved = Saved::from(Scenario::new(model, lengths, Settings::new(1, 1)));
+    saved.view = view;
+    let (facts, mut run) = (facts(&saved, None, None, false), blank_run());
+    let settings = &mut saved.scenario.settings;
+    let refusals = read_in_use(settings, texts, &facts);
     // The number stays in its hidden field, for when the strategy takes one again.
     settings.micro_batches = settings.micro_batches.filter(|_| settings.takes_micro_batches());
+    let own: [(View, &mut dyn Inputs); 3] =
+        [(View::Compare, &mut saved.questions), (View::Utilization, &mut run), (View::RlStep, &mut step)];
+    let own_refusals = own.map(|(view, inputs)| (view, read_in_use(inputs, texts, &facts))).into();
+    (saved.run, saved.rl_step) = (Some(run), Some(step));
+    Typed { saved, refusals, own_refusals }
+}
+
+/// Reads `texts` into `inputs`. An input that makes no difference is hidden, so it is never refused.
+pub fn read_in_use(inputs: &mut dyn Inputs, texts: &Texts, facts: &Facts) -> Vec<Error> {
+    let mut refusals = inputs.read(texts);
+    refusals.retain(|refusal| inputs.states(facts).iter().all(|state| state.id != refusal.input || state.applies));
     refusals
 }
 
@@ -48,19 +78,7 @@ pub fn blank_run() -> Measurement {
     Measurement::new(1, RateUnit::JobTokens, "")
 }
 
-/// A scenario with no data, whose inputs are what `texts` gives. That is enough to lay a form out.
-pub fn without_data(view: View, texts: &Texts) -> Saved {
-    let data = Model::from_cost(1, 0).and_then(|model| Ok((model, Lengths::one(1)?)));
-    let (model, lengths) = data.expect("one token at a cost of one is within every limit");
-    let (mut run, mut step) = (blank_run(), RlStep::new(lengths.clone(), None, Vec::new()));
-    let mut saved = Saved::from(Scenario::new(model, lengths, Settings::new(1, 1)));
-    read_settings(&mut saved.scenario.settings, texts);
-    for own in [&mut saved.questions as &mut dyn Inputs, &mut run, &mut step] {
-        own.read(texts);
-    }
-    (saved.view, saved.run, saved.rl_step) = (view, Some(run), Some(step));
-    saved
-}
+
 
 /// What decides which inputs of `saved` are of use, given what its data were read as.
 pub fn facts(saved: &Saved, model: Option<&ModelReport>, lengths: Option<&LengthsReport>, has_timings: bool) -> Facts {

@@ -1,103 +1,73 @@
 //! A form that is already filled in: with the example, or from a saved scenario.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use flopsheet_core::{
-    Field, LengthsPreset, ModelPreset, Questions, Saved, Settings, Timings, View,
-};
+use flopsheet_core::input::{Inputs, Texts};
+use flopsheet_core::{LengthsPreset, ModelPreset, Saved, Timings, View};
+use flopsheet_views::form;
 
-use super::rl::{self, RlForm};
-use super::{Form, PastedLengths, run, text_or_empty};
+use super::rl::RlForm;
+use super::{Form, PastedLengths, run};
+
+/// The example's job, beside what its presets suggest.
+const CLUSTER: [(&str, &str); 3] = [("ranks", "16"), ("gpus_per_rank", "8"), ("device", "h100-sxm")];
 
 impl Default for Form {
     /// The worked example that the page opens on.
     fn default() -> Self {
-        let mut settings = Settings::new(1, 16);
-        settings.gpus_per_rank = 8;
-        let mut form = Self::new(&ModelPreset::all()[0].text(), "", settings);
-        form.suggested = true;
+        let mut form = Self {
+            model: ModelPreset::all()[0].text().into(),
+            model_key: String::new(),
+            lengths: PastedLengths::of_text("", ""),
+            timings: Rc::default(),
+            texts: texts_of(&form::read(View::Overview, &Texts::new()).saved),
+            rl: RlForm::example(),
+            view: View::Overview,
+            step: 0,
+            timeline: None,
+            opened: BTreeSet::new(),
+            pinned: None,
+            title: String::new(),
+            note: String::new(),
+            lesson: None,
+            before_lesson: None,
+            suggested: true,
+            own_model: None,
+            own_lengths: None,
+        };
+        form.texts.extend(CLUSTER.into_iter().chain(run::EXAMPLE).map(|(id, text)| (id.into(), text.into())));
         form.pick_lengths(&LengthsPreset::all()[0]);
         form
     }
 }
 
 impl Form {
+    /// A view whose own inputs `saved` lacks has the example's.
     pub(crate) fn of(saved: &Saved) -> Self {
-        let scenario = &saved.scenario;
-        let mut form = Self::new(
-            &scenario.model.to_text(),
-            &scenario.lengths.to_text(),
-            scenario.settings.clone(),
-        );
-        for (field, list) in [
-            (Field::MaxLengths, &saved.questions.max_lengths),
-            (Field::Capacities, &saved.questions.capacities),
-        ] {
-            form.typed.insert(field, list.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
-        }
-        form.show(saved.view);
-        saved.run.iter().for_each(|run| form.set_measurement(run));
-        saved.rl_step.iter().for_each(|step| form.set_rl_step(step));
+        let (scenario, mut example) = (&saved.scenario, Self::default());
+        example.texts.extend(texts_of(saved));
+        let opened = [Some(saved.view), saved.run.as_ref().map(|_| View::Utilization), saved.rl_step.as_ref().map(|_| View::RlStep)];
         Self {
+            model: scenario.model.to_text().into(),
+            lengths: PastedLengths::of_text("Lengths from the link", &scenario.lengths.to_text()),
             timings: scenario.timings.as_ref().map(Timings::to_text).unwrap_or_default().into(),
+            rl: saved.rl_step.as_ref().map_or_else(RlForm::example, RlForm::of),
+            view: saved.view,
             step: saved.step,
+            timeline: saved.timeline.clone(),
+            opened: opened.into_iter().flatten().collect(),
             pinned: saved.pinned.as_ref().map(|pinned| Rc::new(Self::of(pinned))),
             title: saved.title.clone(),
             note: saved.note.clone(),
             lesson: saved.lesson.clone(),
-            asked: saved.questions.clone(),
-            timeline: saved.timeline.clone(),
-            ..form
-        }
-    }
-
-    fn new(model: &str, lengths: &str, settings: Settings) -> Self {
-        let typed = [
-            (Field::Capacity, settings.capacity.to_string()),
-            (Field::Ranks, settings.ranks.to_string()),
-            (Field::GpusPerRank, settings.gpus_per_rank.to_string()),
-            (Field::Batch, text_or_empty(settings.batch)),
-            (Field::Seed, settings.seed.to_string()),
-            (Field::Steps, text_or_empty(settings.steps)),
-            (Field::MaxLength, text_or_empty(settings.max_length)),
-            (Field::PadMultiple, settings.pad_multiple.to_string()),
-            (Field::MicroBatches, text_or_empty(settings.micro_batches)),
-            (Field::Buffer, text_or_empty(settings.buffer)),
-            (
-                Field::CustomCost,
-                settings
-                    .custom_cost
-                    .map(|cost| format!("{}, {}", cost.linear, cost.quadratic))
-                    .unwrap_or_default(),
-            ),
-            (Field::LoraRank, settings.training.lora_rank.to_string()),
-            (Field::PeakTflops, settings.hardware.peak_tflops.to_string()),
-            (Field::PercentOfPeak, settings.hardware.percent_of_peak.to_string()),
-        ];
-        let examples =
-            run::EXAMPLE.into_iter().chain(rl::EXAMPLE).map(|(field, text)| (field, text.into()));
-        Self {
-            model: model.into(),
-            model_key: String::new(),
-            lengths: PastedLengths::of_text("Lengths from the link", lengths),
-            typed: typed.into_iter().chain(examples).collect(),
-            has_run: false,
-            has_rl_step: false,
-            rl: RlForm::example(),
-            pinned: None,
-            title: String::new(),
-            note: String::new(),
-            lesson: None,
-            before_lesson: None,
-            chosen: settings,
-            timings: Rc::default(),
-            step: 0,
-            view: View::default(),
-            asked: Questions::default(),
-            timeline: None,
             suggested: false,
-            own_model: None,
-            own_lengths: None,
+            ..example
         }
     }
+}
+
+fn texts_of(saved: &Saved) -> Texts {
+    let own = saved.run.iter().map(Inputs::texts).chain(saved.rl_step.iter().map(Inputs::texts));
+    [saved.scenario.settings.texts(), saved.questions.texts()].into_iter().chain(own).flatten().collect()
 }

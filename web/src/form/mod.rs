@@ -2,26 +2,20 @@
 
 mod filling;
 mod lengths;
-mod numbers;
 mod pinning;
 mod rl;
 mod run;
 
-use std::collections::BTreeMap;
-use std::fmt::Display;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use flopsheet_core::{
-    BalanceBy, Field, LengthsPreset, LessonPlace, ModelPreset, Packer, Questions, Settings,
-    Strategy, View,
-};
+use flopsheet_core::input::{InputState, Inputs, Texts};
+use flopsheet_core::{Field, Hardware, LengthsPreset, LessonPlace, ModelPreset, OwnHardware, View};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::lengths::{BOX_BYTES, LengthsInput, PastedLengths};
-pub(crate) use self::numbers::read_real;
+pub(crate) use self::rl::CallForm;
 use self::rl::RlForm;
-pub(crate) use self::rl::{CallForm, is_of_rl_step};
-pub(crate) use self::run::is_of_run;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Form {
@@ -29,22 +23,16 @@ pub(crate) struct Form {
     /// The id of the alternative that the user picked, or empty.
     pub(crate) model_key: String,
     pub(crate) lengths: PastedLengths,
-    /// The text of each number field.
-    pub(crate) typed: BTreeMap<Field, String>,
-    /// The menus and switches. Its numbers give way to `typed`.
-    pub(crate) chosen: Settings,
     pub(crate) timings: Rc<str>,
-    pub(crate) step: u64,
+    /// Every declared input, the job's and each view's own.
+    pub(crate) texts: Texts,
+    pub(crate) rl: RlForm,
     pub(crate) view: View,
-    /// What the Compare view asks. Its lists of numbers give way to `typed`.
-    pub(crate) asked: Questions,
+    pub(crate) step: u64,
     /// The id of the contender whose timeline is open.
     pub(crate) timeline: Option<String>,
-    /// Whether the Utilization view has been opened, and so its run belongs in the link.
-    pub(crate) has_run: bool,
-    /// The same for the RL step.
-    pub(crate) has_rl_step: bool,
-    pub(crate) rl: RlForm,
+    /// The views that have been opened, and whose own inputs so belong in the link.
+    pub(crate) opened: BTreeSet<View>,
     /// Scenario A, and the sender's words on how this one differs from it.
     pub(crate) pinned: Option<Rc<Form>>,
     pub(crate) title: String,
@@ -62,40 +50,49 @@ pub(crate) struct Form {
 }
 
 impl Form {
-    /// This ends a lesson, and brings back whatever that had put aside.
+    /// Goes to a view. That ends a lesson, and brings back whatever the lesson had put aside.
     pub(crate) fn show(&mut self, view: View) {
         if let Some(own) = self.before_lesson.take() {
             *self = Rc::unwrap_or_clone(own);
         }
         (self.view, self.lesson) = (view, None);
-        self.has_run |= view == View::Utilization;
-        self.has_rl_step |= view == View::RlStep;
+        self.opened.insert(view);
     }
 
     /// Whether the two differ only in what is being looked at.
     pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
-        let Self { view, step, has_run, has_rl_step, .. } = *other;
-        *other
-            == Self {
-                view,
-                step,
-                has_run,
-                has_rl_step,
-                timeline: other.timeline.clone(),
-                ..self.clone()
-            }
+        let Self { view, step, .. } = *other;
+        *other == Self { view, step, opened: other.opened.clone(), timeline: other.timeline.clone(), ..self.clone() }
     }
 
-    pub(crate) fn text(&self, field: Field) -> &str {
-        self.typed.get(&field).map_or("", |text| text)
+    pub(crate) fn text(&self, id: &str) -> &str {
+        self.texts.get(id).map_or("", |text| text)
     }
 
-    pub(crate) fn type_in(&mut self, field: Field, text: String) {
-        self.suggested &= !matches!(field, Field::Capacity | Field::Batch);
-        if field == Field::Batch {
-            self.step = 0;
+    pub(crate) fn type_in(&mut self, id: &str, text: &str) {
+        self.suggested &= !matches!(id, "capacity" | "batch");
+        match id {
+            "batch" => self.step = 0,
+            "rate_unit" => self.convert_example_rate(text),
+            _ => {}
         }
-        self.typed.insert(field, text);
+        self.texts.insert(id.into(), text.into());
+    }
+
+    /// Types into a field as a user does, with what that means for the inputs around it.
+    pub(crate) fn enter(&mut self, input: &InputState, text: &str) {
+        let scoped = |id: &str| format!("{}{id}", input.scope);
+        if !text.is_empty() {
+            self.texts.extend(input.declared.resets.iter().map(|id| (scoped(id), String::new())));
+        }
+        if input.declared.id == OwnHardware::SWITCH {
+            // It starts as the job's, unless it has been filled in before.
+            for id in Hardware::default().texts().into_keys() {
+                let shared = self.text(&id).into();
+                self.texts.entry(scoped(&id)).or_insert(shared);
+            }
+        }
+        self.type_in(&input.id, text);
     }
 
     pub(crate) fn replace_model(&mut self, config: String) {
@@ -158,46 +155,14 @@ impl Form {
         }
         self.set_lengths(Field::Lengths, LengthsInput::Text(preset.text.into()));
         if self.suggested {
-            self.typed.insert(Field::Capacity, preset.capacity.to_string());
-            self.typed.insert(Field::Batch, preset.batch.to_string());
+            self.texts.insert("capacity".into(), preset.capacity.to_string());
+            self.texts.insert("batch".into(), preset.batch.to_string());
         }
     }
 
-    /// Plans with `strategy` and its own estimate, or packs first if there is none.
-    pub(crate) fn adopt(&mut self, strategy: Option<Strategy>) {
-        // As in the comparison that it was picked from, where each strategy takes what it needs.
-        if strategy.is_some() || !self.chosen.pack_first {
-            self.typed.remove(&Field::MicroBatches);
-        }
-        let chosen = &mut self.chosen;
-        (chosen.pack_first, chosen.balance_by) = (strategy.is_none(), BalanceBy::Own);
-        chosen.strategy = strategy.unwrap_or(chosen.strategy);
-    }
-
-    /// Takes a row of the fine-tuning table to the Overview.
-    pub(crate) fn adopt_setup(
-        &mut self,
-        max_length: u32,
-        capacity: u32,
-        packer: Packer,
-        micro_batches: u32,
-    ) {
-        self.adopt(None);
-        (self.chosen.packer, self.view, self.step) = (packer, View::Overview, 0);
-        self.type_in(
-            Field::MaxLength,
-            if max_length < capacity { max_length.to_string() } else { String::new() },
-        );
-        self.type_in(Field::Capacity, capacity.to_string());
-        self.type_in(Field::MicroBatches, micro_batches.to_string());
-    }
 }
 
 /// A picked reading outlasts an edit further down, but not another paste.
 fn starts_alike(old: &str, new: &str) -> bool {
     old.lines().take(2).eq(new.lines().take(2))
-}
-
-fn text_or_empty(number: Option<impl Display>) -> String {
-    number.map(|number| number.to_string()).unwrap_or_default()
 }

@@ -29,7 +29,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     use_effect_with((), |()| theme::restore());
     let open = Callback::from({
         let engine = engine.clone();
-        move |file: File| engine.send(Request::Open(file.into(), None))
+        move |file: File| engine.send(Request::Open { saved: file.into(), own: None })
     });
     let fragment = store.link.as_ref().map(|link| link.fragment.clone());
     let current = if store.form.lesson.is_some() { View::Lessons } else { store.form.view };
@@ -39,7 +39,7 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     };
     html! {
         <header class="masthead">
-            <button class="skip" onclick={|_| focus::move_to("Model")}>{"Skip to the inputs"}</button>
+            <button class="skip" onclick={|_| focus::move_to("input-model")}>{"Skip to the inputs"}</button>
             <h1><a href="./">{icon(Icon::Logo)}{"Flopsheet"}</a></h1>
             <nav class="views" aria-label="Views">{for View::ALL.iter().map(tab)}</nav>
             <p class="tagline">{"Where the FLOPs go, and which rank the others wait for"}</p>

@@ -30,8 +30,8 @@ pub(crate) fn Notices() -> Html {
                 {calm(long_link_warning(link), html! {
                     <>
                         <button onclick={acting(&store, |_| Action::Export(Some(Export::Scenario)))}>{"Save as a file"}</button>
-                        if let Some((short, _)) = &link.short {
-                            <CopyButton label="Copy short link" fragment={short.clone()} />
+                        if let Some(short) = &link.short {
+                            <CopyButton label="Copy short link" fragment={short.fragment.clone()} />
                         }
                     </>
                 })}
@@ -76,8 +76,8 @@ fn long_link_warning(link: &Link) -> String {
             )
         },
     );
-    let short = link.short.as_ref().map(|(_, percent)| {
-        format!(" A short one moves lengths by up to {percent}% and redraws the steps.")
+    let short = link.short.as_ref().map(|short| {
+        format!(" A short one moves lengths by up to {}% and redraws the steps.", short.moved_percent)
     });
     length + &short.unwrap_or_default()
 }

@@ -5,8 +5,8 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use crate::browser::document;
-use crate::history::field_in_focus;
-use crate::state::{Action, acting, use_store};
+
+use crate::state::{Action, acting, field_in_focus, use_store};
 use crate::widgets::{Icon, icon};
 
 #[component]

@@ -3,34 +3,33 @@
 use std::rc::Rc;
 
 use flopsheet_charts::LayersChart;
-use flopsheet_core::display::{compact, flops, grouped};
-use flopsheet_core::{Count, Field};
+use flopsheet_core::display::grouped;
+use flopsheet_core::evaluator::Explained;
+use flopsheet_core::markup::Value;
+use flopsheet_core::{Count, ModelReport};
 use yew::prelude::*;
 
-use crate::messages::ModelView;
-use crate::state::use_store;
+use crate::state::use_dispatcher;
 use crate::widgets::{ChartView, figure, use_chart};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
-    pub(super) model: Rc<ModelView>,
+    pub(super) model: Rc<Explained<ModelReport>>,
+    pub(super) is_stale: bool,
 }
 
 #[component]
-pub(super) fn Architecture(Props { model }: &Props) -> Html {
-    let (store, report) = (use_store(), &model.report);
-    let layers = LayersChart::new(report);
-    let strip = use_chart(layers.clone());
-    let parameters = |key, count: Count, noun: &str| {
-        html! { <span>{figure(&store, key, count, compact(count.to_f64()), &model.formulas)}{" "}{noun}</span> }
-    };
-    let linear = report.linear_flops_per_token;
+pub(super) fn Architecture(Props { model, is_stale }: &Props) -> Html {
+    let (dispatcher, report) = (use_dispatcher(), &model.figures);
+    let (layers, strip) = (LayersChart::new(report), use_chart(model.clone(), |model| LayersChart::new(&model.figures)));
+    let explained = |key, value: Value| figure(&dispatcher, &value.explained(key, &model.formulas));
+    let parameters = |key, count: Count, noun: &str| html! { <span>{explained(key, Value::compact(count))}{" "}{noun}</span> };
     let kind = |(place, kind): (usize, &flopsheet_core::LayerKind)| {
         let name = format!("{} × {}", grouped(kind.layers), kind.description);
         html! { <li><i class={classes!("swatch", layers.class_of(place))} />{name}</li> }
     };
     html! {
-        <div id="Model-reading" class={classes!("reading", store.is_stale(Field::Model).then_some("stale"))}>
+        <div id="model-reading" class={classes!("reading", is_stale.then_some("stale"))}>
             <p class="facts">
                 <span>{if report.exact { report.model_type.clone() } else { format!("{}?", report.family) }}</span>
                 <span>{format!("read as {}", report.read_as)}</span>
@@ -39,7 +38,7 @@ pub(super) fn Architecture(Props { model }: &Props) -> Html {
                 if report.params_adapters > Count::ZERO {
                     {parameters("params_adapters", report.params_adapters, "in adapters")}
                 }
-                <span>{figure(&store, "linear_flops_per_token", linear, flops(linear.to_f64()), &model.formulas)}{" forward a token, before scores"}</span>
+                <span>{explained("linear_flops_per_token", Value::flops(report.linear_flops_per_token))}{" forward per token, before scores"}</span>
             </p>
             if !report.warnings.is_empty() {
                 <div class="caution">

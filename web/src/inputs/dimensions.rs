@@ -1,7 +1,8 @@
 //! The config's sizes and switches as a form. Each edit rewrites the config in the box, which
 //! stays the one place that the model comes from.
 
-use flopsheet_core::{ConfigKey, Field, KeyKind, edit_config};
+use flopsheet_core::{ConfigKey,  KeyKind, edit_config};
+use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
 
 use crate::state::{editing, use_store};
@@ -14,7 +15,7 @@ pub(super) struct Props {
 
 #[component]
 pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
-    let store = use_store();
+    let (store, is_open) = (use_store(), use_state_eq(|| false));
     // What is being typed, which may not yet be a size that the model can take.
     let drafts = use_mut_ref(Drafts::default);
     drafts.borrow_mut().keep_if_they_made(&store.form.model);
@@ -42,7 +43,7 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
             .then(|| html! { <em title="Absent from the config">{"default"}</em> });
         let id = format!("key-{}", key.name);
         let names_it = |problem: &str| problem.split([' ', ',', '.']).any(|word| word == key.name);
-        let refusal = store.error(Field::Model).filter(|refusal| names_it(&refusal.problem));
+        let refusal = store.error("model").filter(|refusal| names_it(&refusal.problem));
         match key.kind {
             KeyKind::Switch => html! {
                 <li><Checkbox label={key.name.clone()} checked={value == "true"} onchange={set.reform(|on: bool| on.to_string())} />{assumed}</li>
@@ -65,10 +66,12 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
             _ => html! { <li><span>{&key.name}</span><em>{"edit in the config"}</em></li> },
         }
     };
+    let rows = is_open.then(|| html! { <fieldset disabled={!readable}><ul>{for keys.iter().map(row)}</ul></fieldset> });
+    let ontoggle = move |event: Event| is_open.set(event.target_unchecked_into::<HtmlDetailsElement>().open());
     html! {
-        <details class="dimensions">
+        <details class="dimensions" {ontoggle}>
             <summary>{"Edit dimensions"}</summary>
-            <fieldset disabled={!readable}><ul>{for keys.iter().map(row)}</ul></fieldset>
+            {rows}
         </details>
     }
 }

@@ -3,16 +3,22 @@
 use std::rc::Rc;
 
 use flopsheet_charts::HistogramChart;
-use flopsheet_core::display::{compact, counted, grouped, percent};
-use flopsheet_core::{Field, LengthsPreset};
+use flopsheet_core::display::{compact, counted,  percent};
+use flopsheet_core::evaluator::Explained;
+use flopsheet_core::markup::Value;
+use flopsheet_core::{Field, LengthsPreset, LengthsReport};
 use yew::prelude::*;
 
-use super::lengths_box;
-use crate::messages::LengthsView;
-use crate::state::{Phase, editing, use_store};
-use crate::widgets::{ChartView, Select, figure, use_chart};
+use super::lengths_box::LengthsBox;
+use crate::state::{Phase, editing, use_dispatcher, use_store};
+use crate::widgets::{ChartView, MenuItem, Select, figure, use_chart};
 
-const PLACEHOLDER: &str = "Paste or drop a list, a table, buckets, describe()\nor a .npy file; or describe a distribution:\nlognormal median=1000 sigma=1 cap=8k";
+const BOX: LengthsBox = LengthsBox {
+    field: Field::Lengths,
+    label: "Sequence lengths",
+    file_button: "Open a file of lengths",
+    placeholder: "Paste or drop a list, a table, buckets, describe()\nor a .npy file; or describe a distribution:\nlognormal median=1000 sigma=1 cap=8k",
+};
 
 const SNIPPET: &str = "\
 from collections import Counter
@@ -26,20 +32,21 @@ print(Counter(map(len, ids)))";
 #[component]
 pub(super) fn LengthsSection() -> Html {
     let store = use_store();
-    let preset = store.lengths.as_ref().and_then(|lengths| lengths.report.preset.clone());
+    let preset = store.readings.lengths.as_ref().and_then(|lengths| lengths.figures.preset.clone());
+    let is_stale = store.is_stale("lengths");
     let picker = html! {
         <Select
             id="lengths-preset"
             name="Lengths preset"
-            options={LengthsPreset::all().iter().map(|one| (one.id.into(), one.name.into())).collect::<Vec<_>>()}
-            value={preset.filter(|_| !store.is_stale(Field::Lengths)).unwrap_or_default()}
+            options={LengthsPreset::all().iter().map(|one| MenuItem::new(one.id, one.name)).collect::<Vec<_>>()}
+            value={preset.filter(|_| !is_stale).unwrap_or_default()}
             otherwise="Your own"
             onchange={editing(&store, |form, id: String| LengthsPreset::find(&id).into_iter().for_each(|one| form.pick_lengths(one)))}
         />
     };
     html! {
         <div class="group">
-            {lengths_box(&store, Field::Lengths, ["Sequence lengths", "Open a file of lengths", PLACEHOLDER], picker)}
+            {BOX.show(&store, picker)}
             if let Phase::Reading(share) = store.phase {
                 <progress aria-label="Lengths read" value={share.to_string()} />
             }
@@ -48,8 +55,8 @@ pub(super) fn LengthsSection() -> Html {
                     {"Bring back the lengths you had"}
                 </button>
             }
-            if let Some(lengths) = &store.lengths {
-                <Reading lengths={lengths.clone()} />
+            if let Some(lengths) = &store.readings.lengths {
+                <Reading lengths={lengths.clone()} {is_stale} />
             }
             <details class="snippet">
                 <summary>{"Get lengths from a datasets dataset"}</summary>
@@ -61,27 +68,24 @@ pub(super) fn LengthsSection() -> Html {
 
 #[derive(PartialEq, Properties)]
 struct ReadingProps {
-    lengths: Rc<LengthsView>,
+    lengths: Rc<Explained<LengthsReport>>,
+    is_stale: bool,
 }
 
 #[component]
-fn Reading(ReadingProps { lengths }: &ReadingProps) -> Html {
-    let (store, report) = (use_store(), &lengths.report);
-    let histogram = use_chart(HistogramChart::new(report));
-    let tokens =
-        figure(&store, "tokens", report.tokens, compact(report.tokens.to_f64()), &lengths.formulas);
+fn Reading(ReadingProps { lengths, is_stale }: &ReadingProps) -> Html {
+    let (dispatcher, report) = (use_dispatcher(), &lengths.figures);
+    let histogram = use_chart(lengths.clone(), |lengths| HistogramChart::new(&lengths.figures));
+    let explained = |key, value: Value| figure(&dispatcher, &value.explained(key, &lengths.formulas));
+    let tokens = explained("tokens", Value::compact(report.tokens));
     let allowed = report
         .tokens_range
         .filter(|[least, most]| least != most)
         .map(|ends| format!(" ({})", ends.map(|end| compact(end.to_f64())).join(" to ")));
-    let alternatives: Vec<(AttrValue, AttrValue)> = report
-        .alternatives
-        .iter()
-        .map(|one| (one.id.clone().into(), one.label.clone().into()))
-        .collect();
+    let alternatives: Vec<_> = report.alternatives.iter().map(|one| MenuItem::new(one.id.clone(), one.label.clone())).collect();
     let credit = report.preset.as_deref().and_then(LengthsPreset::find).map(|preset| preset.credit);
     html! {
-        <div id="Lengths-reading" class={classes!("reading", store.is_stale(Field::Lengths).then_some("stale"))}>
+        <div id="lengths-reading" class={classes!("reading", is_stale.then_some("stale"))}>
             <p class="facts">
                 <span>{counted(report.sequences, "sequence")}</span>
                 <span>{tokens}{" tokens"}{allowed}</span>
@@ -91,7 +95,7 @@ fn Reading(ReadingProps { lengths }: &ReadingProps) -> Html {
             </p>
             <p class="facts">
                 {for [("p50", report.p50), ("p99", report.p99), ("max", report.max)].map(|(name, length)| html! {
-                    <span>{name}{" "}{figure(&store, name, length, grouped(length), &lengths.formulas)}</span>
+                    <span>{name}{" "}{explained(name, Value::count(length))}</span>
                 })}
             </p>
             <ChartView chart={histogram} />
@@ -102,13 +106,13 @@ fn Reading(ReadingProps { lengths }: &ReadingProps) -> Html {
                 }
                 {credit}
             </p>
-            if let Some((taken, _)) = alternatives.first().cloned() {
+            if let Some(taken) = report.alternatives.first() {
                 <Select
                     id="lengths-columns"
                     name="Columns used"
-                    value={taken}
+                    value={taken.id.clone()}
                     options={alternatives}
-                    onchange={editing(&store, |form, id| form.settle(Field::Lengths, id))}
+                    onchange={editing(&dispatcher, |form, id| form.settle(Field::Lengths, id))}
                 />
             }
         </div>

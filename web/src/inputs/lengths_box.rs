@@ -10,15 +10,19 @@ use crate::browser::files;
 use crate::form::{BOX_BYTES, LengthsInput};
 use crate::state::{Store, editing};
 
-/// `words` are its label, the name of its file button, and its placeholder.
-pub(crate) fn lengths_box(
-    store: &Store,
-    field: Field,
-    words: [&'static str; 3],
-    picker: Html,
-) -> Html {
-    let ([label, file_button, placeholder], set) =
-        (words, editing(store, move |form, lengths| form.set_lengths(field, lengths)));
+#[derive(Clone, Copy)]
+pub(super) struct LengthsBox {
+    pub(super) field: Field,
+    pub(super) label: &'static str,
+    pub(super) file_button: &'static str,
+    pub(super) placeholder: &'static str,
+}
+
+impl LengthsBox {
+/// `picker` stands beside its label.
+pub(super) fn show(self, store: &Store, picker: Html) -> Html {
+    let Self { field, label, file_button, placeholder } = self;
+    let set = editing(store, move |form, lengths| form.set_lengths(field, lengths));
     let onfile = {
         let set = set.clone();
         move |file: File| {
@@ -50,4 +54,5 @@ pub(crate) fn lengths_box(
     let ontext = set.reform(|text: String| LengthsInput::Text(text.into()));
     let onflood = set.reform(|text: String| LengthsInput::of_text("Pasted lengths", &text));
     html! { <PasteBox {field} {label} {file_button} {placeholder} {text} {picker} {ontext} {onfile} {onflood} /> }
+}
 }

@@ -1,27 +1,26 @@
-//! The column of inputs.
+//! The column of inputs, and the inputs that cards hold.
 
 mod architecture;
-mod costs;
+mod calls;
 mod dimensions;
-mod hardware;
+mod field;
+mod groups;
+mod in_cards;
 mod lengths;
 mod lengths_box;
 mod model;
 mod model_picker;
 mod paste_box;
-mod step;
-mod training;
+mod published;
+mod rollouts;
+mod strays;
 
-pub(crate) use self::costs::{cost_menu, custom_cost_field};
-pub(crate) use self::lengths_box::lengths_box;
-pub(crate) use self::paste_box::PasteBox;
-pub(crate) use self::training::describe as describe_training;
-use flopsheet_core::{Field, View};
+use flopsheet_core::input::Group;
+use flopsheet_views::form::Section;
 use yew::prelude::*;
 
-use crate::form::{is_of_rl_step, is_of_run};
+pub(crate) use self::in_cards::{Controls, Switch, TimingsBox};
 use crate::state::{Store, use_store};
-use crate::{rl, utilization};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
@@ -31,55 +30,24 @@ pub(crate) struct Props {
 #[component]
 pub(crate) fn Inputs(&Props { is_veiled }: &Props) -> Html {
     let store = use_store();
-    let view = store.form.view;
-    // A refusal must stay in sight, even in a field that the view does not use.
-    let is_elsewhere = |field| {
-        !matches!(field, Field::Model | Field::LoraRank | Field::LoraTargets)
-            && !is_of_run(field)
-            && !is_of_rl_step(field)
-    };
-    let shows_all = !matches!(view, View::Utilization | View::RlStep)
-        || store.errors.iter().any(|error| is_elsewhere(error.field));
+    // By key, so that a field keeps its focus when a section comes or goes above it.
+    let keyed = |&one: &Section| html! { <key={format!("{one:?}")}>{section(&store, one)}</> };
     html! {
         <section class="inputs" aria-label="Inputs" inert={is_veiled}>
-            <model::ModelInput />
-            {match view {
-                View::Utilization => utilization::fields(&store),
-                View::RlStep => rl::fields(&store),
-                _ => Html::default(),
-            }}
-            if shows_all || (view == View::Utilization && store.form.is_packed()) {
-                <lengths::LengthsSection />
-                <step::StepFields />
-                <step::LimitFields />
-            }
-            <training::TrainingFields />
-            if shows_all || view == View::RlStep {
-                <step::SamplingFields />
-            }
-            if shows_all {
-                <hardware::HardwareFields />
-            }
+            <>{strays::group(&store)}</>
+            <>{for store.layout.sections.iter().map(keyed)}</>
         </section>
     }
 }
 
-/// A group that is closed until it is wanted. `state` sums it up, unless one of `fields` is refused.
-pub(crate) fn fold(
-    store: &Store,
-    title: &'static str,
-    state: String,
-    fields: &[Field],
-    contents: Html,
-) -> Html {
-    let refused = fields.iter().any(|&field| store.error(field).is_some());
-    html! {
-        <details class="group fold">
-            <summary>
-                <h2>{title}</h2>
-                <span class={classes!(refused.then_some("refused"))}>{if refused { "needs a fix".into() } else { state }}</span>
-            </summary>
-            {contents}
-        </details>
+fn section(store: &Store, section: Section) -> Html {
+    match section {
+        Section::Model => html! { <model::ModelInput /> },
+        Section::Lengths => html! { <lengths::LengthsSection /> },
+        Section::Calls => html! { <calls::Calls /> },
+        Section::Open(Group::Rollouts) => rollouts::group(store),
+        Section::Open(Group::Run) => groups::open(store, Group::Run, published::picker(store)),
+        Section::Open(group) => groups::open(store, group, Html::default()),
+        Section::Folded(group) => groups::folded(store, group),
     }
 }

@@ -66,9 +66,9 @@ pub(super) fn ModelInput() -> Html {
             if store.form.own_model.is_some() {
                 <button class="restore" onclick={restore}>{"Bring back the config you had"}</button>
             }
-            if let Some(model) = &store.model {
-                <Architecture model={model.clone()} />
-                <Dimensions keys={model.report.keys.clone()} />
+            if let Some(model) = &store.readings.model {
+                <Architecture model={model.clone()} is_stale={store.is_stale("model")} />
+                <Dimensions keys={model.figures.keys.clone()} />
             }
         </div>
     }
@@ -86,11 +86,14 @@ async fn read(file: &File) -> Result<String> {
 fn arrive(store: &Store, asked_over: &Rc<str>, config: Result<String>) {
     let asked_over = asked_over.clone();
     store.dispatch(match config {
-        Ok(text) => Action::Edit(Box::new(move |form| {
-            if form.model == asked_over {
-                form.replace_model(text);
-            }
-        })),
+        Ok(text) => Action::Edit {
+            change: Box::new(move |form| {
+                if form.model == asked_over {
+                    form.replace_model(text);
+                }
+            }),
+            typing: None,
+        },
         Err(error) => Action::Refuse(error),
     });
 }

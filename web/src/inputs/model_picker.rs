@@ -92,7 +92,7 @@ pub(super) fn ModelPicker(props: &Props) -> Html {
         let onclick = take.reform(move |_| offer.clone());
         html! { <li id={format!("offer-{place}")} role="option" aria-selected={(Some(place) == active).to_string()} {onclick}>{name}</li> }
     };
-    let preset = store.model.as_ref().and_then(|model| model.report.preset.as_deref());
+    let preset = store.readings.model.as_ref().and_then(|model| model.figures.preset.as_deref());
     let name = ModelPreset::all()
         .iter()
         .find(|one| Some(one.id.as_str()) == preset)

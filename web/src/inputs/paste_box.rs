@@ -8,28 +8,29 @@ use yew::prelude::*;
 
 use crate::form::BOX_BYTES;
 use crate::state::{editing, use_store};
-use crate::widgets::{FileButton, Icon, Message, icon, text_of};
+use crate::widgets::{FileButton, Icon, icon, message, text_of};
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct Props {
-    pub(crate) field: Field,
-    pub(crate) label: AttrValue,
-    pub(crate) placeholder: AttrValue,
-    pub(crate) text: AttrValue,
+pub(super) struct Props {
+    pub(super) field: Field,
+    pub(super) label: AttrValue,
+    pub(super) placeholder: AttrValue,
+    pub(super) text: AttrValue,
     /// The presets, beside the label.
-    pub(crate) picker: Html,
-    pub(crate) file_button: AttrValue,
-    pub(crate) ontext: Callback<String>,
-    pub(crate) onfile: Callback<File>,
+    #[prop_or_default]
+    pub(super) picker: Html,
+    pub(super) file_button: AttrValue,
+    pub(super) ontext: Callback<String>,
+    pub(super) onfile: Callback<File>,
     /// Gets a paste that is too large for the box, in its place.
     #[prop_or_default]
-    pub(crate) onflood: Option<Callback<String>>,
+    pub(super) onflood: Option<Callback<String>>,
 }
 
 #[component]
-pub(crate) fn PasteBox(props: &Props) -> Html {
+pub(super) fn PasteBox(props: &Props) -> Html {
     let (store, field, hovered) = (use_store(), props.field, use_state_eq(|| false));
-    let (id, area) = (format!("{field:?}"), use_node_ref());
+    let (id, area) = (field.id(), use_node_ref());
     use_bulk_insertion(area.clone(), props.ontext.clone(), props.onflood.clone());
     let ondragover = {
         let hovered = hovered.setter();
@@ -54,29 +55,29 @@ pub(crate) fn PasteBox(props: &Props) -> Html {
         let id = id.clone();
         html! { <button onclick={editing(&store, move |form, _| form.settle(field, id.clone()))}>{label}</button> }
     };
-    let left = hovered.setter();
+    let (left, refusal) = (hovered.setter(), store.error(&id));
     html! {
         <div class={classes!("paste", hovered.then_some("hovered"))} {ondragover} {ondrop} ondragleave={move |_| left.set(false)}>
             <div class="paste-head">
-                <h2><label for={id.clone()}>{&props.label}</label></h2>
+                <h2><label for={format!("input-{id}")}>{&props.label}</label></h2>
                 {props.picker.clone()}
                 <FileButton class="square" name={&props.file_button} onpick={&props.onfile}>{icon(Icon::File)}</FileButton>
             </div>
             <textarea
                 ref={area}
-                id={id.clone()}
+                id={format!("input-{id}")}
                 value={&props.text}
                 placeholder={&props.placeholder}
                 rows="4"
                 spellcheck="false"
                 autocomplete="off"
                 autocapitalize="off"
-                aria-invalid={store.error(field).is_some().to_string()}
+                aria-invalid={refusal.is_some().to_string()}
                 aria-describedby={format!("{id}-message {id}-reading")}
                 oninput={props.ontext.reform(|event: InputEvent| text_of(&event))}
             />
-            <Message {field} />
-            if let Some(refusal) = store.error(field).filter(|refusal| !refusal.alternatives.is_empty()) {
+            <>{message(&id, refusal)}</>
+            if let Some(refusal) = refusal.filter(|refusal| !refusal.alternatives.is_empty()) {
                 <div class="alternatives" role="group" aria-label="Ways to read it">{for refusal.alternatives.iter().map(offer)}</div>
             }
         </div>

@@ -3,11 +3,11 @@
 use flopsheet_core::display::{bytes, compact, flops, grouped, percent, ratio};
 use flopsheet_core::rl::cache_bytes_per_token;
 use flopsheet_core::{
-    Field, Flops, Lengths, Model, Result, Saved, Training, View, count_flops, edit_config,
+    Field, Flops, Lengths, Model, Result, Training, View, count_flops, edit_config,
 };
 
-use super::telling::{Telling, directions, needs, ranges, scores};
-use super::{Lesson, Step};
+use super::question::{Question, directions, needs, ranges, scores};
+use super::{Lesson, Live, Step};
 
 pub(super) const LESSON: Lesson = Lesson {
     id: "architectures",
@@ -19,22 +19,22 @@ pub(super) const LESSON: Lesson = Lesson {
             set_up: |form| {
                 form.use_model("qwen3-30b-a3b");
                 form.use_lengths(Field::Lengths, "fixed length=32k sequences=64");
-                form.type_all(&[(Field::Capacity, "32k"), (Field::Batch, "")]);
+                form.type_all(&[("capacity", "32k"), ("batch", "")]);
             },
             shows: "flops",
-            tell: experts,
+            ask: experts,
         },
         Step {
             title: "Latent attention",
             set_up: |form| form.use_model("deepseek-v3"),
             shows: "flops",
-            tell: latent,
+            ask: latent,
         },
         Step {
             title: "Sliding windows",
             set_up: |form| form.use_model("gemma-3-27b"),
             shows: "flops",
-            tell: windows,
+            ask: windows,
         },
         Step {
             title: "Diffusion tokens",
@@ -43,7 +43,7 @@ pub(super) const LESSON: Lesson = Lesson {
                 form.use_lengths(Field::Lengths, "P,D,count\n512,32256,64\n");
             },
             shows: "flops",
-            tell: diffusion,
+            ask: diffusion,
         },
     ],
     takeaway: "Experts cut the cost of the weights, so attention takes over sooner. Latent attention saves memory and not FLOPs. Windows cut the pairs, and diffusion tokens add to them. No one formula in parameters and length fits them all.",
@@ -55,8 +55,8 @@ fn counted(model: &Model, lengths: &Lengths) -> Result<Flops> {
     count_flops(model, lengths, &Training::default(), None)
 }
 
-fn experts(saved: &Saved) -> Result<Telling> {
-    let (model, lengths) = (&saved.scenario.model, &saved.scenario.lengths);
+fn experts(live: &Live) -> Result<Question> {
+    let (model, lengths) = (&live.saved.scenario.model, &live.saved.scenario.lengths);
     let (report, all) = (model.report(&Training::default())?, counted(model, lengths)?);
     if report.params_active == report.params_total {
         return Err(needs("a model with experts"));
@@ -80,7 +80,7 @@ fn experts(saved: &Saved) -> Result<Telling> {
         grouped(crossing(model)?),
         grouped(crossing(&Model::preset("qwen3-32b")?)?)
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What share of the FLOPs do attention scores take?",
         ranges(100.0 * share, &[10.0, 30.0, 50.0], "%"),
@@ -88,24 +88,24 @@ fn experts(saved: &Saved) -> Result<Telling> {
     ))
 }
 
-fn latent(saved: &Saved) -> Result<Telling> {
+fn latent(live: &Live) -> Result<Question> {
     let (models, lengths) =
-        ([saved.scenario.model.clone(), Model::preset("llama-3.1-70b")?], &saved.scenario.lengths);
+        ([live.saved.scenario.model.clone(), Model::preset("llama-3.1-70b")?], &live.saved.scenario.lengths);
     let [own_cache, other_cache] =
         models.each_ref().map(|model| Ok(bytes(cache_bytes_per_token(model)?.to_f64())));
     let [own, other] = models.each_ref().map(|model| Ok(scores(&counted(model, lengths)?)));
     let (own, other, tokens) = (own?, other?, lengths.report().tokens);
     let scene = format!(
-        "Latent attention stores one small vector in place of a token's keys and values. This model caches {} a token, and Llama 3.1 70B caches {}.",
+        "Latent attention stores one small vector in place of a token's keys and values. This model caches {} per token, and Llama 3.1 70B caches {}.",
         own_cache?, other_cache?
     );
     let reveal = format!(
-        "They cost {} as much: {} a token forward, against {}. Training expands the latent again, and every head scores every pair. The saving is in bytes, when generating.",
+        "They cost {} as much: {} per token forward, against {}. Training expands the latent again, and every head scores every pair. The saving is in bytes, when generating.",
         ratio(own.share_of(other)),
         flops(own.share_of(tokens)),
         flops(other.share_of(tokens))
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "In training, what do its attention scores cost beside that Llama's?",
         directions(own.share_of(other), ["Less", "About the same", "More"]),
@@ -113,20 +113,16 @@ fn latent(saved: &Saved) -> Result<Telling> {
     ))
 }
 
-fn windows(saved: &Saved) -> Result<Telling> {
-    let (model, lengths) = (&saved.scenario.model, &saved.scenario.lengths);
+fn windows(live: &Live) -> Result<Question> {
+    let (model, lengths) = (&live.saved.scenario.model, &live.saved.scenario.lengths);
     let report = model.report(&Training::default())?;
-    let windowed: u64 = report
-        .layer_kinds
-        .iter()
-        .filter(|kind| kind.description.contains("window"))
-        .map(|kind| kind.layers)
-        .sum();
-    if windowed == 0 {
-        return Err(needs("a model with sliding windows"));
+    let unwindowed = Model::read(edit_config(&model.to_text(), "", "sliding_window", "128m")?)?;
+    let (with, without) = (counted(model, lengths)?, counted(&unwindowed, lengths)?);
+    if scores(&with) >= scores(&without) {
+        return Err(needs("a model with sliding windows, and sequences that are longer"));
     }
-    let without = Model::read(edit_config(&model.to_text(), "", "sliding_window", "128m")?)?;
-    let (with, without) = (counted(model, lengths)?, counted(&without, lengths)?);
+    let kinds = report.layer_kinds.iter().zip(unwindowed.report(&Training::default())?.layer_kinds);
+    let windowed: u64 = kinds.filter(|(own, other)| *own != other).map(|(own, _)| own.layers).sum();
     let scene = format!(
         "In {windowed} of this model's {} layers a token sees only a short window of the latest keys. The others see all of up to {}.",
         report.layers.len(),
@@ -140,7 +136,7 @@ fn windows(saved: &Saved) -> Result<Telling> {
         percent(scores(&without).share_of(without.forward_flops)),
         ratio(without.forward_flops.share_of(with.forward_flops))
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "How much of the attention scores is left, beside the same model with no windows?",
         ranges(100.0 * left, &[5.0, 15.0, 50.0], "%"),
@@ -148,13 +144,13 @@ fn windows(saved: &Saved) -> Result<Telling> {
     ))
 }
 
-fn diffusion(saved: &Saved) -> Result<Telling> {
-    let (model, lengths) = (&saved.scenario.model, saved.scenario.lengths.report());
+fn diffusion(live: &Live) -> Result<Question> {
+    let (model, lengths) = (&live.saved.scenario.model, live.saved.scenario.lengths.report());
     if lengths.min != lengths.max {
         return Err(needs("samples of one length"));
     }
     let (all, text) =
-        (counted(model, &saved.scenario.lengths)?, counted(model, &Lengths::one(lengths.max)?)?);
+        (counted(model, &live.saved.scenario.lengths)?, counted(model, &Lengths::one(lengths.max)?)?);
     let scene = format!(
         "Each sample has {} tokens: a short prompt, and then a video's diffusion tokens. Those see the whole sample, and not only what went before.",
         grouped(lengths.max)
@@ -165,7 +161,7 @@ fn diffusion(saved: &Saved) -> Result<Telling> {
         ratio(times),
         ratio(all.forward_flops.share_of(text.forward_flops * lengths.sequences))
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What do its attention scores cost, beside text of the same length?",
         ranges(times, &[1.1, 1.5, 3.0], "×"),

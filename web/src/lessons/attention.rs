@@ -1,10 +1,10 @@
 //! Where the FLOPs go, and when attention takes over.
 
 use flopsheet_core::display::{compact, flops, grouped, percent, ratio};
-use flopsheet_core::{Choice, Field, LengthsPreset, Result, Saved, View, attention_share};
+use flopsheet_core::{Choice, Field, LengthsPreset, Result, View, attention_share};
 
-use super::telling::{Telling, needs, ranges, scores};
-use super::{Lesson, Step};
+use super::question::{Options, Question, needs, ranges, scores};
+use super::{Lesson, Live, Step};
 
 pub(super) const LESSON: Lesson = Lesson {
     id: "attention",
@@ -15,25 +15,25 @@ pub(super) const LESSON: Lesson = Lesson {
             title: "Short sequences",
             set_up: |form| {
                 form.use_lengths(Field::Lengths, "fixed length=4k sequences=512");
-                form.type_all(&[(Field::Capacity, "128k"), (Field::Batch, "")]);
+                form.type_all(&[("capacity", "128k"), ("batch", "")]);
             },
             shows: "flops",
-            tell: short,
+            ask: short,
         },
         Step {
             title: "Long sequences",
             set_up: |form| form.use_lengths(Field::Lengths, "fixed length=128k sequences=16"),
             shows: "flops",
-            tell: long,
+            ask: long,
         },
         Step {
             title: "A real mix",
             set_up: |form| {
                 form.pick_lengths(&LengthsPreset::all()[0]);
-                form.type_all(&[(Field::Batch, "512")]);
+                form.type_all(&[("batch", "512")]);
             },
             shows: "flops",
-            tell: mixed,
+            ask: mixed,
         },
     ],
     takeaway: "A token's cost is its weights plus the keys that it sees. Counting tokens alone is fair while sequences are far below the length where attention takes over, and it is the long tail that decides that, not the median.",
@@ -41,8 +41,8 @@ pub(super) const LESSON: Lesson = Lesson {
     own_view: View::Overview,
 };
 
-fn short(saved: &Saved) -> Result<Telling> {
-    let step = saved.scenario.step(saved.step)?;
+fn short(live: &Live) -> Result<Question> {
+    let step = live.step()?;
     let (all, parts) = (&step.flops, Vec::from_iter(&step.flops.breakdown));
     let most =
         (0..parts.len()).max_by_key(|&place| parts[place].1).ok_or_else(|| needs("some FLOPs"))?;
@@ -58,17 +58,17 @@ fn short(saved: &Saved) -> Result<Telling> {
         percent(scores(all).share_of(all.forward_flops)),
         flops(all.train_flops.share_of(step.figures.tokens))
     );
-    let options = parts.iter().map(|(part, _)| part.label().into()).collect();
-    Ok(Telling::new(
+    let words = parts.iter().map(|(part, _)| part.label().into()).collect();
+    Ok(Question::new(
         scene,
         "Which part of the model takes the most FLOPs?",
-        (options, most),
+        Options { words, right: most },
         reveal,
     ))
 }
 
-fn long(saved: &Saved) -> Result<Telling> {
-    let step = saved.scenario.step(saved.step)?;
+fn long(live: &Live) -> Result<Question> {
+    let step = live.step()?;
     let (all, tokens) = (&step.flops, step.figures.tokens);
     let scene = format!(
         "Now the step's {} tokens come as {} sequences of up to {}. The weights are the same, but each token attends to all that went before it.",
@@ -78,12 +78,12 @@ fn long(saved: &Saved) -> Result<Telling> {
     );
     let share = scores(all).share_of(all.forward_flops);
     let reveal = format!(
-        "They take {}. A token now costs {}, which is {} what its weights alone do. The rule of 6 FLOPs a parameter misses all of that.",
+        "They take {}. A token now costs {}, which is {} what its weights alone do. The rule of 6 FLOPs per parameter misses all of that.",
         percent(share),
         flops(all.train_flops.share_of(tokens)),
         ratio(all.forward_flops.share_of(all.forward_flops.excess_over(scores(all))))
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What share of the FLOPs do attention scores take?",
         ranges(100.0 * share, &[25.0, 50.0, 75.0], "%"),
@@ -91,8 +91,8 @@ fn long(saved: &Saved) -> Result<Telling> {
     ))
 }
 
-fn mixed(saved: &Saved) -> Result<Telling> {
-    let scenario = &saved.scenario;
+fn mixed(live: &Live) -> Result<Question> {
+    let scenario = &live.saved.scenario;
     let (model, lengths, all) = (
         scenario.model.report(&scenario.settings.training)?,
         scenario.lengths.report(),
@@ -115,7 +115,7 @@ fn mixed(saved: &Saved) -> Result<Telling> {
         percent(share),
         grouped(lengths.p99)
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What share does attention take over the whole step?",
         ranges(100.0 * share, &[15.0, 25.0, 50.0], "%"),

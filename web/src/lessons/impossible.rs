@@ -1,10 +1,10 @@
 //! Why MFU and MBU pass 100%.
 
 use flopsheet_core::display::{bytes, compact, counted, duration, flops, grouped, points, ratio};
-use flopsheet_core::{Choice, Field, LengthsPreset, Result, Saved, View};
+use flopsheet_core::{Choice, Field, LengthsPreset, Result, View};
 
-use super::telling::{Telling, measured, needs, ranges};
-use super::{Lesson, Step};
+use super::question::{Question, needs, ranges};
+use super::{Lesson, Live, Step};
 
 pub(super) const LESSON: Lesson = Lesson {
     id: "impossible",
@@ -15,7 +15,7 @@ pub(super) const LESSON: Lesson = Lesson {
             title: "A wrong denominator",
             set_up: |form| form.show(View::Utilization),
             shows: "headline explanations",
-            tell: wrong_peak,
+            ask: wrong_peak,
         },
         Step {
             title: "A wrong numerator",
@@ -24,15 +24,15 @@ pub(super) const LESSON: Lesson = Lesson {
                     .into_iter()
                     .for_each(|preset| form.pick_lengths(preset));
                 form.type_all(&[
-                    (Field::SeqLen, ""),
-                    (Field::Capacity, "128k"),
-                    (Field::Rate, "70000"),
-                    (Field::Reported, ""),
-                    (Field::Ranks, "1"),
+                    ("seq_len", ""),
+                    ("capacity", "128k"),
+                    ("rate", "70000"),
+                    ("reported", ""),
+                    ("ranks", "1"),
                 ]);
             },
             shows: "conventions",
-            tell: wrong_length,
+            ask: wrong_length,
         },
         Step {
             title: "Bytes counted too often",
@@ -40,15 +40,15 @@ pub(super) const LESSON: Lesson = Lesson {
                 form.show(View::RlStep);
                 form.use_lengths(Field::Prompts, "fixed length=512");
                 form.use_lengths(Field::Responses, "fixed length=256");
-                form.type_all(&[(Field::PromptsPerStep, "16"), (Field::SamplesPerPrompt, "1")]);
+                form.type_all(&[("prompts_per_step", "16"), ("samples_per_prompt", "1")]);
                 form.rl.calls.truncate(1);
                 form.rl
                     .calls
                     .iter_mut()
-                    .for_each(|call| (call.gpus, call.seconds) = ("2".into(), "2".into()));
+                    .for_each(|call| ["call_gpus", "call_seconds"].into_iter().for_each(|id| call.type_in(id, "2")));
             },
             shows: "logged roofline",
-            tell: wrong_bytes,
+            ask: wrong_bytes,
         },
     ],
     takeaway: "A utilization is work over capacity, and either can be miscounted. Above 100% the mistake shows; below it, the same mistakes pass for good news. Write out both the numerator and the denominator.",
@@ -56,11 +56,11 @@ pub(super) const LESSON: Lesson = Lesson {
     own_view: View::Utilization,
 };
 
-fn wrong_peak(saved: &Saved) -> Result<Telling> {
-    let (run, all) = measured(saved)?;
+fn wrong_peak(live: &Live) -> Result<Question> {
+    let (run, all) = live.measured()?;
     let reported = run.reported.ok_or_else(|| needs("a figure from the dashboard"))?.to_text();
     let scene = format!(
-        "A job trains {} tokens a second on {}, at {} a token. Its dashboard says that the MFU is {reported}%.",
+        "A job trains {} tokens per second on {}, at {} per token. Its dashboard says that the MFU is {reported}%.",
         grouped(all.tokens_per_second.round() as u64),
         counted(run.gpus, "GPU"),
         flops(all.flops_per_token)
@@ -74,12 +74,12 @@ fn wrong_peak(saved: &Saved) -> Result<Telling> {
         )
     });
     let reveal = format!(
-        "It is {}, of a dense peak of {} TFLOP/s a GPU.{}",
+        "It is {}, of a dense peak of {} TFLOP/s per GPU.{}",
         points(all.mfu_percent),
         all.peak_tflops,
         suspect.unwrap_or_default()
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What is it really?",
         ranges(all.mfu_percent, &[25.0, 50.0, 75.0], "%"),
@@ -87,8 +87,8 @@ fn wrong_peak(saved: &Saved) -> Result<Telling> {
     ))
 }
 
-fn wrong_length(saved: &Saved) -> Result<Telling> {
-    let (_, all) = measured(saved)?;
+fn wrong_length(live: &Live) -> Result<Question> {
+    let (_, all) = live.measured()?;
     let theirs = all
         .conventions
         .iter()
@@ -97,15 +97,15 @@ fn wrong_length(saved: &Saved) -> Result<Telling> {
     let scene = format!(
         "This job has the right peak, and an MFU of {}. It packs chats of about {} tokens into rows of {}, and attention stays within each chat.",
         points(all.mfu_percent),
-        compact(saved.scenario.lengths.report().p50.into()),
-        grouped(saved.scenario.settings.capacity)
+        compact(live.saved.scenario.lengths.report().p50.into()),
+        grouped(live.saved.scenario.settings.capacity)
     );
     let reveal = format!(
         "It logs {}, which is {} the truth. It charges each token for attending to the whole row, and for both halves of the square. None of that work is done.",
         points(theirs.mfu_percent),
         ratio(theirs.mfu_percent / all.mfu_percent)
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What does a formula log that knows only the row's length, as torchtitan's does?",
         ranges(theirs.mfu_percent, &[50.0, 100.0, 200.0], "%"),
@@ -113,10 +113,10 @@ fn wrong_length(saved: &Saved) -> Result<Telling> {
     ))
 }
 
-fn wrong_bytes(saved: &Saved) -> Result<Telling> {
+fn wrong_bytes(live: &Live) -> Result<Question> {
     let missing = || needs("a call that generates");
-    let step = saved.rl_step.as_ref().ok_or_else(missing)?.figures(&saved.scenario)?;
-    let told = step.actor().and_then(|call| {
+    let step = live.evaluator.rl_step(&live.saved.scenario, live.saved.rl_step.as_ref().ok_or_else(missing)?)?;
+    let question = step.actor().and_then(|call| {
         let (all, ours, theirs) = (call.generation.as_ref()?, call.mbu_percent?, call.logged.as_ref()?.open_instruct.as_ref()?.mbu_percent?);
         let scene = format!(
             "Generation is bound by bytes, so it is judged by MBU. Here {} answer {} in {}, and open-instruct logs {}.",
@@ -131,7 +131,7 @@ fn wrong_bytes(saved: &Saved) -> Result<Telling> {
             bytes(all.load().weight_bytes.to_f64()),
             bytes(all.load().cache_bytes.to_f64())
         );
-        Some(Telling::new(scene, "What is it really?", ranges(ours, &[25.0, 50.0, 75.0], "%"), reveal))
+        Some(Question::new(scene, "What is it really?", ranges(ours, &[25.0, 50.0, 75.0], "%"), reveal))
     });
-    told.ok_or_else(missing)
+    question.ok_or_else(missing)
 }

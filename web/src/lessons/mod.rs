@@ -5,20 +5,22 @@ mod architectures;
 mod attention;
 mod impossible;
 mod index;
+mod live;
 mod packing;
 mod panel;
 mod player;
 mod squares;
-mod telling;
+mod question;
 mod throughput;
 
 use std::rc::Rc;
 
-use flopsheet_core::{Field, LessonPlace, ModelPreset, Result, Saved, View};
+use flopsheet_core::{Field, LessonPlace, ModelPreset, Result, View};
 
 pub(crate) use self::index::index;
+pub(crate) use self::live::Live;
 pub(crate) use self::panel::Panel;
-pub(crate) use self::telling::Telling;
+pub(crate) use self::question::Question;
 use crate::form::{Form, LengthsInput};
 
 const LESSONS: &[Lesson] = &[
@@ -49,7 +51,7 @@ struct Step {
     /// The results that it is about: `headline`, with `tiles` for those alone, and cards by their `data-chart`.
     shows: &'static str,
     /// It runs in the worker, on the form as the reader has left it.
-    tell: fn(&Saved) -> Result<Telling>,
+    ask: fn(&Live) -> Result<Question>,
 }
 
 /// Its number, from 0.
@@ -58,8 +60,8 @@ fn find(place: &LessonPlace) -> Option<(usize, &'static Lesson)> {
 }
 
 /// The step's text, for the scenario as it stands. A lesson's last page has none.
-pub(crate) fn tell(place: &LessonPlace, saved: &Saved) -> Option<Result<Telling>> {
-    Some((find(place)?.1.steps.get(place.step as usize)?.tell)(saved))
+pub(crate) fn ask(place: &LessonPlace, live: &Live) -> Option<Result<Question>> {
+    Some((find(place)?.1.steps.get(place.step as usize)?.ask)(live))
 }
 
 /// As the step sets it.
@@ -117,7 +119,7 @@ impl Form {
         self.set_lengths(field, LengthsInput::Text(text.into()));
     }
 
-    fn type_all(&mut self, texts: &[(Field, &str)]) {
-        texts.iter().for_each(|&(field, text)| self.type_in(field, text.into()));
+    fn type_all(&mut self, texts: &[(&str, &str)]) {
+        texts.iter().for_each(|&(id, text)| self.type_in(id, text));
     }
 }

@@ -2,10 +2,10 @@
 
 use flopsheet_charts::Placements;
 use flopsheet_core::display::{compact, counted, duration, grouped, percent, ratio};
-use flopsheet_core::{BalanceBy, Choice, Count, Field, Result, Saved, Strategy, View};
+use flopsheet_core::{ Count, Field, Result,  View};
 
-use super::telling::{Telling, directions, needs, ranges};
-use super::{Lesson, Step};
+use super::question::{Question, directions, needs, ranges};
+use super::{Lesson, Live, Step};
 
 const LENGTHS: &str = "[65000, 46000, 34000, 22000, 21000, 21000, 19000, 19000, 19000, 17000, 15000, 14000, 14000, 12000, 12000, 11000, 11000, 10000, 8000, 8000, 7000, 7000, 7000, 6000]";
 
@@ -19,28 +19,27 @@ pub(super) const LESSON: Lesson = Lesson {
             set_up: |form| {
                 form.use_lengths(Field::Lengths, LENGTHS);
                 form.type_all(&[
-                    (Field::Capacity, "128000"),
-                    (Field::Batch, ""),
-                    (Field::Ranks, "4"),
+                    ("capacity", "128000"),
+                    ("batch", ""),
+                    ("ranks", "4"),
                 ]);
             },
             shows: "ranks",
-            tell: first_fit,
+            ask: first_fit,
         },
         Step {
             title: "Balancing tokens",
             set_up: |form| {
-                form.adopt(Strategy::from_id("hyper-parallel"));
-                form.chosen.balance_by = BalanceBy::Tokens;
+                form.type_all(&[("strategy", "hyper-parallel"), ("balance_by", "tokens")])
             },
             shows: "ranks",
-            tell: by_tokens,
+            ask: by_tokens,
         },
         Step {
             title: "Balancing FLOPs",
-            set_up: |form| form.chosen.balance_by = BalanceBy::Flops,
+            set_up: |form| form.type_in("balance_by", "flops"),
             shows: "ranks",
-            tell: by_flops,
+            ask: by_flops,
         },
     ],
     takeaway: "Capacity is a limit on tokens, but ranks wait for FLOPs. A good plan has uneven tokens on purpose: the rank with the longest sequence gets fewer.",
@@ -57,10 +56,10 @@ struct Bin {
 
 /// Tells of the step's bins, and lets the reader watch them fill.
 fn with_bins(
-    saved: &Saved,
-    tell: fn(&flopsheet_core::StepFigures, &[Bin]) -> Option<Telling>,
-) -> Result<Telling> {
-    let step = saved.scenario.step(saved.step)?;
+    live: &Live,
+    ask: fn(&flopsheet_core::StepFigures, &[Bin]) -> Option<Question>,
+) -> Result<Question> {
+    let step = live.step()?;
     let bin = |bin: &flopsheet_core::MicroBatch| {
         let tokens = || bin.sequences.iter().map(|placed| placed.tokens);
         Some(Bin {
@@ -70,15 +69,15 @@ fn with_bins(
         })
     };
     let bins: Vec<Bin> = step.ranks.iter().flatten().filter_map(bin).collect();
-    let telling = tell(&step.figures, &bins).ok_or_else(|| needs("a plan with some bins"))?;
-    Ok(Telling { placements: Placements::new(&step, saved.scenario.settings.capacity), ..telling })
+    let question = ask(&step.figures, &bins).ok_or_else(|| needs("a plan with some bins"))?;
+    Ok(Question { placements: Placements::new(&step, live.saved.scenario.settings.capacity), ..question })
 }
 
-fn first_fit(saved: &Saved) -> Result<Telling> {
-    with_bins(saved, |step, bins| {
+fn first_fit(live: &Live) -> Result<Question> {
+    with_bins(live, |step, bins| {
         let fullest = bins.iter().map(|bin| bin.tokens).max()?;
         let full = || bins.iter().filter(|bin| bin.tokens as f64 >= 0.95 * fullest as f64);
-        let (cheapest, costliest) =
+        let (cheapest, most_expensive) =
             (full().min_by_key(|bin| bin.cost)?, full().max_by_key(|bin| bin.cost)?);
         let scene = format!(
             "First-fit decreasing takes these {} longest first, and puts each in the first bin with room. It fills {} to about {} tokens.",
@@ -86,25 +85,25 @@ fn first_fit(saved: &Saved) -> Result<Telling> {
             counted(full().count() as u64, "bin"),
             compact(fullest as f64)
         );
-        let spread = costliest.cost.share_of(cheapest.cost);
+        let spread = most_expensive.cost.share_of(cheapest.cost);
         let reveal = format!(
-            "It costs {} as much: its longest sequence has {} tokens, and the other's {}. Every rank waits for the costliest bin, so they idle {} of the step.",
+            "It costs {} as much: its longest sequence has {} tokens, and the other's {}. Every rank waits for the most expensive bin, so they idle {} of the step.",
             ratio(spread),
-            grouped(costliest.longest),
+            grouped(most_expensive.longest),
             grouped(cheapest.longest),
             percent(step.idle_share)
         );
-        Some(Telling::new(
+        Some(Question::new(
             scene,
-            "How much more does the costliest full bin cost than the cheapest?",
+            "How much more does the most expensive full bin cost than the cheapest?",
             ranges(100.0 * (spread - 1.0), &[5.0, 25.0, 100.0], "%"),
             reveal,
         ))
     })
 }
 
-fn by_tokens(saved: &Saved) -> Result<Telling> {
-    with_bins(saved, |step, bins| {
+fn by_tokens(live: &Live) -> Result<Question> {
+    with_bins(live, |step, bins| {
         let (least, most) =
             (bins.iter().map(|bin| bin.tokens).min()?, bins.iter().map(|bin| bin.tokens).max()?);
         let scene = format!(
@@ -118,7 +117,7 @@ fn by_tokens(saved: &Saved) -> Result<Telling> {
             duration(step.step_seconds),
             grouped(step.longest)
         );
-        Some(Telling::new(
+        Some(Question::new(
             scene,
             "How much of the step do the ranks idle now?",
             ranges(100.0 * step.idle_share, &[1.0, 5.0, 20.0], "%"),
@@ -127,8 +126,8 @@ fn by_tokens(saved: &Saved) -> Result<Telling> {
     })
 }
 
-fn by_flops(saved: &Saved) -> Result<Telling> {
-    with_bins(saved, |step, bins| {
+fn by_flops(live: &Live) -> Result<Question> {
+    with_bins(live, |step, bins| {
         let (longest, mean) =
             (bins.iter().max_by_key(|bin| bin.longest)?, step.tokens.to_f64() / bins.len() as f64);
         let scene =
@@ -145,7 +144,7 @@ fn by_flops(saved: &Saved) -> Result<Telling> {
             longest.tokens as f64 / mean,
             ["Fewer than average", "About the average", "More than average"],
         );
-        Some(Telling::new(
+        Some(Question::new(
             scene,
             "How many tokens does the bin with the longest sequence get?",
             options,

@@ -7,7 +7,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::player::Player;
-use super::{LESSONS, Lesson, Telling, find};
+use super::{LESSONS, Lesson, Question, find};
 use crate::browser::focus;
 use crate::state::{Action, Phase, Store, acting, editing, use_store};
 use crate::widgets::{Icon, icon, terms};
@@ -26,11 +26,11 @@ pub(crate) fn Panel() -> Html {
         return Html::default();
     };
     let (step, last) = ((place.step as usize).min(lesson.steps.len()), lesson.steps.len());
-    let told = store.told.as_ref().and_then(|told| told.open()).filter(|told| told.place == *place);
-    let is_edited = told.is_some_and(|told| told.is_edited);
-    let body = match told.and_then(|told| told.telling.as_ref()) {
+    let live = store.lesson_step.as_ref().filter(|live| live.place == *place);
+    let is_edited = live.is_some_and(|live| live.is_edited);
+    let body = match live.and_then(|live| live.question.as_ref()) {
         _ if step == last => ending(&store, number, lesson),
-        Some(Ok(telling)) => question(&store, telling, is_edited, go(&store, lesson, step + 1)),
+        Some(Ok(question)) => asking(&store, question, is_edited, go(&store, lesson, step + 1)),
         Some(Err(refusal)) => html! { <p class="fault" role="alert">{refusal.to_string()}</p> },
         None => html! { <p class="note">{"Working…"}</p> },
     };
@@ -66,10 +66,10 @@ fn go(store: &Store, lesson: &'static Lesson, step: usize) -> Callback<MouseEven
     editing(store, move |form, _| lesson.open(step, form))
 }
 
-fn question(store: &Store, telling: &Telling, is_edited: bool, next: Callback<MouseEvent>) -> Html {
+fn asking(store: &Store, question: &Question, is_edited: bool, next: Callback<MouseEvent>) -> Html {
     let option = |(place, words): (usize, &String)| {
         let class = store.guess.map(|guess| {
-            if place == telling.right {
+            if place == question.options.right {
                 "right"
             } else if place == guess && !is_edited {
                 "wrong"
@@ -81,19 +81,19 @@ fn question(store: &Store, telling: &Telling, is_edited: bool, next: Callback<Mo
     };
     html! {
         <>
-            <p>{terms(&telling.scene)}</p>
-            <p id="question"><strong>{&telling.question}</strong></p>
-            <div class="options" role="group" aria-labelledby="question">{for telling.options.iter().enumerate().map(option)}</div>
+            <p>{terms(&question.scene)}</p>
+            <p id="question"><strong>{&question.question}</strong></p>
+            <div class="options" role="group" aria-labelledby="question">{for question.options.words.iter().enumerate().map(option)}</div>
             <p class="reveal" role="status">
                 if let Some(guess) = store.guess {
                     if !is_edited {
-                        <strong>{if guess == telling.right { "Right. " } else { "Not quite. " }}</strong>
+                        <strong>{if guess == question.options.right { "Right. " } else { "Not quite. " }}</strong>
                     }
-                    {terms(&telling.reveal)}
+                    {terms(&question.reveal)}
                 }
             </p>
             if store.guess.is_some() {
-                if let Some(placements) = &telling.placements {
+                if let Some(placements) = &question.placements {
                     <Player placements={Rc::new(placements.clone())} />
                 }
                 <div class="lesson-foot">
@@ -109,7 +109,7 @@ fn question(store: &Store, telling: &Telling, is_edited: bool, next: Callback<Mo
 
 fn ending(store: &Store, number: usize, lesson: &'static Lesson) -> Html {
     let own_data = editing(store, move |form, ()| form.show(lesson.own_view))
-        .reform(|_| focus::move_to("Model"));
+        .reform(|_| focus::move_to("input-model"));
     html! {
         <>
             <p>{terms(lesson.takeaway)}</p>

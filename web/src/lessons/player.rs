@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use flopsheet_charts::{Measure, PlacementChart, Placements};
+use flopsheet_charts::{AnyChart, Measure, PlacementChart, Placements};
 use gloo_timers::callback::Timeout;
 use yew::prelude::*;
 
 use crate::browser::matches_media;
-use crate::widgets::{DataTable, panel, text_of, use_chart};
+use crate::widgets::{ChartView, DataTable, heading, text_of, use_chart};
 
 /// Between two moves, in milliseconds.
 const PACE: u32 = 320;
@@ -37,14 +37,18 @@ pub(super) fn Player(Props { placements }: &Props) -> Html {
             move || drop(next)
         }
     });
-    let by_tokens = use_chart(PlacementChart(placements.clone(), Measure::Tokens, placed));
-    let by_cost = use_chart(PlacementChart(placements.clone(), Measure::Cost, placed));
+    let make = |(placements, measure, placed): &(Rc<Placements>, Measure, usize)| PlacementChart::new(placements.clone(), *measure, *placed);
+    let by_tokens = use_chart((placements.clone(), Measure::Tokens, placed), make);
+    let by_cost = use_chart((placements.clone(), Measure::Cost, placed), make);
+    let panel = |chart: &Rc<AnyChart>| {
+        html! { <div class="panel">{heading(&chart.topic(), &chart.title(), Html::default())}<ChartView chart={chart.clone()} /></div> }
+    };
     let (toggle, slide) = (state.setter(), state.setter());
     html! {
         <div class="card" data-chart="placing">
             <div class="pair">
-                {panel(&by_tokens, None, Html::default())}
-                {panel(&by_cost, None, Html::default())}
+                {panel(&by_tokens)}
+                {panel(&by_cost)}
             </div>
             <div class="card-foot">
                 <button class="play" onclick={move |_| toggle.set((placed % count, !is_playing))}>

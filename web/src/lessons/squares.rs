@@ -2,12 +2,12 @@
 
 use flopsheet_core::display::{percent, ratio};
 use flopsheet_core::{
-    Choice, Field, Judgement, LengthsPreset, Result, Saved, Strategy, SyncModel, Verdict, View,
+    Choice,  Judgement, LengthsPreset, Result,  Verdict, View,
 };
 
-use super::telling::{Telling, needs};
-use super::{Lesson, Step};
-use crate::worker::compare;
+use super::question::{Options, Question, needs};
+use super::{Lesson, Live, Step};
+
 
 pub(super) const LESSON: Lesson = Lesson {
     id: "squares",
@@ -20,27 +20,23 @@ pub(super) const LESSON: Lesson = Lesson {
                 LengthsPreset::find("rl-rollouts")
                     .into_iter()
                     .for_each(|preset| form.pick_lengths(preset));
-                form.type_all(&[(Field::Ranks, "8")]);
+                form.type_all(&[("ranks", "8")]);
                 form.show(View::Compare);
             },
             shows: "proxies",
-            tell: each_micro_batch,
+            ask: each_micro_batch,
         },
         Step {
-            title: "Waiting once a step",
-            set_up: |form| form.chosen.sync = SyncModel::Step,
+            title: "Waiting once per step",
+            set_up: |form| form.type_in("sync", "step"),
             shows: "proxies",
-            tell: once_a_step,
+            ask: once_per_step,
         },
         Step {
             title: "With a better planner",
-            set_up: |form| {
-                form.chosen.sync = SyncModel::Microbatch;
-                form.adopt(Strategy::from_id("best"));
-                form.type_all(&[(Field::Steps, "16"), (Field::Batch, "128")]);
-            },
+            set_up: |form| form.type_all(&[("sync", "microbatch"), ("strategy", "best"), ("steps", "16"), ("batch", "128")]),
             shows: "proxies",
-            tell: better_planner,
+            ask: better_planner,
         },
     ],
     takeaway: "No proxy is good enough in general. Sum of n² leaves out the weights, and whether that shows depends on your lengths, your planner and when your ranks wait. Score it by exact FLOPs on your own data.",
@@ -50,11 +46,11 @@ pub(super) const LESSON: Lesson = Lesson {
 
 /// `scene` and `why` stand before the question and after the answer.
 fn judged(
-    saved: &Saved,
+    live: &Live,
     scene: fn(&Verdict) -> String,
     why: fn(&Verdict) -> String,
-) -> Result<Telling> {
-    let verdict = compare::verdict(saved)?.ok_or_else(|| needs("a verdict"))?;
+) -> Result<Question> {
+    let verdict = live.verdict()?.ok_or_else(|| needs("a verdict"))?;
     let penalty = verdict.asked.penalty.get(verdict.sync);
     let answers = [
         (Judgement::GoodEnough, "Yes"),
@@ -71,11 +67,11 @@ fn judged(
         penalty.change(),
         why(&verdict)
     );
-    let options = answers.map(|(_, word)| word.into()).into();
-    Ok(Telling::new(
+    let words = answers.map(|(_, word)| word.into()).into();
+    Ok(Question::new(
         scene(&verdict),
         "Is the proxy good enough, with steps at most 1% longer than exact FLOPs give?",
-        (options, right),
+        Options { words, right },
         reveal,
     ))
 }
@@ -85,7 +81,7 @@ fn idle(verdict: &Verdict) -> [String; 2] {
     [&verdict.proxies[0], &verdict.asked].map(|proxy| percent(*proxy.idle_share.get(verdict.sync)))
 }
 
-fn each_micro_batch(saved: &Saved) -> Result<Telling> {
+fn each_micro_batch(live: &Live) -> Result<Question> {
     let scene = |verdict: &Verdict| {
         format!(
             "Someone wants to balance bins by the sum of their squared lengths, in {} pipeline. That needs no model, but it leaves out the weights. Here ranks wait {}, as they do under FSDP.",
@@ -93,7 +89,7 @@ fn each_micro_batch(saved: &Saved) -> Result<Telling> {
             verdict.sync.when()
         )
     };
-    judged(saved, scene, |verdict| {
+    judged(live, scene, |verdict| {
         let [exact, proxy] = idle(verdict);
         format!(
             "Ranks idle {proxy} with it and {exact} with exact FLOPs. prime-rl evens out each rank's total and not each micro-batch, so here even an exact estimate is aimed at the wrong thing, and a proxy can come out ahead."
@@ -101,14 +97,14 @@ fn each_micro_batch(saved: &Saved) -> Result<Telling> {
     })
 }
 
-fn once_a_step(saved: &Saved) -> Result<Telling> {
+fn once_per_step(live: &Live) -> Result<Question> {
     let scene = |verdict: &Verdict| {
         format!(
             "The data and the plans are the same. But now ranks wait {}, as with plain data parallelism and gradient accumulation.",
             verdict.sync.when()
         )
     };
-    judged(saved, scene, |verdict| {
+    judged(live, scene, |verdict| {
         let [exact, proxy] = idle(verdict);
         let misranked = verdict.evidence.misranked.as_ref().map(|pair| {
             format!(" Below is a bin that the proxy takes for the cheaper of two, though it costs {} as much.", ratio(pair.bins[1].cost.share_of(pair.bins[0].cost)))
@@ -120,7 +116,7 @@ fn once_a_step(saved: &Saved) -> Result<Telling> {
     })
 }
 
-fn better_planner(saved: &Saved) -> Result<Telling> {
+fn better_planner(live: &Live) -> Result<Question> {
     let scene = |verdict: &Verdict| {
         format!(
             "Back to waiting {}, but with {} planner, which evens out every micro-batch.",
@@ -128,7 +124,7 @@ fn better_planner(saved: &Saved) -> Result<Telling> {
             verdict.whose()
         )
     };
-    judged(saved, scene, |verdict| {
+    judged(live, scene, |verdict| {
         let [exact, proxy] = idle(verdict);
         format!(
             "Ranks idle {exact} with exact FLOPs and {proxy} with the proxy. The closer a planner follows its estimate, the more a wrong estimate costs."

@@ -2,57 +2,57 @@
 
 use flopsheet_core::display::{amount, counted, duration, grouped, points};
 use flopsheet_core::utilization::Measurement;
-use flopsheet_core::{Field, Result, Saved, View};
+use flopsheet_core::{ Result, View};
 
-use super::telling::{Telling, directions, measured, ranges};
-use super::{Lesson, Step};
+use super::question::{Question, directions, ranges};
+use super::{Lesson, Live, Step};
 
 pub(super) const LESSON: Lesson = Lesson {
     id: "throughput",
     title: "Accumulation and model parallelism",
-    blurb: "How many samples a second is that? Two mistakes that pull opposite ways, and can hide each other.",
+    blurb: "How many samples per second is that? Two mistakes that pull opposite ways, and can hide each other.",
     steps: &[
         Step {
             title: "Counting samples",
             set_up: |form| {
                 form.show(View::Utilization);
                 form.type_all(&[
-                    (Field::Gpus, "4"),
-                    (Field::SeqLen, "1024"),
-                    (Field::RateUnit, "timers"),
-                    (Field::Rate, "400 800 80"),
-                    (Field::TensorParallel, "2"),
-                    (Field::MicroBatch, "4"),
-                    (Field::Accumulation, "4"),
-                    (Field::Reported, ""),
+                    ("gpus", "4"),
+                    ("seq_len", "1024"),
+                    ("rate_unit", "timers"),
+                    ("rate", "400 800 80"),
+                    ("tensor_parallel", "2"),
+                    ("micro_batch", "4"),
+                    ("accumulation", "4"),
+                    ("reported", ""),
                 ]);
             },
             shows: "headline tiles",
-            tell: samples,
+            ask: samples,
         },
         Step {
             title: "Two wrongs",
             set_up: |form| {
-                form.type_all(&[(Field::Accumulation, "2"), (Field::Rate, "200 400 80")])
+                form.type_all(&[("accumulation", "2"), ("rate", "200 400 80")])
             },
             shows: "headline tiles",
-            tell: cancelling,
+            ask: cancelling,
         },
         Step {
             title: "Context parallelism",
             set_up: |form| {
                 form.type_all(&[
-                    (Field::Gpus, "8"),
-                    (Field::SeqLen, "32768"),
-                    (Field::RateUnit, "step-seconds"),
-                    (Field::Rate, "0.75"),
-                    (Field::ContextParallel, "4"),
-                    (Field::MicroBatch, "1"),
-                    (Field::Accumulation, "1"),
+                    ("gpus", "8"),
+                    ("seq_len", "32768"),
+                    ("rate_unit", "step-seconds"),
+                    ("rate", "0.75"),
+                    ("context_parallel", "4"),
+                    ("micro_batch", "1"),
+                    ("accumulation", "1"),
                 ]);
             },
             shows: "headline",
-            tell: context,
+            ask: context,
         },
     ],
     takeaway: "Count each sample once for the job, at its whole length, and over all of a step's micro-batches. Then divide by the whole step's time, and by every GPU.",
@@ -71,8 +71,8 @@ fn layout(run: &Measurement, step_seconds: f64) -> String {
     )
 }
 
-fn samples(saved: &Saved) -> Result<Telling> {
-    let (run, all) = measured(saved)?;
+fn samples(live: &Live) -> Result<Question> {
+    let (run, all) = live.measured()?;
     let reveal = format!(
         "It trains {}: {} × {} × {} ÷ {}. DeepSpeed's profiler prints {}. It counts every GPU as a replica, and sets one micro-batch against the time of them all.",
         amount(all.samples_per_second),
@@ -82,16 +82,16 @@ fn samples(saved: &Saved) -> Result<Telling> {
         duration(all.step_seconds),
         amount(all.samples_per_second_by_deepspeed)
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         layout(run, all.step_seconds),
-        "How many samples a second does the job train?",
+        "How many samples per second does the job train?",
         ranges(all.samples_per_second, &[10.0, 20.0, 40.0], ""),
         reveal,
     ))
 }
 
-fn cancelling(saved: &Saved) -> Result<Telling> {
-    let (run, all) = measured(saved)?;
+fn cancelling(live: &Live) -> Result<Question> {
+    let (run, all) = live.measured()?;
     let (ours, theirs) = (all.samples_per_second, all.samples_per_second_by_deepspeed);
     let reveal = format!(
         "It prints {}, and the truth is {}. One mistake multiplies by the model parallelism, {}, and the other divides by the accumulation, {}. A test in which those are equal cannot find either.",
@@ -100,25 +100,25 @@ fn cancelling(saved: &Saved) -> Result<Telling> {
         grouped(run.replica()),
         grouped(run.accumulation)
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         layout(run, all.step_seconds),
-        "How many samples a second does DeepSpeed's profiler print now?",
+        "How many samples per second does DeepSpeed's profiler print now?",
         directions(theirs / ours, ["Too few", "The right number", "Too many"]),
         reveal,
     ))
 }
 
-fn context(saved: &Saved) -> Result<Telling> {
-    let (run, all) = measured(saved)?;
+fn context(live: &Live) -> Result<Question> {
+    let (run, all) = live.measured()?;
     let (ways, tokens) =
-        (run.model_parallel[2], run.seq_len.unwrap_or(saved.scenario.settings.capacity));
+        (run.context_parallel, run.seq_len.unwrap_or(live.saved.scenario.settings.capacity));
     let piece = (tokens / ways).max(1);
     let in_pieces = Measurement {
         seq_len: Some(piece),
         micro_batch: run.micro_batch.saturating_mul(ways),
         ..run.clone()
     }
-    .utilization(&saved.scenario)?;
+    .utilization(&live.saved.scenario)?;
     let scene = format!(
         "Context parallelism cuts a sequence of {} tokens into {} of {}. The step takes {} on {}, and the MFU is {}.",
         grouped(tokens),
@@ -138,7 +138,7 @@ fn context(saved: &Saved) -> Result<Telling> {
         in_pieces.mfu_percent / all.mfu_percent,
         ["A lower MFU", "The same", "A higher MFU"],
     );
-    Ok(Telling::new(
+    Ok(Question::new(
         scene,
         "What does a tool give that counts each piece as a sequence of its own?",
         options,

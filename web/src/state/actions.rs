@@ -1,16 +1,20 @@
-//! All that changes the state: the user's actions, and the worker's answers.
+//! What the user can do, and what it does to the state.
 
 use std::rc::Rc;
 
-use flopsheet_core::{Error, Field, Formula, View};
-use yew::prelude::*;
+use flopsheet_core::{Error, Formula};
+use flopsheet_views::document;
+use yew::Reducible;
 
-use super::{Notice, Phase, Shown, State, Store};
+use super::history::Typing;
+use super::{Layout, Notice, Phase, State};
 use crate::form::Form;
-use crate::messages::{Export, Opened, Response};
+use crate::messages::{Export, Response};
 
 pub(crate) enum Action {
-    Edit(Box<dyn FnOnce(&mut Form)>),
+    Edit { change: Box<dyn FnOnce(&mut Form)>, typing: Option<Typing> },
+    /// What a document's button or mark asks for, as one edit.
+    Perform(Vec<document::Action>),
     /// Evaluate the form as it is.
     Refresh,
     Worker(Response),
@@ -26,8 +30,74 @@ pub(crate) enum Action {
     Dismiss,
 }
 
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
+        let before = self.clone();
+        let state = Rc::make_mut(&mut self);
+        state.apply(action);
+        state.follow(&before);
+        self
+    }
+}
+
 impl State {
-    fn refresh(&mut self) {
+    fn apply(&mut self, action: Action) {
+        match action {
+            Action::Edit { change, typing } => {
+                // A refusal that never reached the form is cleared by any edit, even an idle one.
+                if self.edit(change, typing) || !self.errors.is_empty() {
+                    self.start_over();
+                }
+            }
+            Action::Perform(actions) => self.perform(actions),
+            Action::Undo if self.history.can_undo() => {
+                self.history.undo(&mut self.form);
+                self.start_over();
+            }
+            Action::Redo if self.history.can_redo() => {
+                self.history.redo(&mut self.form);
+                self.start_over();
+            }
+            Action::Undo | Action::Redo => {}
+            Action::Guess(option) => self.guess = self.guess.or(Some(option)),
+            Action::Tell(notice) => self.notice = Some(notice),
+            Action::Refresh => self.start_over(),
+            Action::Worker(response) => self.hear(response),
+            Action::Refuse(error) => self.errors.insert(0, error),
+            Action::Explain(formula) => self.formula = formula,
+            Action::Export(what) => self.export = what,
+            Action::Dismiss => self.notice = None,
+        }
+    }
+
+    /// Whether `change` changed anything.
+    fn edit(&mut self, change: impl FnOnce(&mut Form), typing: Option<Typing>) -> bool {
+        let before = self.form.clone();
+        change(Rc::make_mut(&mut self.form));
+        self.history.record(&before, &self.form, typing);
+        self.form != before
+    }
+
+    fn perform(&mut self, actions: Vec<document::Action>) {
+        let mut form = Form::clone(&self.form);
+        for action in actions {
+            match action {
+                document::Action::Set { input, text } => form.type_in(&input, &text),
+                document::Action::ShowStep(step) => form.step = step,
+                document::Action::ShowView(view) => form.show(view),
+                document::Action::OpenTimeline(id) => form.timeline = id,
+                document::Action::Explain(formula) => self.formula = Some(formula),
+                document::Action::ExportPlan(contender) => self.export = Some(Export::Plan(contender)),
+            }
+        }
+        if self.edit(|old| *old = form, None) {
+            self.start_over();
+        }
+    }
+
+    pub(super) fn refresh(&mut self) {
         self.revision += 1;
         self.phase = Phase::Evaluating;
     }
@@ -37,135 +107,22 @@ impl State {
         self.refresh();
     }
 
-    fn open(&mut self, Opened { mut form, discrepancy, own }: Opened) {
-        let is_first = self.revision == 0;
-        if form.lesson.is_some() || (form.view == View::Lessons && (own.is_some() || !is_first)) {
-            let own = if is_first { own } else { self.form.before_lesson.clone() };
-            Rc::make_mut(&mut form).before_lesson = own.or(Some(self.form.clone()));
+    /// Brings up to date what follows from the rest.
+    fn follow(&mut self, before: &Self) {
+        self.version += 1;
+        if self.form.lesson != before.form.lesson {
+            self.guess = None;
         }
-        if !is_first {
-            self.history.record(&self.form, &form);
+        if self.form.view != before.form.view {
+            self.ever_refused.clear();
         }
-        self.notice =
-            discrepancy.map(Notice::SenderSawOtherwise).or(self.notice.take().filter(|_| is_first));
-        self.form = form;
-        self.refresh();
-    }
-
-    fn hear(&mut self, response: Response) {
-        match response {
-            Response::Evaluated(evaluated) => {
-                self.phase = if evaluated.step.is_some() { Phase::Linking } else { Phase::Broken };
-                self.errors = evaluated.errors;
-                self.model = evaluated.model.or(self.model.take());
-                self.lengths = evaluated.lengths.or(self.lengths.take());
-                self.run = evaluated.run.or(self.run.take());
-                self.rl_step = evaluated.rl_step.or(self.rl_step.take());
-                if self.error(Field::Timings).is_none() || self.form.timings.trim().is_empty() {
-                    self.calibration = evaluated.calibration;
-                }
-                if evaluated.step.is_some() {
-                    (self.step, self.offer, self.left_out) =
-                        (evaluated.step, None, evaluated.left_out);
-                    self.parts.iter_mut().for_each(|shown| shown.progress = None);
-                }
+        for error in self.errors.iter().filter(|_| self.phase != Phase::Evaluating) {
+            if error.call.is_none() && !self.ever_refused.contains(&error.input) {
+                self.ever_refused.push(error.input.clone());
             }
-            Response::Linked(link) => (self.link, self.phase) = (Some(link), Phase::Planning(0, 1)),
-            Response::Reading(share) => self.phase = Phase::Reading(share),
-            Response::Progress(done, all) => self.phase = Phase::Planning(done, all),
-            Response::Told(told) => self.told = Some(told),
-            Response::Reviewed(changes) => self.changes = Some(changes),
-            Response::Offered(offer) => self.offer = offer,
-            Response::Timeline(timeline) => self.timeline = timeline,
-            Response::Compared(part, Ok((progress, findings))) => {
-                self.parts.retain(|shown| shown.part != part);
-                self.parts.push(Shown { part, findings, progress: Some(progress) });
-            }
-            Response::Compared(part, Err(error)) => {
-                self.parts.retain(|shown| shown.part != part);
-                self.errors.push(error);
-            }
-            Response::Finished => self.phase = Phase::Ready,
-            Response::Summarised(Ok(steps)) => {
-                (self.steps, self.phase) = (Some(steps), Phase::Ready)
-            }
-            Response::Summarised(Err(error)) => {
-                (self.errors, self.phase) = (vec![error], Phase::Broken)
-            }
-            Response::Opened(Ok(opened)) => self.open(opened),
-            Response::Opened(Err(error)) => {
-                self.notice = Some(Notice::CannotOpen(error));
-                self.refresh();
-            }
-            Response::Crashed => {
-                (self.notice, self.phase, self.export) =
-                    (Some(Notice::Crashed), Phase::Broken, None)
-            }
-            Response::Started | Response::Saved(..) => {}
+        }
+        if !Rc::ptr_eq(&self.form, &before.form) || self.readings != before.readings {
+            self.layout = Rc::new(Layout::new(&self.form, &self.readings));
         }
     }
-}
-
-impl Reducible for State {
-    type Action = Action;
-
-    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
-        let before = self.clone();
-        let state = Rc::make_mut(&mut self);
-        match action {
-            Action::Edit(edit) => {
-                edit(Rc::make_mut(&mut state.form));
-                state.history.record(&before.form, &state.form);
-                // A refusal that never reached the form is cleared by any edit, even an idle one.
-                if state.form != before.form || !state.errors.is_empty() {
-                    state.start_over();
-                }
-            }
-            Action::Undo if state.history.can_undo() => {
-                state.history.undo(&mut state.form);
-                state.start_over();
-            }
-            Action::Redo if state.history.can_redo() => {
-                state.history.redo(&mut state.form);
-                state.start_over();
-            }
-            Action::Undo | Action::Redo => {}
-            Action::Guess(option) => state.guess = state.guess.or(Some(option)),
-            Action::Tell(notice) => state.notice = Some(notice),
-            Action::Refresh => state.start_over(),
-            Action::Worker(response) => state.hear(response),
-            Action::Refuse(error) => state.errors.insert(0, error),
-            Action::Explain(formula) => state.formula = formula,
-            Action::Export(what) => state.export = what,
-            Action::Dismiss => state.notice = None,
-        }
-        if state.form.lesson != before.form.lesson {
-            state.guess = None;
-        }
-        if state.form.pinned.is_none() {
-            state.changes = None;
-        }
-        self
-    }
-}
-
-/// A callback that edits the form with whatever it is given.
-pub(crate) fn editing<T: 'static>(
-    store: &Store,
-    edit: impl Fn(&mut Form, T) + Clone + 'static,
-) -> Callback<T> {
-    let dispatcher = store.dispatcher();
-    Callback::from(move |value| {
-        let edit = edit.clone();
-        dispatcher.dispatch(Action::Edit(Box::new(move |form| edit(form, value))));
-    })
-}
-
-/// A callback that dispatches the action that `action` makes of whatever it is given.
-pub(crate) fn acting<T: 'static>(
-    store: &Store,
-    action: impl Fn(T) -> Action + 'static,
-) -> Callback<T> {
-    let dispatcher = store.dispatcher();
-    Callback::from(move |value| dispatcher.dispatch(action(value)))
 }

@@ -1,54 +1,48 @@
-//! All that the page shows.
+//! All that the page shows, and the one reducer that changes it.
 
 mod actions;
+mod answers;
+mod history;
+mod hooks;
+mod layout;
+#[cfg(test)]
+mod tests;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use flopsheet_core::review::Changes;
-use flopsheet_core::{Comparison, Error, Field, Formula, Offer, Part, View};
-use yew::prelude::*;
+use flopsheet_core::{Error, Formula, View};
+use flopsheet_views::Document;
 
-pub(crate) use self::actions::{Action, acting, editing};
+pub(crate) use self::actions::Action;
+use self::history::History;
+pub(crate) use self::hooks::{Dispatcher, Dispatches, Store, acting, editing, field_in_focus, use_dispatcher, use_store};
+pub(crate) use self::layout::Layout;
 use crate::form::Form;
-use crate::history::History;
-use crate::messages::{
-    CalibrationView, Export, LengthsView, Link, ModelView, RlView, RunView, StepView, StepsView,
-    Timeline, Told,
-};
-use crate::wire::Sealed;
-
-pub(crate) type Store = UseReducerHandle<State>;
-
-#[hook]
-pub(crate) fn use_store() -> Store {
-    use_context().expect("the app provides it")
-}
+use crate::messages::{Export, LessonStep, Link, Readings};
 
 /// Each result is the last good one, and outlives an input that breaks.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct State {
+    /// Goes up at every change, so that telling two states apart is cheap.
+    version: u64,
     pub(crate) form: Rc<Form>,
+    pub(crate) layout: Rc<Layout>,
     pub(crate) history: History,
     /// Goes up whenever the form should be evaluated.
     pub(crate) revision: u32,
     pub(crate) phase: Phase,
     pub(crate) errors: Vec<Error>,
-    pub(crate) model: Option<Rc<ModelView>>,
-    pub(crate) lengths: Option<Rc<LengthsView>>,
-    pub(crate) step: Option<Rc<StepView>>,
-    pub(crate) steps: Option<Rc<StepsView>>,
-    pub(crate) offer: Option<Rc<Offer>>,
-    pub(crate) calibration: Option<Rc<CalibrationView>>,
-    pub(crate) run: Option<Rc<Sealed<RunView>>>,
-    pub(crate) rl_step: Option<Rc<Sealed<RlView>>>,
-    pub(crate) changes: Option<Rc<Sealed<Result<Changes, Error>>>>,
-    pub(crate) told: Option<Rc<Sealed<Told>>>,
+    /// The inputs that have been refused since this view was opened. They stay in sight, even
+    /// where the view has no place for them, so that none vanishes while it is being fixed.
+    pub(crate) ever_refused: Vec<String>,
+    pub(crate) readings: Readings,
+    documents: BTreeMap<View, Rc<Document>>,
+    pub(crate) lesson_step: Option<Rc<LessonStep>>,
     /// The reader's prediction, in the open step of a lesson.
     pub(crate) guess: Option<usize>,
     /// The views whose inputs are refused, and so are not in the link.
     pub(crate) left_out: Vec<View>,
-    pub(crate) parts: Vec<Shown>,
-    pub(crate) timeline: Option<Rc<Timeline>>,
     /// A file that has been asked for, and has not come yet.
     pub(crate) export: Option<Export>,
     pub(crate) link: Option<Rc<Link>>,
@@ -56,25 +50,15 @@ pub(crate) struct State {
     pub(crate) formula: Option<Formula>,
 }
 
-/// A part of the comparison.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Shown {
-    part: Part,
-    pub(crate) findings: Rc<Sealed<Comparison>>,
-    /// The share of it that is done. None while it is that of an earlier form.
-    progress: Option<f64>,
-}
-
 /// How far the worker has come with the form as it stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Phase {
-    #[default]
     Evaluating,
     /// This share of a large input has been read.
     Reading(f64),
     Linking,
-    /// So many steps of so many.
-    Planning(u64, u64),
+    /// The long work, such as the other steps.
+    Planning,
     Ready,
     Broken,
 }
@@ -91,26 +75,55 @@ pub(crate) enum Notice {
     NoPicture,
 }
 
+impl Default for State {
+    fn default() -> Self {
+        let (form, readings) = (Rc::new(Form::default()), Readings::default());
+        Self {
+            version: 0,
+            layout: Rc::new(Layout::new(&form, &readings)),
+            form,
+            history: History::default(),
+            revision: 0,
+            phase: Phase::Evaluating,
+            errors: Vec::new(),
+            ever_refused: Vec::new(),
+            readings,
+            documents: BTreeMap::new(),
+            lesson_step: None,
+            guess: None,
+            left_out: Vec::new(),
+            export: None,
+            link: None,
+            notice: None,
+            formula: None,
+        }
+    }
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        self.version == other.version
+    }
+}
+
 impl State {
-    pub(crate) fn error(&self, field: Field) -> Option<&Error> {
-        self.errors.iter().find(|error| error.field == field)
+    /// That of the open view.
+    pub(crate) fn document(&self) -> Option<&Rc<Document>> {
+        self.documents.get(&self.form.view)
     }
 
-    /// Whether what was last read from `field` no longer matches what it holds.
-    pub(crate) fn is_stale(&self, field: Field) -> bool {
-        self.phase == Phase::Broken && self.error(field).is_some()
+    /// The refusal of the input with this id, outside any call.
+    pub(crate) fn error(&self, id: &str) -> Option<&Error> {
+        self.errors.iter().find(|error| error.input == id && error.call.is_none())
+    }
+
+    /// Whether what was last read from the box `id` no longer matches what it holds.
+    pub(crate) fn is_stale(&self, id: &str) -> bool {
+        self.phase == Phase::Broken && self.error(id).is_some()
     }
 
     pub(crate) fn is_working(&self) -> bool {
         !matches!(self.phase, Phase::Ready | Phase::Broken)
-    }
-
-    pub(crate) fn shown(&self, part: Part) -> Option<&Shown> {
-        self.parts.iter().find(|shown| shown.part == part)
-    }
-
-    pub(crate) fn progress(&self, part: Part) -> Option<f64> {
-        self.shown(part)?.progress
     }
 
     /// Whether the worker's scenario and link are those of the form as it stands, or will stay the last good ones.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_charts::{Chart, Detail};
+use flopsheet_charts::{AnyChart, Detail, Fact};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlElement, ResizeObserver};
@@ -11,31 +11,15 @@ use yew::prelude::*;
 use super::pointing::{Lit, Pointed};
 use crate::browser::document;
 
-/// Equal only to itself, which makes it cheap to tell that nothing needs drawing.
-#[derive(Clone)]
-pub(crate) struct AnyChart(pub(crate) Rc<dyn Chart>);
-
-impl AnyChart {
-    pub(crate) fn new(chart: impl Chart + 'static) -> Self {
-        Self(Rc::new(chart))
-    }
-}
-
-impl PartialEq for AnyChart {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-/// The same [`AnyChart`] for as long as `chart` stays equal.
+/// A chart that is made again only when `data` changes.
 #[hook]
-pub(crate) fn use_chart<C: Chart + Clone + PartialEq + 'static>(chart: C) -> AnyChart {
-    AnyChart(use_memo(chart, C::clone))
+pub(crate) fn use_chart<D: PartialEq + 'static, C: Into<AnyChart>>(data: D, make: fn(&D) -> C) -> Rc<AnyChart> {
+    use_memo(data, move |data| make(data).into())
 }
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) chart: AnyChart,
+    pub(crate) chart: Rc<AnyChart>,
     /// Gets the number of a mark that is clicked, or entered by keyboard.
     #[prop_or_default]
     pub(crate) onpick: Option<Callback<usize>>,
@@ -53,7 +37,7 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
             if let Some(canvas) = canvas.cast::<Element>() {
                 // Measuring lays the whole page out, so it is done only until the observer has spoken.
                 let width = if *width == 0 { canvas.client_width() } else { *width };
-                canvas.set_inner_html(&chart.0.draw(width.into()));
+                canvas.set_inner_html(&chart.draw(width.into()));
             }
         }
     });
@@ -105,7 +89,7 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
         }
     };
     let (leave, blur) = (pointed.setter(), pointed.setter());
-    let detail = (*pointed).as_ref().and_then(|pointed| chart.0.detail(pointed.mark()?));
+    let detail = (*pointed).as_ref().and_then(|pointed| chart.detail(pointed.mark()?));
     // Outside the card, whose filter would otherwise pin it down.
     let tooltip =
         html! { <div ref={tooltip} class="tooltip" role="status">{detail.map(describe)}</div> };
@@ -117,7 +101,7 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
                 tabindex="0"
                 role="application"
                 aria-roledescription="chart"
-                aria-label={format!("{}. The arrow keys move through the marks.", chart.0.title())}
+                aria-label={format!("{}. The arrow keys move through the marks.", chart.title())}
                 onmouseleave={move |_| leave.set(None)}
                 onblur={move |_| blur.set(None)}
                 {onmousemove} {onclick} {onkeydown}
@@ -131,7 +115,7 @@ fn describe(Detail { heading, facts }: Detail) -> Html {
     html! {
         <>
             <strong>{heading}</strong>
-            <dl>{for facts.into_iter().map(|(name, value)| html! { <><dt>{name}</dt><dd>{value.shown}</dd></> })}</dl>
+            <dl>{for facts.into_iter().map(|Fact { name, value }| html! { <><dt>{name}</dt><dd>{value.shown}</dd></> })}</dl>
         </>
     }
 }

@@ -1,23 +1,24 @@
 //! A card's charts as tables, and as files.
 
-use flopsheet_charts::{Value, standalone};
+use std::rc::Rc;
+
+use flopsheet_charts::{AnyChart, Value, standalone};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
 
-use super::AnyChart;
 use crate::browser::{files, picture};
-use crate::state::{Action, Notice, Store, use_store};
+use crate::state::{Action, Notice, Dispatcher, use_dispatcher};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) charts: Vec<AnyChart>,
+    pub(crate) charts: Vec<Rc<AnyChart>>,
 }
 
 /// It is laid out only once it is asked for.
 #[component]
 pub(crate) fn DataTable(Props { charts }: &Props) -> Html {
-    let (store, open) = (use_store(), use_state_eq(|| false));
+    let (dispatcher, open) = (use_dispatcher(), use_state_eq(|| false));
     let ontoggle = {
         let open = open.setter();
         move |event: Event| open.set(event.target_unchecked_into::<HtmlDetailsElement>().open())
@@ -26,23 +27,23 @@ pub(crate) fn DataTable(Props { charts }: &Props) -> Html {
         <details class="data" {ontoggle}>
             <summary>{"Table and export"}</summary>
             if *open {
-                {tables(&store, charts)}
+                {tables(&dispatcher, charts)}
             }
         </details>
     }
 }
 
-fn tables(store: &Store, charts: &[AnyChart]) -> Html {
-    let one = |(place, chart): (usize, &AnyChart)| {
-        let table = chart.0.table();
+fn tables(dispatcher: &Dispatcher, charts: &[Rc<AnyChart>]) -> Html {
+    let one = |(place, chart): (usize, &Rc<AnyChart>)| {
+        let table = chart.table();
         // Two drawings of the same data share one table, after both.
-        let is_new = charts.get(place + 1).is_none_or(|next| next.0.table() != table);
+        let is_new = charts.get(place + 1).is_none_or(|next| next.table() != table);
         let row = |cells: Vec<Value>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell.shown}</td> })}</tr> };
         html! {
             <>
-                {downloads(store, chart)}
+                {downloads(dispatcher, chart)}
                 if is_new {
-                    <div class="scroller" tabindex="0" role="group" aria-label={chart.0.title()}>
+                    <div class="scroller" tabindex="0" role="group" aria-label={chart.title()}>
                         <table>
                             <thead><tr>{for table.columns.into_iter().map(|name| html! { <th scope="col">{name}</th> })}</tr></thead>
                             <tbody>{for table.rows.into_iter().map(row)}</tbody>
@@ -55,20 +56,20 @@ fn tables(store: &Store, charts: &[AnyChart]) -> Html {
     html! { <div class="tables">{for charts.iter().enumerate().map(one)}</div> }
 }
 
-fn downloads(store: &Store, chart: &AnyChart) -> Html {
+fn downloads(dispatcher: &Dispatcher, chart: &Rc<AnyChart>) -> Html {
     let button = |kind: &'static str| {
         let (name, chart, dispatcher) = (
-            format!("{}.{}", chart.0.name(), kind.to_lowercase()),
-            chart.0.clone(),
-            store.dispatcher(),
+            format!("{}.{}", chart.name(), kind.to_lowercase()),
+            chart.clone(),
+            dispatcher.clone(),
         );
         let label = format!("Save {name}");
         let onclick = move |_| match kind {
             "CSV" => files::download(&name, &chart.table().to_csv()),
-            "SVG" => files::download(&name, &standalone(&*chart)),
+            "SVG" => files::download(&name, &standalone(&**chart)),
             _ => {
                 let (name, svg, dispatcher) =
-                    (name.clone(), standalone(&*chart), dispatcher.clone());
+                    (name.clone(), standalone(&**chart), dispatcher.clone());
                 spawn_local(async move {
                     match picture::png(&svg).await {
                         Some(png) => files::download_blob(&name, &png),
@@ -79,5 +80,5 @@ fn downloads(store: &Store, chart: &AnyChart) -> Html {
         };
         html! { <button aria-label={label} {onclick}>{kind}</button> }
     };
-    html! { <div class="downloads"><strong>{chart.0.topic()}</strong>{for ["SVG", "PNG", "CSV"].map(button)}</div> }
+    html! { <div class="downloads"><strong>{chart.topic()}</strong>{for ["SVG", "PNG", "CSV"].map(button)}</div> }
 }

@@ -1,28 +1,23 @@
-//! A figure that opens to its formula.
+//! A figure, which opens to its formula if it has one.
 
-use std::fmt::Display;
-
-use flopsheet_core::Formula;
+use flopsheet_core::markup::Value;
 use yew::prelude::*;
 
-use crate::state::{Action, Store, acting};
+use crate::state::{Action, Dispatches, acting};
 
-/// `key` names the figure for scripts, which find its `exact` value in `data-value`. Its formula is
-/// the one of `formulas` that has that name, less any `input_` before it.
-pub(crate) fn figure(
-    store: &Store,
-    key: &str,
-    exact: impl Display,
-    shown: String,
-    formulas: &[Formula],
-) -> Html {
-    let formula =
-        formulas.iter().find(|formula| formula.figure == key.trim_start_matches("input_")).cloned();
-    let explain = acting(store, move |_| Action::Explain(formula.clone()));
-    let (number, unit) = shown.split_at(shown.find([' ', '%']).unwrap_or(shown.len()));
+/// Scripts find it by its key in `data-figure`, and its every digit in `data-value`.
+pub(crate) fn figure(store: &impl Dispatches, value: &Value) -> Html {
+    let Some(formula) = value.formula.clone() else { return value.to_string().into() };
+    let ((digits, unit), exact) = (value.digits_and_unit(), value.for_scripts.as_ref().or(value.exact.as_ref()));
     html! {
-        <button class="figure" data-figure={key.to_owned()} data-value={exact.to_string()} aria-haspopup="dialog" onclick={explain}>
-            {number}<span class="unit">{unit}</span>
+        <button
+            class={classes!("figure", value.is_approximate.then_some("approximate"))}
+            data-figure={value.key.clone()}
+            data-value={exact.cloned()}
+            aria-haspopup="dialog"
+            onclick={acting(store, move |_| Action::Explain(Some((*formula).clone())))}
+        >
+            {digits}<span class="unit">{unit}</span>
         </button>
     }
 }

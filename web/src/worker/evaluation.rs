@@ -1,69 +1,87 @@
-//! A form, read and planned as far as the step on show.
+//! The answer to a form: its document at once, then its link, then the long work a slice at a time.
 
 use std::rc::Rc;
 
-use flopsheet_core::{Saved, Scenario, Steps, View};
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::{Error, Result, Saved, View};
+use flopsheet_views::{Document, review};
+use js_sys::Date;
 
-use super::job::Job;
-use super::{overview, reading, rl, utilization};
+use super::turn::{Turn, for_a_slice};
+use super::{exports, lesson, reading, scenario, sharing};
 use crate::form::Form;
-use crate::messages::Evaluated;
+use crate::messages::{Evaluated, Response};
 
-/// Without a scenario, there is at least one error.
-pub(super) async fn evaluate(form: &Form, job: Job) -> (Evaluated, Option<(Saved, Steps)>) {
-    let (settings, mut errors) = form.settings();
-    let (questions, list_errors) = form.questions();
-    let model = reading::model(form, &settings.training).map_err(|error| errors.push(error)).ok();
-    let lengths =
-        reading::lengths(&form.lengths, job).await.map_err(|error| errors.push(error)).ok();
-    let timings = reading::timings(form).unwrap_or_else(|error| {
-        errors.push(error);
-        None
-    });
-    let is_broken = errors.iter().any(|error| form.needs(error.field));
-    errors.extend(list_errors);
-    let mut evaluated = Evaluated {
-        model: model.as_ref().map(|(_, view)| view.clone()),
-        lengths: lengths.as_ref().map(|(_, view)| view.clone()),
-        calibration: timings.as_ref().map(|(_, view)| view.clone()),
-        errors,
-        ..Evaluated::default()
-    };
-    let (Some(model), Some(lengths), false) = (model, lengths, is_broken) else {
-        return (evaluated, None);
-    };
-    let mut scenario = Scenario::new(model.0, lengths.0, settings);
-    scenario.timings = timings.map(|(timings, _)| timings);
-    let planned = scenario.steps().and_then(|steps| {
-        Ok((overview::step_view(&scenario, &steps, form.step, model.1, lengths.1)?, steps))
-    });
-    let (view, steps) = match planned {
-        Ok(planned) => planned,
-        Err(error) => {
-            evaluated.errors.insert(0, error);
-            return (evaluated, None);
-        }
-    };
-    let mut saved = Saved::new(scenario, &view.figures);
-    (saved.view, saved.questions, saved.timeline, saved.lesson) =
-        (form.view, questions, form.timeline.clone(), form.lesson.clone());
-    (saved.title, saved.note) = (form.title.clone(), form.note.clone());
+/// How often news of long work goes out, in milliseconds. Work that is done sooner comes whole, so
+/// that its table does not shrink and grow again.
+const NEWS: f64 = 500.0;
 
-    let run = if form.has_run { utilization::add_to(&mut saved, form) } else { Ok(None) };
-    let rl_step = if form.has_rl_step { rl::add_to(&mut saved, form, job).await } else { Ok(None) };
-    let refusals = [
-        (View::Utilization, run.map(|run| evaluated.run = run)),
-        (View::RlStep, rl_step.map(|step| evaluated.rl_step = step)),
-    ];
-    for (own_view, error) in
-        refusals.into_iter().filter_map(|(view, outcome)| Some((view, outcome.err()?)))
-    {
-        if own_view == form.view {
-            evaluated.errors.insert(0, error);
-            return (evaluated, None);
-        }
-        evaluated.left_out.push(own_view);
+/// A scenario that could be read.
+struct Shown<'a> {
+    saved: Saved,
+    /// Why its pinned scenario could not.
+    pinned_refusal: Option<Error>,
+    evaluator: &'a Evaluator,
+}
+
+pub(super) async fn answer(form: &Form, evaluator: &Evaluator, turn: Turn) {
+    let pinned = form.pinned_in_view();
+    for one in pinned.iter().chain([form]) {
+        reading::load_files(one, evaluator, turn).await;
     }
-    evaluated.step = Some(Rc::new(view));
-    (evaluated, Some((saved, steps)))
+    let scenario::Read { readings, saved, mut left_out } = scenario::read(form, evaluator);
+    let shown = saved.map(|mut saved| {
+        left_out.extend(scenario::drop_unanswerable(&mut saved, evaluator));
+        let pinned = pinned.map(|pinned| scenario::read(&pinned, evaluator).saved.map(Box::new)).transpose();
+        let pinned_refusal = pinned.map(|pinned| saved.pinned = pinned).err().and_then(|all| all.into_iter().next());
+        Shown { saved, pinned_refusal, evaluator }
+    });
+    let document = shown.as_ref().map_err(Clone::clone).and_then(|shown| shown.document().map_err(|refusal| vec![refusal]));
+    let shown = shown.ok().filter(|_| document.is_ok());
+    turn.say(Response::Evaluated(Evaluated { readings, document, left_out }));
+    let Some(shown) = shown else { return };
+    if !turn.is_still_wanted().await {
+        return;
+    }
+    if let Some(place) = &form.lesson {
+        turn.say(Response::Taught(Rc::new(lesson::step(place, &shown.saved, evaluator))));
+        // The lesson may have taken over the queue.
+        turn.say(Response::Progressed(shown.document()));
+    }
+    exports::remember(&shown.saved);
+    turn.say(Response::Linked(Rc::new(sharing::link(&shown.saved, evaluator))));
+    shown.finish(turn).await;
+}
+
+impl Shown<'_> {
+    fn document(&self) -> Result<Rc<Document>> {
+        if self.saved.view == View::Lessons {
+            self.evaluator.keep_first(0);
+            return Ok(Rc::default());
+        }
+        let document = flopsheet_views::document(&self.saved, self.evaluator)?;
+        let unreadable = self.pinned_refusal.as_ref().map(|refusal| Rc::new(review::unreadable(refusal)));
+        Ok(Rc::new(Document { changes: document.changes.or(unreadable), ..document }))
+    }
+
+    async fn finish(&self, turn: Turn) {
+        let mut last_news = Date::now();
+        while self.evaluator.has_work() {
+            if !turn.is_still_wanted().await {
+                return;
+            }
+            let has_more = for_a_slice(&mut || self.evaluator.advance());
+            if !has_more || Date::now() - last_news > NEWS {
+                let document = self.document();
+                let is_refused = document.is_err();
+                turn.say(Response::Progressed(document));
+                if is_refused {
+                    return;
+                }
+                last_news = Date::now();
+            }
+        }
+        self.evaluator.memo.sweep();
+        turn.say(Response::Finished);
+    }
 }

@@ -2,8 +2,11 @@
 
 use std::cell::RefCell;
 
-use flopsheet_core::review::SavedReport;
+
 use flopsheet_core::{Error, Field, Result, Saved};
+
+use flopsheet_views::requests::{Request, Run};
+use flopsheet_views::review;
 
 use crate::messages::Export;
 
@@ -22,10 +25,10 @@ pub(super) fn contents(what: &Export) -> Result<String> {
         let saved = saved.as_ref().ok_or_else(nothing)?;
         let scenario = match what {
             Export::Scenario => return Ok(saved.to_file()),
-            Export::Markdown { page, .. } => return reopened(saved)?.to_markdown(page),
-            Export::Report => return Ok(SavedReport::of(&reopened(saved)?)?.to_json()),
-            Export::Plan => saved.scenario.clone(),
-            Export::PlanOf(id) => saved.scenario.contender(id).ok_or_else(nothing)?,
+            Export::Markdown { page, .. } => return review::comment(&reopened(saved)?, page),
+            Export::Report => return Run(reopened(saved)?).json(),
+            Export::Plan(None) => saved.scenario.clone(),
+            Export::Plan(Some(id)) => saved.scenario.contender(id).ok_or_else(nothing)?,
         };
         Ok(scenario.step(saved.step)?.plan_to_json())
     })

@@ -1,23 +1,28 @@
 //! A lesson's text, for the scenario as it stands.
 
-use std::rc::Rc;
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::{Hardware, LessonPlace, Saved};
 
-use flopsheet_core::{LessonPlace, Saved};
+use super::scenario;
+use crate::lessons::{self, Live};
+use crate::messages::LessonStep;
 
-use super::evaluation::evaluate;
-use super::job::Job;
-use crate::lessons;
-use crate::messages::{Response, Told};
-use crate::wire::Sealed;
-
-pub(super) async fn tell(place: &LessonPlace, saved: &Saved, job: Job) {
+pub(super) fn step(place: &LessonPlace, saved: &Saved, evaluator: &Evaluator) -> LessonStep {
     // Scenarios are compared, not forms, since a link rewrites the texts.
-    let is_edited = match lessons::form_at(place) {
-        Some(form) => evaluate(&form, job).await.1.is_none_or(|(own, _)| {
-            (&own.scenario, &own.run, &own.rl_step) != (&saved.scenario, &saved.run, &saved.rl_step)
-        }),
-        None => false,
-    };
-    let told = Told { place: place.clone(), telling: lessons::tell(place, saved), is_edited };
-    job.say(Response::Told(Rc::new(Sealed::new(&told))));
+    let is_edited = lessons::form_at(place).is_some_and(|form| {
+        !scenario::read(&form, evaluator).saved.is_ok_and(|own| inputs_that_count(&own) == inputs_that_count(saved))
+    });
+    LessonStep { place: place.clone(), question: lessons::ask(place, &Live { saved, evaluator }), is_edited }
+}
+
+/// In a link of format 1 each view holds its own hardware, and the job names no device.
+fn inputs_that_count(saved: &Saved) -> Saved {
+    let mut bare = Saved::from(saved.scenario.clone());
+    (bare.run, bare.rl_step) = (saved.run.clone(), saved.rl_step.clone());
+    let job = std::mem::take(&mut bare.scenario.settings.hardware);
+    let views = bare.run.iter_mut().map(|run| &mut run.hardware).chain(bare.rl_step.iter_mut().map(|step| &mut step.hardware));
+    views.for_each(|hardware| _ = hardware.own.get_or_insert_with(|| job.clone()));
+    let Hardware { peak_tflops, percent_of_peak, .. } = &mut bare.scenario.settings.hardware;
+    (*peak_tflops, *percent_of_peak) = (job.peak_tflops, job.percent_of_peak);
+    bare
 }

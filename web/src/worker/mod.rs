@@ -1,56 +1,32 @@
 //! The worker's side: evaluate the newest request, and drop the rest.
 
-pub(crate) mod compare;
 mod evaluation;
 mod exports;
-mod job;
 mod lesson;
-mod overview;
 mod reading;
-mod review;
-mod rl;
+mod scenario;
 mod sharing;
-mod utilization;
+mod turn;
 
 use std::rc::Rc;
 
-use flopsheet_core::View;
+use flopsheet_core::evaluator::Evaluator;
 
-use self::job::Job;
-use crate::form::Form;
+use self::turn::Turn;
 use crate::messages::{Numbered, Request, Response};
 
-pub(crate) fn handle(Numbered(number, request): Numbered<Request>) {
-    let job = Job(number);
-    match request {
-        Request::Evaluate(form) => job.start(Box::pin(async move { answer(&form, job).await })),
-        Request::Open(blob, own) => job.start(Box::pin(async move {
-            job.say(Response::Opened(sharing::open(&blob, own).await))
-        })),
-        Request::Save(what) => job.say(Response::Saved(exports::contents(&what), what)),
-    }
+thread_local! {
+    /// It outlives each request, so that an edit recomputes only what depends on it.
+    static EVALUATOR: Rc<Evaluator> = Rc::default();
 }
 
-/// The step on show comes first, then what stands above it, then the link, then the rest of the view.
-async fn answer(form: &Form, job: Job) {
-    let (evaluated, ready) = evaluation::evaluate(form, job).await;
-    let shown = evaluated.step.clone();
-    job.say(Response::Evaluated(evaluated));
-    let (Some((mut saved, steps)), Some(shown)) = (ready, shown) else { return };
-    if !job.is_still_wanted().await {
-        return;
-    }
-    if let Some(place) = &form.lesson {
-        lesson::tell(place, &saved, job).await;
-    }
-    if let Some(pinned) = form.pinned_in_view() {
-        review::add_to(&mut saved, pinned, job).await;
-    }
-    exports::remember(&saved);
-    job.say(Response::Linked(Rc::new(sharing::link(&saved))));
-    match saved.view {
-        View::Overview => overview::finish(saved.scenario, steps, &shown.figures, job).await,
-        View::Compare => compare::work_out(&saved, form, job).await,
-        _ => job.say(Response::Finished),
+pub(crate) fn handle(Numbered { number, message }: Numbered<Request>) {
+    let (turn, evaluator) = (Turn(number), EVALUATOR.with(Rc::clone));
+    match message {
+        Request::Evaluate(form) => turn.start(Box::pin(async move { evaluation::answer(&form, &evaluator, turn).await })),
+        Request::Open { saved, own } => {
+            turn.start(Box::pin(async move { turn.say(Response::Opened(sharing::open(&saved, own, &evaluator).await)) }))
+        }
+        Request::Save(what) => turn.say(Response::Saved { contents: exports::contents(&what), what }),
     }
 }

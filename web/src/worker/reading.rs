@@ -1,80 +1,61 @@
-//! The form's texts, read into the core's types.
+//! What the form's boxes hold, each read once for as long as it stays the same.
 
-use std::cell::RefCell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use flopsheet_charts::Scatter;
-use flopsheet_core::{Field, Lengths, Model, Result, Timings, Training};
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::{Error, Field, Lengths, Model, Result, Timings};
 
-use super::job::Job;
+use super::turn::Turn;
 use crate::browser::files;
 use crate::form::{Form, LengthsInput, PastedLengths};
-use crate::messages::{CalibrationView, LengthsView, ModelView, Response};
+use crate::messages::Response;
 
-type ReadLengths = Result<(Lengths, Rc<LengthsView>)>;
+/// Each box of lengths, and the name that its readings are remembered under.
+const BOXES: [(Field, &str); 3] = [(Field::Lengths, "read lengths"), (Field::Prompts, "read prompts"), (Field::Responses, "read responses")];
 
-thread_local! {
-    static LENGTHS: RefCell<Option<(PastedLengths, ReadLengths)>> = const { RefCell::new(None) };
-}
-
-pub(super) fn timings(form: &Form) -> Result<Option<(Timings, Rc<CalibrationView>)>> {
-    if form.timings.trim().is_empty() {
-        return Ok(None);
-    }
-    let timings = Timings::read(&*form.timings)?;
-    let calibration = timings.calibration();
-    let view = CalibrationView {
-        headline: calibration.headline(),
-        rows: calibration.measured.len() as u64,
-        drawn: Scatter::thinned(&calibration.measured),
-        fits: [calibration.fit, calibration.tokens_alone, calibration.squares_alone],
-        read_as: calibration.read_as,
-        warnings: calibration.warnings,
-    };
-    Ok(Some((timings, Rc::new(view))))
-}
-
-pub(super) fn model(form: &Form, training: &Training) -> Result<(Model, Rc<ModelView>)> {
-    let model = Model::read_as(&*form.model, &form.model_key)?;
-    let view = ModelView { report: model.report(training)?, formulas: model.formulas(training)? };
-    Ok((model, Rc::new(view)))
-}
-
-pub(super) async fn lengths(pasted: &PastedLengths, job: Job) -> ReadLengths {
-    if let Some(known) =
-        LENGTHS.with_borrow(|known| Some(known.as_ref().filter(|(of, _)| of == pasted)?.1.clone()))
-    {
-        return known;
-    }
-    let read = uncached_lengths(pasted, job).await.map(|lengths| {
-        let report = lengths.report();
-        let view = LengthsView { formulas: lengths.formulas(&report), report };
-        (lengths, Rc::new(view))
-    });
-    LENGTHS.set(Some((pasted.clone(), read.clone())));
-    read
-}
-
-pub(super) async fn uncached_lengths(
-    PastedLengths { input, read_as }: &PastedLengths,
-    job: Job,
-) -> Result<Lengths> {
-    match input {
-        LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), read_as),
-        LengthsInput::Held(held) => {
-            job.say(Response::Reading(0.0));
-            let bytes = files::bytes(&held.blob, Field::Lengths).await?;
-            Lengths::read_as(Watched { bytes: &bytes, taken: 0, job }, read_as)
+/// Reads the inputs that are held as files, which takes waiting, for [`lengths`] to find.
+pub(super) async fn load_files(form: &Form, evaluator: &Evaluator, turn: Turn) {
+    for (field, name) in BOXES {
+        let pasted = form.lengths_at(field);
+        if let LengthsInput::Held(held) = &pasted.input
+            && evaluator.memo.find::<_, Result<Lengths>>(name, pasted).is_none()
+        {
+            turn.say(Response::Reading(0.0));
+            let bytes = files::bytes(&held.blob, field).await;
+            let lengths = bytes.and_then(|bytes| Lengths::read_as(Watched { bytes: &bytes, taken: 0, turn }, &pasted.read_as));
+            evaluator.memo.keep(name, pasted.clone(), lengths);
         }
     }
+}
+
+/// Those in the box `field`.
+pub(super) fn lengths(form: &Form, field: Field, evaluator: &Evaluator) -> Result<Lengths> {
+    let (_, name) = BOXES.into_iter().find(|&(known, _)| known == field).unwrap_or(BOXES[0]);
+    let read = evaluator.memo.get(name, form.lengths_at(field).clone(), |PastedLengths { input, read_as }| match input {
+        LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), read_as),
+        LengthsInput::Held(_) => Err(Error::new(field, "The file was not read.", "Open it again.")),
+    });
+    read.map_err(|mut refusal| {
+        (refusal.field, refusal.input) = (field, field.id());
+        refusal
+    })
+}
+
+pub(super) fn model(form: &Form, evaluator: &Evaluator) -> Result<Model> {
+    evaluator.memo.get("read model", (form.model.clone(), form.model_key.clone()), |(config, key)| Model::read_as(&**config, key))
+}
+
+pub(super) fn timings(form: &Form, evaluator: &Evaluator) -> Result<Option<Timings>> {
+    let read = |text: &Rc<str>| (!text.trim().is_empty()).then(|| Timings::read(&**text)).transpose();
+    evaluator.memo.get("read timings", form.timings.clone(), read)
 }
 
 /// Bytes that tell the page of each hundredth that is read.
 struct Watched<'a> {
     bytes: &'a [u8],
     taken: usize,
-    job: Job,
+    turn: Turn,
 }
 
 impl Read for Watched<'_> {
@@ -82,7 +63,7 @@ impl Read for Watched<'_> {
         let (read, hundredth) =
             ((&self.bytes[self.taken..]).read(buffer)?, self.bytes.len() / 100 + 1);
         if (self.taken + read) / hundredth > self.taken / hundredth {
-            self.job.say(Response::Reading(self.taken as f64 / self.bytes.len() as f64));
+            self.turn.say(Response::Reading(self.taken as f64 / self.bytes.len() as f64));
         }
         self.taken += read;
         Ok(read)

@@ -44,7 +44,7 @@ fn spreads(summary: &Summary, chosen: SyncModel) -> Table {
     let path = if summary.scored_by == ScoreBy::Time { "Critical path" } else { "Critical path, forward" };
     let rows = [
         idle("Idle, micro-batch sync", SyncModel::Microbatch),
-        idle("Idle, once-a-step sync", SyncModel::Step),
+        idle("Idle, once-per-step sync", SyncModel::Step),
         cost("step_cost", path, &summary.step_cost),
         cost("lower_bound", "Lower bound", &summary.lower_bound),
     ];

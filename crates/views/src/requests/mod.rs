@@ -23,6 +23,14 @@ pub trait Request {
     /// When an input is refused.
     fn figures(&self) -> Result<Self::Figures>;
 
+    /// The answer for programs, as JSON.
+    ///
+    /// # Errors
+    /// When an input is refused.
+    fn json(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.figures()?).expect("every key is a string"))
+    }
+
     /// The answer for people.
     ///
     /// # Errors

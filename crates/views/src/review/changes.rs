@@ -2,7 +2,7 @@
 
 use flopsheet_core::display::{ratio, signed_percent};
 use flopsheet_core::evaluator::Evaluator;
-use flopsheet_core::{Model, Result, Saved};
+use flopsheet_core::{Error, Model, Result, Saved};
 use serde::Serialize;
 
 use super::inputs::{Stated, Whole, describe};
@@ -73,11 +73,13 @@ impl Changes {
                 figures: paired(&a.figures, &b.figures, |figure| &figure.key).into_iter().map(FigureChange::new).collect(),
                 refused: None,
             },
-            Err(refusal) => {
-                let refused = Some(format!("A has no result in this view. {}", refusal.problem));
-                Self { inputs: Vec::new(), figures: Vec::new(), refused }
-            }
+            Err(refusal) => Self::refused(refusal),
         }
+    }
+
+    pub(super) fn refused(refusal: &Error) -> Self {
+        let refused = Some(format!("A has no result in this view. {}", refusal.problem));
+        Self { inputs: Vec::new(), figures: Vec::new(), refused }
     }
 
     /// One for the inputs and one for the figures, or else the refusal.

@@ -45,10 +45,18 @@ pub(crate) fn pinned_in_view(saved: &Saved) -> Option<Result<Saved>> {
 
 pub(crate) fn card(a: &Result<Digest>, b: &Result<Digest>) -> Card {
     let is_final = [a, b].into_iter().flatten().all(|digest| digest.is_final);
-    let blocks = match b {
-        Ok(b) if is_final => Changes::between(a, b).blocks(),
-        Ok(_) => vec![Block::note("Working…")],
-        Err(refusal) => vec![Block::warning(refusal.to_string())],
-    };
-    Card { progress: if is_final { Progress::Done } else { Progress::Waiting(0.0) }, ..Card::new("changes", "B beside A", blocks) }
+    match b {
+        Ok(b) if is_final => with(Changes::between(a, b).blocks()),
+        Ok(_) => Card { progress: Progress::Waiting(0.0), ..with(vec![Block::note("Working…")]) },
+        Err(refusal) => with(vec![Block::warning(refusal.to_string())]),
+    }
+}
+
+/// The card of changes, where the pinned scenario could not even be read.
+pub fn unreadable(refusal: &Error) -> Card {
+    with(Changes::refused(refusal).blocks())
+}
+
+fn with(blocks: Vec<Block>) -> Card {
+    Card::new("changes", "B beside A", blocks)
 }

@@ -1,0 +1,64 @@
+//! The finding in a sentence, and what it should be read with.
+
+use std::rc::Rc;
+
+use flopsheet_views::document::{Caveat, Lead};
+use yew::prelude::*;
+
+use super::{Renderer, progress_name};
+use crate::browser::scroll_to_top;
+use crate::state::{Phase, editing, use_dispatcher, use_store};
+use crate::widgets::{Icon, Terms, icon};
+
+#[component]
+pub(crate) fn Headline() -> Html {
+    let store = use_store();
+    let Some(document) = store.document() else {
+        let word = if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
+        return html! { <p class="splash" role="status">{word}</p> };
+    };
+    let (form, is_broken) = (&store.form, store.phase == Phase::Broken);
+    let badge = |Caveat { name, meaning }: &Caveat| html! { <span class="badge" title={meaning.clone()}>{name}</span> };
+    // The card that this opens is above the button.
+    let pin = editing(&store, |form, ()| form.pin()).reform(|_| scroll_to_top());
+    html! {
+        <section class="headline" aria-label="Finding">
+            <p class="context">
+                if form.pinned.is_some() {
+                    <span class="badge side">{"B"}</span>
+                }
+                <span class="facts">{for document.context.iter().map(|fact| html! { <span>{fact}</span> })}</span>
+                {for document.caveats.iter().map(badge)}
+                if is_broken {
+                    <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
+                }
+                <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
+                if form.pinned.is_none() && form.lesson.is_none() && !is_broken {
+                    <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={pin}>
+                        {icon(Icon::Pin)}{"Pin as A"}
+                    </button>
+                }
+            </p>
+            <LeadView lead={document.lead.clone()} />
+        </section>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    lead: Rc<Lead>,
+}
+
+#[component]
+fn LeadView(Props { lead }: &Props) -> Html {
+    let renderer = Renderer(use_dispatcher());
+    html! {
+        <div class="result" data-progress={progress_name(lead.progress)}>
+            <div class="findings">
+                <h2 aria-live="polite" class={lead.is_fault.then_some("fault")}>{renderer.text(&lead.finding.headline, Terms::focusable())}</h2>
+                <p class="detail">{renderer.text(&lead.finding.detail, Terms::focusable())}</p>
+            </div>
+            {renderer.blocks(&lead.blocks)}
+        </div>
+    }
+}

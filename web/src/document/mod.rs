@@ -1,0 +1,31 @@
+//! A view's document, on the page. Nothing here knows any one view.
+
+mod blocks;
+mod cards;
+mod formula;
+mod lead;
+mod review;
+mod stepper;
+mod table;
+mod text;
+
+pub(crate) use self::cards::Cards;
+pub(crate) use self::formula::FormulaDialog;
+pub(crate) use self::lead::Headline;
+pub(crate) use self::review::Review;
+
+use flopsheet_views::document::Progress;
+
+use crate::state::Dispatcher;
+
+/// Turns a document's parts into elements, whose buttons act through its dispatcher.
+struct Renderer(Dispatcher);
+
+/// For `data-progress`, by which styles dim what is out of date.
+fn progress_name(progress: Progress) -> &'static str {
+    match progress {
+        Progress::Waiting(_) => "outdated",
+        Progress::Partly(_) => "filling",
+        Progress::Done => "done",
+    }
+}

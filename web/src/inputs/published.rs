@@ -1,0 +1,31 @@
+//! The menu of runs from papers.
+
+use flopsheet_core::Model;
+use flopsheet_core::input::Inputs;
+use flopsheet_core::utilization::PublishedRun;
+use yew::prelude::*;
+
+use crate::state::{Store, editing};
+use crate::widgets::{MenuItem, Select};
+
+pub(super) fn picker(store: &Store) -> Html {
+    let (runs, form) = (PublishedRun::all(), &store.form);
+    // By value, since a link rewrites the config.
+    let shown = runs.iter().find(|run| {
+        store.layout.run == Some(run.measurement()) && Model::read(run.config) == Model::read_as(&*form.model, &form.model_key)
+    });
+    let onchange = editing(store, move |form, name: String| {
+        if let Some(run) = runs.iter().find(|run| run.name == name) {
+            form.replace_model(run.config.into());
+            form.texts.extend(run.measurement().texts());
+        }
+    });
+    let options: Vec<_> = runs.iter().map(|run| MenuItem::new(run.name, run.name)).collect();
+    html! {
+        <div class="field">
+            <label for="published">{"A published run"}</label>
+            <Select id="published" {options} value={shown.map_or("", |run| run.name)} otherwise="None" {onchange} />
+            {shown.map(|run| html! { <p class="note">{run.source}{"."}</p> })}
+        </div>
+    }
+}
