@@ -1,21 +1,15 @@
 //! Other tools' counts, on figures that were worked by hand or that their own tests state.
 
-use flopsheet_core::{Choice, Convention, Field, Model, ModelPreset, Result};
+use flopsheet_core::{Field, Model, ModelPreset};
 use proptest::prelude::{prop_assert_eq, proptest};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::support::count;
 use crate::{flops_of_one, seeded};
 
 /// Its layers hold 2 × (4·8·8 + 3·8·16) = 1,280 weights, its head 80, and its norms 40.
 const TINY: &str = r#"{"model_type": "llama", "hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2,
     "num_key_value_heads": 2, "intermediate_size": 16, "vocab_size": 10, "tie_word_embeddings": false}"#;
-
-pub(crate) fn count(id: &str, config: Option<&str>, input: &Value) -> Result<Value> {
-    let figures = Convention::from_id(id)
-        .unwrap()
-        .count(config.map(str::as_bytes), input.to_string().as_bytes())?;
-    Ok(serde_json::from_str(&serde_json::to_string(&figures).unwrap()).unwrap())
-}
 
 fn preset(id: &str) -> String {
     Model::preset(id).unwrap().to_text()

@@ -12,11 +12,11 @@ mod packers;
 mod pastes;
 mod plans;
 mod properties;
-mod published;
-mod reference;
 mod refusals;
 mod reviews;
 mod rl;
+#[path = "../support/mod.rs"]
+mod support;
 mod survival;
 mod timings;
 mod training;
@@ -24,28 +24,13 @@ mod utilization;
 
 use std::path::{Path, PathBuf};
 
-use flopsheet_core::{Flops, Lengths, Model, SyncModel, Training, count_flops};
+use flopsheet_core::SyncModel;
 use proptest::test_runner::{Config, RngSeed};
-use serde::de::DeserializeOwned;
+
+use crate::support::{flops_of_one, json, lengths, listed};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
-}
-
-fn json<T: DeserializeOwned>(path: impl AsRef<Path>) -> T {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
-
-fn lengths(text: &str) -> Lengths {
-    Lengths::read(text.as_bytes()).unwrap()
-}
-
-fn listed(values: &[u32]) -> Lengths {
-    lengths(&format!("{{\"lengths\": {values:?}}}"))
-}
-
-fn flops_of_one(model: &Model, tokens: u32) -> Flops {
-    count_flops(model, &listed(&[tokens]), &Training::default(), None).unwrap()
 }
 
 /// The seed is fixed, so a failure repeats.

@@ -4,12 +4,11 @@ use flopsheet_core::Choice;
 use flopsheet_core::utilization::{Device, Precision};
 use serde_json::{Value, json};
 
-use crate::conventions::count;
-use crate::reference::reference;
+use crate::reference;
+use crate::support::{self, count};
 
 fn rows(file: &str, pointer: &str) -> Vec<Value> {
-    let Some(folder) = reference(file) else { return Vec::new() };
-    let rows = crate::json::<Value>(folder.join(file))
+    let rows = support::json::<Value>(reference().join(file))
         .pointer(pointer)
         .unwrap()
         .as_array()
@@ -37,8 +36,7 @@ fn agrees(got: &Value, expected: &Value) -> bool {
     }
 }
 
-#[test]
-fn every_convention_counts_as_its_source_does() {
+pub(crate) fn every_convention_counts_as_its_source_does() {
     for row in rows("conventions.expected.json", "") {
         match count(row["convention"].as_str().unwrap(), config(&row).as_deref(), &row["input"]) {
             Ok(got) => assert!(agrees(&got, &row["expected"]), "{}: {got}", row["id"]),
@@ -49,8 +47,7 @@ fn every_convention_counts_as_its_source_does() {
     }
 }
 
-#[test]
-fn published_runs_come_out_as_recomputed() {
+pub(crate) fn published_runs_come_out_as_recomputed() {
     for run in rows("published.json", "/runs") {
         let (id, input) = (run["convention"].as_str().unwrap_or("palm"), &run["input"]);
         let figure = |id: &str, changes: Value, key: &str| {
@@ -95,8 +92,7 @@ fn published_runs_come_out_as_recomputed() {
     }
 }
 
-#[test]
-fn every_device_has_its_dense_peaks_and_its_bandwidth() {
+pub(crate) fn every_device_has_its_dense_peaks_and_its_bandwidth() {
     for row in rows("hardware.json", "/accelerators") {
         let device = Device::find(row["id"].as_str().unwrap()).unwrap();
         assert_eq!(device.bandwidth(), row["bandwidth_gb_s"].as_f64(), "{}", device.id);

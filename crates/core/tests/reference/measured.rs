@@ -1,9 +1,6 @@
-//! Answers measured from PyTorch and from the trainers themselves. They are kept outside this repository,
-//! in `../shared/reference`, so these tests are skipped where that is absent.
+//! Answers measured from PyTorch and from the trainers themselves.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use flopsheet_core::{
     BalanceBy, Choice, Count, Lengths, Model, Packing, Saved, Scenario, Settings, StepFigures,
@@ -12,22 +9,8 @@ use flopsheet_core::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{flops_of_one, json, listed};
-
-pub(crate) fn reference(test: &str) -> Option<PathBuf> {
-    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
-    if shared.join("reference").is_dir() {
-        return Some(shared.join("reference"));
-    }
-    assert!(
-        std::env::var_os("CI").is_none() || !shared.exists(),
-        "../shared has no reference data"
-    );
-    // Past the test runner, which would hide it.
-    let notice = format!("skipped {test}: there is no ../shared/reference\n");
-    std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    None
-}
+use crate::reference;
+use crate::support::{flops_of_one, json, lengths, listed};
 
 #[derive(Deserialize)]
 struct ReferenceStep {
@@ -38,8 +21,7 @@ struct ReferenceStep {
     pair: u64,
 }
 
-#[test]
-fn every_model_counts_as_in_pytorch() {
+pub(crate) fn every_model_counts_as_in_pytorch() {
     #[derive(Deserialize)]
     struct Row {
         file: String,
@@ -47,7 +29,7 @@ fn every_model_counts_as_in_pytorch() {
         linear_parts: BTreeMap<String, u64>,
         forward_flops: BTreeMap<u32, Count>,
     }
-    let Some(folder) = reference("the models") else { return };
+    let folder = reference();
     let rows: Vec<Row> = json(folder.join("models.expected.json"));
     assert!(!rows.is_empty());
     for Row { file, params_total, linear_parts, forward_flops } in rows {
@@ -82,9 +64,8 @@ fn every_model_counts_as_in_pytorch() {
     }
 }
 
-#[test]
-fn every_step_costs_what_prime_rl_makes_it_cost() {
-    let Some(folder) = reference("the steps") else { return };
+pub(crate) fn every_step_costs_what_prime_rl_makes_it_cost() {
+    let folder = reference();
     let expected: BTreeMap<String, Value> = json(folder.join("steps.expected.json"));
     assert!(!expected.is_empty());
     let presets = ["llama-3.1-8b", "qwen3-0.6b", "qwen3-30b-a3b", "deepseek-v3"]
@@ -133,9 +114,8 @@ fn planned(
     Scenario::new(model, listed(&step.lengths), settings).step(0).unwrap().figures
 }
 
-#[test]
-fn every_trainer_makes_its_own_plan_and_its_own_faults() {
-    let Some(folder) = reference("the trainers") else { return };
+pub(crate) fn every_trainer_makes_its_own_plan_and_its_own_faults() {
+    let folder = reference();
     for (name, expected) in json::<BTreeMap<String, Value>>(folder.join("steps.expected.json")) {
         let step: ReferenceStep = json(folder.join(format!("steps/{name}.json")));
         for peer in [
@@ -168,9 +148,8 @@ fn every_trainer_makes_its_own_plan_and_its_own_faults() {
     }
 }
 
-#[test]
-fn best_is_near_the_best_known_plans() {
-    let Some(folder) = reference("the best known plans") else { return };
+pub(crate) fn best_is_near_the_best_known_plans() {
+    let folder = reference();
     let mut excesses = Vec::new();
     for (name, expected) in json::<BTreeMap<String, Value>>(folder.join("steps.expected.json")) {
         let step: ReferenceStep = json(folder.join(format!("steps/{name}.json")));
@@ -192,20 +171,18 @@ fn best_is_near_the_best_known_plans() {
     );
 }
 
-#[test]
-fn the_best_packer_is_within_one_bin_of_each_optimum() {
-    let Some(folder) = reference("the packings") else { return };
+pub(crate) fn the_best_packer_is_within_one_bin_of_each_optimum() {
+    let folder = reference();
     for case in json::<Vec<Value>>(folder.join("binpacking.json")) {
         let (list, optimum) =
-            (crate::lengths(&case["lengths"].to_string()), case["optimum"].as_u64().unwrap());
+            (lengths(&case["lengths"].to_string()), case["optimum"].as_u64().unwrap());
         let packed = pack(&list, &Packing::new(case["capacity"].as_u64().unwrap() as u32)).unwrap();
         assert!(packed.lower_bound <= optimum && packed.bins <= optimum + 1, "{}", case["name"]);
     }
 }
 
-#[test]
-fn every_paste_is_read_rightly_or_refused() {
-    let Some(folder) = reference("the pastes") else { return };
+pub(crate) fn every_paste_is_read_rightly_or_refused() {
+    let folder = reference();
     let rows: Vec<Value> = json(folder.join("inputs/expected.json"));
     assert!(!rows.is_empty());
     for row in rows {
@@ -236,9 +213,8 @@ fn every_paste_is_read_rightly_or_refused() {
     }
 }
 
-#[test]
-fn a_real_config_and_512_lengths_make_a_link_of_under_3000_characters() {
-    let Some(folder) = reference("the link's size") else { return };
+pub(crate) fn a_real_config_and_512_lengths_make_a_link_of_under_3000_characters() {
+    let folder = reference();
     let step: ReferenceStep = json(folder.join("steps/mooncake-128k.json"));
     let model =
         Model::read(std::fs::read(folder.join("models/llama-3.1-8b.json")).unwrap()).unwrap();
