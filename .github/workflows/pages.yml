@@ -1,4 +1,5 @@
-# Publishes dist/ on every push to main. Under Settings → Pages, set the source to GitHub Actions.
+# Tests every push to main, and publishes dist/ if it passes.
+# Under Settings → Pages, set the source to GitHub Actions.
 name: Pages
 
 on:
@@ -16,19 +17,23 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+        with:
+          # The check of the API needs the released commit.
+          fetch-depth: 0
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cache/flopsheet
             ~/.cargo/registry
             target
           key: site-${{ hashFiles('Cargo.lock') }}
-      - run: cargo xtask build
-      - uses: actions/upload-pages-artifact@v3
+      # Its last stage builds dist/ and tests it, so what is published is what passed.
+      - run: cargo xtask test
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
 
@@ -43,4 +48,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
