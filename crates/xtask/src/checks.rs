@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use crate::server::Site;
 use crate::shell::{self, Shell};
 use crate::tools::{self, WASM};
-use crate::{browser, build, installs, package};
+use crate::{browser, build, installs, package, release};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Stage {
@@ -17,6 +17,8 @@ pub(crate) enum Stage {
     Lint,
     /// The Rust tests
     Rust,
+    /// The public API of flopsheet-core, against the released commit's
+    Api,
     /// The command, installed from git and from its packaged crates
     Install,
     /// The built page in Chromium and Firefox, and the JavaScript package
@@ -32,6 +34,7 @@ pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String])
         match stage {
             Stage::Lint => lint(shell)?,
             Stage::Rust => shell.run("cargo test --locked --workspace")?,
+            Stage::Api => api(shell)?,
             Stage::Install => installs::check(shell)?,
             Stage::Browser => in_browser(shell, playwright)?,
         }
@@ -52,6 +55,15 @@ fn lint(shell: &Shell) -> Result<()> {
     shell.run("npx tsc --project web")?;
     shell.run("npx tsc --project web/tsconfig.offline.json")?;
     shell.run("npx tsc --project crates")
+}
+
+/// Version 0.x would allow any break, so the change is judged as a minor release of a stable crate.
+fn api(shell: &mut Shell) -> Result<()> {
+    let released = release::commit(shell)?;
+    tools::semver_checks(shell)?;
+    shell.run(&format!(
+        "cargo semver-checks --package flopsheet-core --all-features --release-type minor --baseline-rev {released}"
+    ))
 }
 
 fn in_browser(shell: &mut Shell, playwright: &[String]) -> Result<()> {

@@ -6,6 +6,7 @@ mod build;
 mod checks;
 mod installs;
 mod package;
+mod release;
 mod server;
 mod shell;
 mod stamp;
@@ -33,7 +34,7 @@ enum Task {
     Build,
     /// Build the JavaScript package into pkg/
     Package,
-    /// Run both benchmarks, or one
+    /// Run every benchmark, or one
     Bench { only: Option<Bench> },
     /// Run every check, or those of one stage
     Test {

@@ -10,6 +10,8 @@ use crate::shell::{Shell, run};
 
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "0.21.14";
+/// Each version reads the rustdoc JSON of only a few versions of Rust.
+const SEMVER_CHECKS: &str = "0.51.0";
 /// conda-forge's wasm library has to match its compiler, so the two come together.
 const CONDA_RUST: &str = "1.96.0";
 
@@ -63,6 +65,22 @@ pub(crate) fn wasm_bindgen(shell: &mut Shell) -> Result<()> {
     let usual = format!("cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen");
     cargo_install(shell, &format!("{usual} --locked"), &prefix)
         .or_else(|_| cargo_install(shell, &usual, &prefix))
+}
+
+/// conda-forge does not have it.
+pub(crate) fn semver_checks(shell: &mut Shell) -> Result<()> {
+    let prefix = shell.cache.join(format!("cargo-semver-checks-{SEMVER_CHECKS}"));
+    shell.prefer(&prefix);
+    if shell.output("cargo semver-checks --version")
+        == Some(format!("cargo-semver-checks {SEMVER_CHECKS}"))
+    {
+        return Ok(());
+    }
+    // Its manifest has its dependencies optimised even in a debug build.
+    let unoptimised = r#"--config=profile.dev.package."*".opt-level=0"#;
+    let usual = format!("cargo install cargo-semver-checks --version {SEMVER_CHECKS} --locked");
+    cargo_install(shell, &format!("{usual} {unoptimised}"), &prefix)
+        .with_context(|| format!("run this, then try again: {usual}"))
 }
 
 /// The font, wasm-opt, the linter, the type checker and the browser driver.
