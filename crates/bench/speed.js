@@ -4,13 +4,15 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { chromium } from "@playwright/test";
+import { check } from "./targets.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 /** @typedef {{ ms: number, result: number, megabytes?: number }} Timed */
 
 const ROUNDS = 5;
-const [python = "", native = "", folder = "", site = ""] = process.argv.slice(2);
+const [python = "", native = "", folder = ""] = process.argv.slice(2);
 
 /** @type {(program: string, ...args: string[]) => string} */
 const output = (program, ...args) =>
@@ -39,33 +41,6 @@ function inChromium(page, task, file) {
   return page.evaluate(time, [task, readFileSync(file, "utf8")]);
 }
 
-/**
- * The median time from an edit of the ranks to the frame after the new figure is in the page.
- * @type {(page: Page) => Promise<number>}
- */
-async function editToCharts(page) {
-  await page.goto(site);
-  const times = [];
-  for (let edit = 0; edit < 21; edit += 1) {
-    await page.locator("main[data-state=ready]").waitFor();
-    const time = (/** @type {number} */ ranks) =>
-      new Promise((resolve) => {
-        const field = /** @type {HTMLInputElement} */ (document.getElementById("Ranks"));
-        const chart = /** @type {Element} */ (document.querySelector("[data-chart=ranks] .canvas"));
-        const start = performance.now();
-        new MutationObserver((_, observer) => {
-          observer.disconnect();
-          requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-        }).observe(chart, { childList: true });
-        field.value = String(ranks);
-        field.dispatchEvent(new InputEvent("input", { bubbles: true }));
-      });
-    times.push(Number(await page.evaluate(time, 15 + (edit % 2))));
-  }
-  await page.close();
-  return times.sort((one, other) => one - other)[10] ?? Number.NaN;
-}
-
 const measuredStep = "../shared/reference/steps/lognormal-256-ranks.json";
 const million = generated("million.json", 1e6, 1000, 8192, 1);
 const step = existsSync(measuredStep)
@@ -74,10 +49,9 @@ const step = existsSync(measuredStep)
 console.log(`The step is ${step}`);
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-const edit = await editToCharts(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
 const page = await browser.newPage();
 // The glue resolves its own address, which a blank page has none of.
-await page.goto(new URL("icon", site).href);
+await page.goto(pathToFileURL(folder).href);
 await page.addScriptTag({ path: join(folder, "bench.js") });
 const module = readFileSync(join(folder, "bench_bg.wasm")).toString("base64");
 await page.evaluate(`wasm_bindgen({ module_or_path: "data:application/wasm;base64,${module}" })
@@ -107,16 +81,6 @@ for (const [name, { ms, result }] of best) {
   console.log(`${name.padEnd(20)}${ms.toFixed(1).padStart(8)} ms  ${result}`);
 }
 
-/** @type {(what: string, figure: number, bound: "at least" | "at most" | "under", target: number) => void} */
-function check(what, figure, bound, target) {
-  const holds = {
-    "at least": figure >= target,
-    "at most": figure <= target,
-    under: figure < target,
-  }[bound];
-  console.log(`${what}: ${figure.toPrecision(5)}, ${bound} ${target}${holds ? "" : "  MISSED"}`);
-  if (!holds) process.exitCode = 1;
-}
 const [packed, packers] = [of("native pack"), [of("lightbinpack"), of("seqpacker")]];
 check(
   "Packing, times as fast",
@@ -146,5 +110,3 @@ for (const task of ["pack", "microbatch", "step"]) {
     0,
   );
 }
-// This one is a time and not a ratio, so it depends on the machine and fails nothing.
-console.log(`An edit, to redrawn charts: ${edit.toFixed(0)} ms (the aim is about 100)`);

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 
 use crate::server::Site;
 use crate::shell::{self, Shell};
-use crate::{browser, build};
+use crate::{browser, build, release, tools};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Bench {
@@ -17,21 +17,29 @@ pub(crate) enum Bench {
     Speed,
     /// How reading scales with the size of the input
     Reading,
+    /// How soon the page answers an edit, beside the released page
+    Page,
 }
 
 pub(crate) fn run(shell: &mut Shell, only: Option<Bench>) -> Result<()> {
-    if only != Some(Bench::Reading) {
-        speed(shell)?;
-    }
-    if only != Some(Bench::Speed) {
-        shell.run("cargo bench --locked --package flopsheet-core --bench reading")?;
+    for bench in Bench::value_variants().iter().filter(|&&one| only.is_none_or(|only| only == one))
+    {
+        match bench {
+            Bench::Speed => speed(shell)?,
+            Bench::Reading => {
+                shell.run("cargo bench --locked --package flopsheet-core --bench reading")?
+            }
+            Bench::Page => page(shell)?,
+        }
     }
     Ok(())
 }
 
 fn speed(shell: &mut Shell) -> Result<()> {
+    tools::node_packages(shell)?;
+    tools::wasm_target(shell)?;
+    tools::wasm_bindgen(shell)?;
     let (chromium, python) = (browser::chromium(shell)?, peers(shell)?);
-    build::site(shell)?;
     let (module, folder) =
         (build::compile(shell, "flopsheet-bench")?, shell.target_dir().join("speed"));
     shell::run(
@@ -42,11 +50,21 @@ fn speed(shell: &mut Shell) -> Result<()> {
     )?;
     shell.run("cargo build --locked --release --package flopsheet-bench --bin native-speed")?;
     let native = shell.target_dir().join(format!("release/native-speed{EXE_SUFFIX}"));
-    let site = Site::bind(shell.root.join("dist"), 0, "/")?;
     let mut driver = shell.command("node crates/bench/speed.js");
-    driver.args([python, native, folder]).arg(site.address()).env("CHROMIUM", chromium);
-    thread::spawn(move || site.serve());
-    shell::run(&mut driver)
+    shell::run(driver.args([python, native, folder]).env("CHROMIUM", chromium))
+}
+
+fn page(shell: &mut Shell) -> Result<()> {
+    let released = release::site(shell)?;
+    build::site(shell)?;
+    let mut driver = shell.command("node crates/bench/page.js");
+    for folder in [shell.root.join("dist"), released] {
+        let site = Site::bind(folder, 0, "/")?;
+        driver.arg(site.address());
+        thread::spawn(move || site.serve());
+    }
+    let scratch = tempfile::tempdir()?;
+    shell::run(driver.arg(scratch.path()).env("CHROMIUM", browser::chromium(shell)?))
 }
 
 /// A Python that has the peers.
