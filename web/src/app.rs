@@ -7,12 +7,12 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::{self, address, files, focus, storage};
+use crate::document::FormulaDialog;
 use crate::engine::Engine;
 use crate::form::Form;
 use crate::header::Header;
 use crate::messages::{Export, Request, Response};
 use crate::page::Page;
-use crate::document::FormulaDialog;
 use crate::state::{Action, Dispatcher, Notice, State, Store};
 use crate::widgets::Glossary;
 
@@ -108,7 +108,8 @@ fn connect(spawn_worker: &Function, store: &Store) -> Engine {
 /// Whether there is anything to open.
 fn open(engine: &Engine, fragment: Option<String>) -> bool {
     let link = fragment.and_then(|fragment| files::blob(&fragment));
-    link.map(|saved| engine.send(Request::Open { saved, own: storage::get(storage::SCENARIO) })).is_some()
+    link.map(|saved| engine.send(Request::Open { saved, own: storage::get(storage::SCENARIO) }))
+        .is_some()
 }
 
 /// A lesson's scenario is not the user's own, and neither is the example until they ask for it.

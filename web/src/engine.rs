@@ -83,7 +83,8 @@ impl Engine {
     fn post(&self, request: &Request) {
         let posted = (|| {
             let mut inner = self.0.borrow_mut();
-            let message = wire::encode(&Numbered { number: inner.newest, message: request }).ok_or(JsValue::NULL)?;
+            let message = wire::encode(&Numbered { number: inner.newest, message: request })
+                .ok_or(JsValue::NULL)?;
             let running = match inner.running.take() {
                 Some(running) => running,
                 None => self.start(&inner.spawn)?,

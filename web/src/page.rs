@@ -31,7 +31,7 @@ pub(crate) fn Page() -> Html {
         Some(place) => lessons::staging(place, store.guess),
         None => Staging::default(),
     };
-    
+
     html! {
         <main data-state={state} data-view={view.id()} data-shows={shows}>
             <div class="lead">
@@ -49,5 +49,3 @@ pub(crate) fn Page() -> Html {
         </main>
     }
 }
-
-

@@ -5,8 +5,8 @@
 use std::cell::RefCell;
 
 use js_sys::{Array, Uint8Array};
-use serde::de::DeserializeOwned;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 
 thread_local! {
@@ -27,8 +27,6 @@ pub(crate) fn decode<T: DeserializeOwned>(message: JsValue) -> Option<T> {
     PARTS.set(parts);
     postcard::from_bytes(&bytes).ok()
 }
-
-
 
 /// For `#[serde(with)]`: a blob travels beside the bytes, and is never copied.
 pub(crate) mod blob {

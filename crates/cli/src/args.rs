@@ -5,7 +5,10 @@ use flopsheet_core::{Convention, Part};
 
 use crate::flags::Flags;
 use crate::measured::RunOptions;
-use crate::options::{ModelOrCost, OfPacking, OfQuestions, OfRows, OfTraining, PageOptions, PlanOptions, ReadingOptions, choice};
+use crate::options::{
+    ModelOrCost, OfPacking, OfQuestions, OfRows, OfTraining, PageOptions, PlanOptions,
+    ReadingOptions, choice,
+};
 use crate::saved::SavedOptions;
 
 const EXAMPLES: &str = "\
@@ -72,7 +75,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FILE")]
         lengths: String,
         #[command(flatten)]
-rows: Flags<OfRows>,
+        rows: Flags<OfRows>,
         #[command(flatten)]
         training: Flags<OfTraining>,
     },

@@ -4,7 +4,8 @@ use clap::CommandFactory;
 use flopsheet_core::{Result, Saved};
 use flopsheet_views::render::terminal;
 use flopsheet_views::requests::{
-    Calibrate, Compare, CountByConvention, CountFlops, DescribeLengths, DescribeModel, Pack, Plan, Request, at_first_step,
+    Calibrate, Compare, CountByConvention, CountFlops, DescribeLengths, DescribeModel, Pack, Plan,
+    Request, at_first_step,
 };
 
 use crate::args::{Args, Command};
@@ -43,26 +44,46 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
         Command::Flops { model, lengths, rows, training } => {
             let (model, lengths) = (model.read(&reading)?, read_lengths(&lengths)?);
             let packing = Some(rows.value()?.packing()).filter(|_| rows.has("capacity"));
-            output(false).of(&CountFlops { training: training.training(&model)?, model, lengths, packing })?
+            output(false).of(&CountFlops {
+                training: training.training(&model)?,
+                model,
+                lengths,
+                packing,
+            })?
         }
-        Command::Pack { lengths, packing, assignment } => {
-            output(false).of(&Pack { lengths: read_lengths(&lengths)?, packing: packing.value()?.packing(), lists_bins: assignment })?
-        }
+        Command::Pack { lengths, packing, assignment } => output(false).of(&Pack {
+            lengths: read_lengths(&lengths)?,
+            packing: packing.value()?.packing(),
+            lists_bins: assignment,
+        })?,
         Command::Plan { options, link, page, explain } => {
             let scenario = options.scenario(&reading)?;
             let idle_flags = options.idle_flags(&scenario.settings);
-            let text = if link { at_first_step(scenario)?.to_link(&page.base)? } else { output(explain).of(&Plan(scenario))? };
+            let text = if link {
+                at_first_step(scenario)?.to_link(&page.base)?
+            } else {
+                output(explain).of(&Plan(scenario))?
+            };
             idle_flags.inspect(|note| eprintln!("flopsheet: note: {note}"));
             text
         }
         Command::Compare { options, parts, questions, link, page } => {
-            let request = Compare { scenario: options.scenario(&reading)?, questions: questions.value()?, parts };
+            let request = Compare {
+                scenario: options.scenario(&reading)?,
+                questions: questions.value()?,
+                parts,
+            };
             if link { request.saved()?.to_link(&page.base)? } else { output(false).of(&request)? }
         }
         Command::Calibrate { file } => output(false).of(&Calibrate(input::timings(&file)?))?,
         Command::Count { convention, model, input } => {
-            let config = model.map(|model| input::config(&model, &reading.model_key)).transpose()?;
-            output(false).of(&CountByConvention { convention, config, input: input::case(&input)? })?
+            let config =
+                model.map(|model| input::config(&model, &reading.model_key)).transpose()?;
+            output(false).of(&CountByConvention {
+                convention,
+                config,
+                input: input::case(&input)?,
+            })?
         }
         Command::Mfu { model, run, training, explain } => {
             let model = input::model(&model, &reading.model_key)?;

@@ -49,13 +49,18 @@ impl<S: FlagSet> Flags<S> {
     }
 
     fn inputs() -> impl Iterator<Item = InputState> {
-        S::blank().all_states().into_iter().filter(|state| state.scope.is_empty() && state.declared.flag().is_some() && S::takes(state))
+        S::blank().all_states().into_iter().filter(|state| {
+            state.scope.is_empty() && state.declared.flag().is_some() && S::takes(state)
+        })
     }
 
     fn arg(state: InputState) -> Arg {
         let InputState { id, declared, kind, .. } = &state;
         let is_required = declared.is_required && S::REQUIRES;
-        let arg = Arg::new(id.clone()).long(declared.flag().unwrap_or_default()).help(help(&state)).help_heading(declared.group.title());
+        let arg = Arg::new(id.clone())
+            .long(declared.flag().unwrap_or_default())
+            .help(help(&state))
+            .help_heading(declared.group.title());
         let arg = match kind.is_list {
             true => arg.value_name("LIST").value_delimiter(',').action(ArgAction::Append),
             false => arg.value_name(value_name(&state)).required(is_required),
@@ -63,9 +68,15 @@ impl<S: FlagSet> Flags<S> {
         match &kind.value {
             ValueKind::Switch => arg.value_name(None).action(ArgAction::SetTrue),
             ValueKind::Choice(options) if options.len() <= MOST_LISTED => {
-                arg.value_parser(PossibleValuesParser::new(options.iter().map(|one| PossibleValue::new(one.id).help(one.meaning))))
+                arg.value_parser(PossibleValuesParser::new(
+                    options.iter().map(|one| PossibleValue::new(one.id).help(one.meaning)),
+                ))
             }
-            _ => arg.value_parser(move |text: &str| S::blank().with(&Texts::from([(state.id.clone(), text.into())])).map(|_| text.to_owned())),
+            _ => arg.value_parser(move |text: &str| {
+                S::blank()
+                    .with(&Texts::from([(state.id.clone(), text.into())]))
+                    .map(|_| text.to_owned())
+            }),
         }
     }
 }
@@ -73,7 +84,9 @@ impl<S: FlagSet> Flags<S> {
 fn help(InputState { declared, kind, default, .. }: &InputState) -> String {
     let words = declared.help.trim_end_matches('.');
     match &default[..] {
-        _ if declared.is_required || kind.value == ValueKind::Switch || default.is_empty() => words.into(),
+        _ if declared.is_required || kind.value == ValueKind::Switch || default.is_empty() => {
+            words.into()
+        }
         default => format!("{words} [default: {}]", default.replace(' ', ",")),
     }
 }

@@ -67,7 +67,10 @@ pub(crate) fn lengths_presets() -> String {
 }
 
 fn is_fragment(argument: &str) -> bool {
-    argument.strip_prefix('v').and_then(|rest| rest.split_once('.')).is_some_and(|(format, _)| format.parse::<u64>().is_ok())
+    argument
+        .strip_prefix('v')
+        .and_then(|rest| rest.split_once('.'))
+        .is_some_and(|(format, _)| format.parse::<u64>().is_ok())
 }
 
 fn is_model_preset(argument: &str) -> bool {

@@ -53,7 +53,12 @@ fn flags_that_settle(refusal: &Error) -> String {
 
 /// The flag or the argument that a refusal is about.
 fn place(Error { field, input, .. }: &Error) -> String {
-    let flags = [Flags::<OfPlan>::name_of, Flags::<OfTraining>::name_of, Flags::<OfQuestions>::name_of, Flags::<OfRun>::name_of];
+    let flags = [
+        Flags::<OfPlan>::name_of,
+        Flags::<OfTraining>::name_of,
+        Flags::<OfQuestions>::name_of,
+        Flags::<OfRun>::name_of,
+    ];
     flags.iter().find_map(|name_of| name_of(input)).unwrap_or_else(|| match field {
         Field::Model | Field::Lengths | Field::Timings => input.clone(),
         Field::Input => "--input".into(),

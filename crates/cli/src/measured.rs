@@ -3,7 +3,9 @@
 use clap::{ArgGroup, Args};
 use flopsheet_core::input::{Group, InputState};
 use flopsheet_core::utilization::{Measurement, RateUnit};
-use flopsheet_core::{Choice, Device, Field, Lengths, Model, Precision, Result, Scenario, Settings, Training};
+use flopsheet_core::{
+    Choice, Device, Field, Lengths, Model, Precision, Result, Scenario, Settings, Training,
+};
 use flopsheet_views::form::blank_run;
 use flopsheet_views::requests::Mfu;
 
@@ -66,7 +68,12 @@ pub(crate) struct RunOptions {
 }
 
 impl RunOptions {
-    pub(crate) fn request(self, model: Model, training: Training, reading: &ReadingOptions) -> Result<Mfu> {
+    pub(crate) fn request(
+        self,
+        model: Model,
+        training: Training,
+        reading: &ReadingOptions,
+    ) -> Result<Mfu> {
         let speeds = [
             (RateUnit::JobTokens, self.tokens_per_second),
             (RateUnit::GpuTokens, self.tokens_per_second_per_gpu),
@@ -74,20 +81,26 @@ impl RunOptions {
             (RateUnit::Timers, self.timers_ms),
         ];
         let mut run = self.run.value()?;
-        (run.rate_unit, run.rate) = speeds.into_iter().find_map(|(unit, speed)| Some((unit, speed?))).expect("clap requires a speed");
+        (run.rate_unit, run.rate) = speeds
+            .into_iter()
+            .find_map(|(unit, speed)| Some((unit, speed?)))
+            .expect("clap requires a speed");
         let lengths = match run.seq_len {
             Some(tokens) => Lengths::one(tokens).map_err(|refusal| refusal.at(Field::SeqLen))?,
             None => input::lengths(self.lengths.as_deref().unwrap_or_default(), &reading.read_as)?,
         };
         let mut settings = self.hardware.value()?;
-        (settings.capacity, settings.training) = (self.capacity.unwrap_or_else(|| lengths.report().max), training);
+        (settings.capacity, settings.training) =
+            (self.capacity.unwrap_or_else(|| lengths.report().max), training);
         Ok(Mfu { scenario: Scenario::new(model, lengths, settings), run })
     }
 }
 
 pub(crate) fn devices() -> String {
     let line = |device: &Device| {
-        let peak = |&precision: &Precision| Some(format!("{} {}", precision.id(), device.peak(precision)?));
+        let peak = |&precision: &Precision| {
+            Some(format!("{} {}", precision.id(), device.peak(precision)?))
+        };
         let peaks: Vec<String> = Precision::ALL.iter().filter_map(peak).collect();
         let bandwidth = device.bandwidth().map_or(String::new(), |gb_s| format!("; {gb_s} GB/s"));
         format!("\n  {:<13} {}{bandwidth} ({})", device.id(), peaks.join(", "), device.meaning())

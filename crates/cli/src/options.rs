@@ -4,7 +4,8 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use flopsheet_core::input::{Group, InputState};
 use flopsheet_core::{
-    BalanceBy, Choice, Error, Field, Mode, Model, Packing, Questions, Recompute, Result, Scenario, ScoreBy, Settings, Training, read_number,
+    BalanceBy, Choice, Error, Field, Mode, Model, Packing, Questions, Recompute, Result, Scenario,
+    ScoreBy, Settings, Training, read_number,
 };
 
 use crate::flags::{FlagSet, Flags};
@@ -124,16 +125,29 @@ impl Flags<OfTraining> {
     /// A `--lora` flag implies its mode. A flag that would change nothing is refused, since its user
     /// expects that it does.
     pub(crate) fn training(&self, model: &Model) -> Result<Training> {
-        let (mut training, adapted) = (self.value()?, self.has("lora_rank") || self.has("lora_targets"));
+        let (mut training, adapted) =
+            (self.value()?, self.has("lora_rank") || self.has("lora_targets"));
         if adapted && !self.has("mode") {
             training.mode = Mode::Lora;
         }
         let idle = [
             (adapted && training.mode != Mode::Lora, "A --lora flag needs --mode lora."),
-            (!training.frozen.is_empty() && training.mode != Mode::Full, "--freeze needs --mode full."),
-            (!training.frozen.iter().all(|one| one.can_freeze()), "--freeze names a component that has no weights to freeze."),
-            (training.recompute != Recompute::None && training.mode == Mode::Forward, "--recompute needs a backward pass."),
-            (training.mtp && model.report(&training)?.mtp_modules == 0, "--mtp needs a config that has such modules."),
+            (
+                !training.frozen.is_empty() && training.mode != Mode::Full,
+                "--freeze needs --mode full.",
+            ),
+            (
+                !training.frozen.iter().all(|one| one.can_freeze()),
+                "--freeze names a component that has no weights to freeze.",
+            ),
+            (
+                training.recompute != Recompute::None && training.mode == Mode::Forward,
+                "--recompute needs a backward pass.",
+            ),
+            (
+                training.mtp && model.report(&training)?.mtp_modules == 0,
+                "--mtp needs a config that has such modules.",
+            ),
         ];
         match idle.into_iter().find(|&(is_idle, _)| is_idle) {
             Some((_, problem)) => Err(Error::new(Field::Model, problem, "Leave the flag out.")),
@@ -170,7 +184,8 @@ impl PlanOptions {
             settings.score_by = ScoreBy::Time;
         }
         settings.training = self.training.training(&model)?;
-        let mut scenario = Scenario::new(model, input::lengths(&self.lengths, &reading.read_as)?, settings);
+        let mut scenario =
+            Scenario::new(model, input::lengths(&self.lengths, &reading.read_as)?, settings);
         scenario.timings = self.timings.as_deref().map(input::timings).transpose()?;
         Ok(scenario)
     }
@@ -179,13 +194,22 @@ impl PlanOptions {
     pub(crate) fn idle_flags(&self, settings: &Settings) -> Option<&'static str> {
         let has = |id| self.settings.has(id);
         let idle = [
-            (settings.pack_first && has("strategy"), "--pack-first uses --packer, and no --strategy."),
-            (!settings.pack_first && (has("packer") || has("buffer")), "--packer and --buffer apply only with --pack-first."),
+            (
+                settings.pack_first && has("strategy"),
+                "--pack-first uses --packer, and no --strategy.",
+            ),
+            (
+                !settings.pack_first && (has("packer") || has("buffer")),
+                "--packer and --buffer apply only with --pack-first.",
+            ),
             (
                 settings.balance_by != BalanceBy::Own && !settings.uses_cost_model(),
                 "This way of planning weighs no costs, so --balance-by changes nothing.",
             ),
-            (has("custom_cost") && settings.balance_by != BalanceBy::Custom, "--custom-cost applies only with --balance-by custom."),
+            (
+                has("custom_cost") && settings.balance_by != BalanceBy::Custom,
+                "--custom-cost applies only with --balance-by custom.",
+            ),
         ];
         idle.into_iter().find(|&(is_idle, _)| is_idle).map(|(_, note)| note)
     }

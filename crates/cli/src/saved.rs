@@ -60,9 +60,12 @@ impl SavedOptions {
 }
 
 fn under_the_senders_words(saved: &Saved, view: &str) -> Result<String> {
-    let discrepancy = saved.discrepancy(&saved.scenario.step(saved.step)?.figures).unwrap_or_default();
+    let discrepancy =
+        saved.discrepancy(&saved.scenario.step(saved.step)?.figures).unwrap_or_default();
     let sections = [&saved.title, &saved.note, &discrepancy, view].map(str::trim_end);
-    Ok(harmless(&sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")))
+    Ok(harmless(
+        &sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n"),
+    ))
 }
 
 /// Why the check fails, if it does. A step with no plan has no idle share, so it cannot pass.
@@ -93,7 +96,7 @@ fn write_charts(saved: &Saved, folder: &Path) -> Result<()> {
         )
     };
     let evaluator = Evaluator::default();
-let charts = finished(&evaluator, || document(saved, &evaluator))?.charts();
+    let charts = finished(&evaluator, || document(saved, &evaluator))?.charts();
     fs::create_dir_all(folder).map_err(unwritable)?;
     charts.iter().try_for_each(|chart| {
         fs::write(folder.join(chart.name() + ".svg"), standalone(&***chart)).map_err(unwritable)

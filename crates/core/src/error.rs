@@ -124,7 +124,10 @@ impl Field {
     /// The id of its input, which is also its name in JSON.
     #[doc(hidden)]
     pub fn id(self) -> String {
-        serde_json::to_value(self).ok().and_then(|id| Some(id.as_str()?.to_owned())).unwrap_or_default()
+        serde_json::to_value(self)
+            .ok()
+            .and_then(|id| Some(id.as_str()?.to_owned()))
+            .unwrap_or_default()
     }
 }
 

@@ -88,10 +88,10 @@ pub use self::{comparison::*, figures::*, reading::*, settings::*};
 
 /// Configs, lengths and timings: presets, what was read, and why something was not.
 pub mod reading {
+    pub use crate::cost::{LayerKind, ModelReport};
     pub use crate::error::{Alternative, Field};
     pub use crate::lengths::{Bucket, LengthsPreset, LengthsReport};
-    pub use crate::cost::{LayerKind, ModelReport};
-pub use crate::model::{ConfigKey, KeyKind, ModelPreset, edit_config};
+    pub use crate::model::{ConfigKey, KeyKind, ModelPreset, edit_config};
     pub use crate::number::read_number;
     pub use crate::timings::Timings;
 }
@@ -99,9 +99,11 @@ pub use crate::model::{ConfigKey, KeyKind, ModelPreset, edit_config};
 /// The values that [`Settings`] take.
 pub mod settings {
     pub use crate::cluster::{Device, Hardware, Precision};
-    pub use crate::cost::{AttentionSpan, BalanceBy, CustomCost, Mode, Recompute, ScoreBy, Training};
-pub use crate::model::{Component, LoraTarget};
+    pub use crate::cost::{
+        AttentionSpan, BalanceBy, CustomCost, Mode, Recompute, ScoreBy, Training,
+    };
     pub use crate::job::Packing;
+    pub use crate::model::{Component, LoraTarget};
     pub use crate::plan::{Overlong, Packer, Strategy, SyncModel};
     pub use crate::saved::View;
 }
@@ -112,7 +114,8 @@ pub mod figures {
     pub use crate::cost::Flops;
     pub use crate::count::Count;
     pub use crate::evaluation::{
-        Extremes, Faults, Finding, MicroBatch, Packed, Placed, Spread, StepFigures, Steps, Summary, Waiting, attention_share, count_bins,
+        Extremes, Faults, Finding, MicroBatch, Packed, Placed, Spread, StepFigures, Steps, Summary,
+        Waiting, attention_share, count_bins,
     };
     pub use crate::formula::{Formula, FormulaLine};
     pub use crate::plan::{BySync, OverlongReport};
@@ -122,8 +125,9 @@ pub mod figures {
 /// One scenario, planned in many ways on the same data.
 pub mod comparison {
     pub use crate::evaluation::compare::{
-        Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, Misranked, Offer, Part, Penalty, Proxy,
-        Questions, Setup, SetupFigures, StrategyRanking, Study, Sweep, SweepPoint, Verdict,
+        Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, Misranked, Offer,
+        Part, Penalty, Proxy, Questions, Setup, SetupFigures, StrategyRanking, Study, Sweep,
+        SweepPoint, Verdict,
     };
 }
 

@@ -17,8 +17,8 @@ pub struct Value {
     /// Every digit, if it is a number.
     pub exact: Option<String>,
     /// What scripts read in place of `exact`: a change as a share, where `exact` is in percent.
-pub for_scripts: Option<String>,
-/// The unit of `exact`, or empty.
+    pub for_scripts: Option<String>,
+    /// The unit of `exact`, or empty.
     pub unit: String,
     /// Its name for scripts. One document has each name once.
     pub key: Option<String>,
@@ -74,7 +74,10 @@ impl Value {
 
     /// A share with its sign.
     pub fn change(share: f64) -> Self {
-        Self { for_scripts: Some(share.to_string()), ..Self::number(100.0 * share, "%", display::signed_percent(share)) }
+        Self {
+            for_scripts: Some(share.to_string()),
+            ..Self::number(100.0 * share, "%", display::signed_percent(share))
+        }
     }
 
     /// Floating-point operations.
@@ -122,7 +125,9 @@ impl Value {
     pub fn with_every_digit(self) -> Self {
         let count = self.exact.as_ref().and_then(|exact| exact.parse::<u128>().ok());
         match count.filter(|&count| count >= 1000 && self.shown != display::grouped(count)) {
-            Some(count) => Self { shown: format!("{} ({})", self.shown, display::grouped(count)), ..self },
+            Some(count) => {
+                Self { shown: format!("{} ({})", self.shown, display::grouped(count)), ..self }
+            }
             None => self,
         }
     }
@@ -167,7 +172,7 @@ pub enum Span {
     Words(String),
     /// Words that stand out.
     Strong(String),
-    
+
     /// A figure.
     Value(Value),
 }
@@ -274,7 +279,7 @@ impl<T: Into<Text>> From<Option<T>> for Text {
 impl fmt::Display for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|span| match span {
-            Span::Words(words) | Span::Strong(words)  => words.fmt(formatter),
+            Span::Words(words) | Span::Strong(words) => words.fmt(formatter),
             Span::Value(value) => value.fmt(formatter),
         })
     }

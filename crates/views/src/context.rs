@@ -6,7 +6,8 @@ use flopsheet_core::display::counted;
 use flopsheet_core::evaluator::{Evaluator, Explained};
 use flopsheet_core::input::{Facts, Inputs};
 use flopsheet_core::{
-    Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result, Saved, Scenario, ScoreBy, Training,
+    Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result, Saved,
+    Scenario, ScoreBy, Training,
 };
 
 use crate::document::{Block, Caveat, Style};
@@ -25,11 +26,22 @@ impl<'a> Job<'a> {
     pub(crate) fn new(saved: &'a Saved, evaluator: &'a Evaluator) -> Result<Self> {
         let scenario = &saved.scenario;
         let model = evaluator.model(&scenario.model, &scenario.settings.training)?;
-        Ok(Self { saved, scenario, evaluator, model, lengths: evaluator.lengths(&scenario.lengths) })
+        Ok(Self {
+            saved,
+            scenario,
+            evaluator,
+            model,
+            lengths: evaluator.lengths(&scenario.lengths),
+        })
     }
 
     pub(crate) fn facts(&self) -> Facts {
-        form::facts(self.saved, Some(&self.model.figures), Some(&self.lengths.figures), self.scenario.timings.is_some())
+        form::facts(
+            self.saved,
+            Some(&self.model.figures),
+            Some(&self.lengths.figures),
+            self.scenario.timings.is_some(),
+        )
     }
 
     pub(crate) fn overlong(&self) -> Result<OverlongReport> {
@@ -38,7 +50,8 @@ impl<'a> Job<'a> {
 
     pub(crate) fn model_name(&self) -> String {
         let model = &self.model.figures;
-        let own = if model.exact { format!("Your {} model", model.family) } else { "Your model".into() };
+        let own =
+            if model.exact { format!("Your {} model", model.family) } else { "Your model".into() };
         preset_name(model).map_or(own, String::from)
     }
 
@@ -49,7 +62,11 @@ impl<'a> Job<'a> {
         let mut facts = vec![
             self.model_name(),
             data.map_or_else(|| counted(lengths.sequences, "sequence"), |one| one.name.into()),
-            format!("{} × {}", counted(settings.ranks, "rank"), counted(settings.gpus_per_rank, "GPU")),
+            format!(
+                "{} × {}",
+                counted(settings.ranks, "rank"),
+                counted(settings.gpus_per_rank, "GPU")
+            ),
         ];
         if settings.training != Training::default() {
             facts.push(form::summary(&settings.training.states(&self.facts())));
@@ -61,8 +78,16 @@ impl<'a> Job<'a> {
         let (model, is_timed) = (&self.model.figures, self.is_timed());
         let is_doubtful = |timings| !self.evaluator.calibration(timings).warnings.is_empty();
         let all = [
-            caveat(!model.exact, "Model guessed", "Its family is not known, so every figure here is approximate."),
-            caveat(model.exact && !model.warnings.is_empty(), "Check the config", "Some of its keys were assumed or not used."),
+            caveat(
+                !model.exact,
+                "Model guessed",
+                "Its family is not known, so every figure here is approximate.",
+            ),
+            caveat(
+                model.exact && !model.warnings.is_empty(),
+                "Check the config",
+                "Some of its keys were assumed or not used.",
+            ),
             caveat(
                 !self.lengths.figures.exact,
                 "Approximate lengths",
@@ -84,10 +109,12 @@ impl<'a> Job<'a> {
 
     /// What the figures of a plan rest on.
     pub(crate) fn assumptions(&self) -> Result<Vec<String>> {
-        let (model, lengths, overlong) = (&self.model.figures, &self.lengths.figures, self.overlong()?);
+        let (model, lengths, overlong) =
+            (&self.model.figures, &self.lengths.figures, self.overlong()?);
         let all = [
             (!model.exact).then(|| "The model's family is a guess.".into()),
-            (!lengths.exact).then(|| "The lengths are approximate: described, summarised or binned.".into()),
+            (!lengths.exact)
+                .then(|| "The lengths are approximate: described, summarised or binned.".into()),
             (overlong.tokens_lost > Count::ZERO).then(|| overlong.describe(lengths.tokens)),
             self.scenario.extrapolation(),
             Some(self.basis().into()),
@@ -98,8 +125,12 @@ impl<'a> Job<'a> {
     /// What the costs are, and what they leave out.
     pub(crate) fn basis(&self) -> &'static str {
         match self.is_timed() {
-            true => "Costs are times, fitted to measured micro-batches. They leave out whatever those did, such as communication.",
-            false => "These are counted FLOPs, not measured time. They leave out communication, kernel efficiency, pipeline bubbles and memory.",
+            true => {
+                "Costs are times, fitted to measured micro-batches. They leave out whatever those did, such as communication."
+            }
+            false => {
+                "These are counted FLOPs, not measured time. They leave out communication, kernel efficiency, pipeline bubbles and memory."
+            }
         }
     }
 
@@ -120,5 +151,8 @@ pub(crate) fn caveat(holds: bool, name: &str, meaning: &str) -> Option<Caveat> {
 }
 
 pub(crate) fn preset_name(model: &ModelReport) -> Option<&'static str> {
-    ModelPreset::all().iter().find(|one| Some(&one.id) == model.preset.as_ref()).map(|one| &one.name[..])
+    ModelPreset::all()
+        .iter()
+        .find(|one| Some(&one.id) == model.preset.as_ref())
+        .map(|one| &one.name[..])
 }

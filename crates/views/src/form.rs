@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use flopsheet_core::input::{Facts, Group, InputState, Inputs, Texts};
 use flopsheet_core::rl::RlStep;
 use flopsheet_core::utilization::{Measurement, RateUnit};
-use flopsheet_core::{Choice, Error, Lengths, LengthsReport, Model, ModelReport, OwnHardware, Saved, Scenario, Settings, View};
+use flopsheet_core::{
+    Choice, Error, Lengths, LengthsReport, Model, ModelReport, OwnHardware, Saved, Scenario,
+    Settings, View,
+};
 
 use crate::ViewUnit;
 
@@ -33,8 +36,12 @@ impl Section {
 
 /// The sections of a view that plans steps.
 pub(crate) fn planning_sections(_: &Saved) -> Vec<Section> {
-    let folded = [Group::Packing, Group::Training, Group::Sampling, Group::Hardware].map(Section::Folded);
-    [Section::Model, Section::Lengths, Section::Open(Group::Step)].into_iter().chain(folded).collect()
+    let folded =
+        [Group::Packing, Group::Training, Group::Sampling, Group::Hardware].map(Section::Folded);
+    [Section::Model, Section::Lengths, Section::Open(Group::Step)]
+        .into_iter()
+        .chain(folded)
+        .collect()
 }
 
 /// What a form's texts give, before any data is read.
@@ -59,8 +66,11 @@ pub fn read(view: View, texts: &Texts) -> Typed {
     let refusals = read_in_use(settings, texts, &facts);
     // The number stays in its hidden field, for when the strategy takes one again.
     settings.micro_batches = settings.micro_batches.filter(|_| settings.takes_micro_batches());
-    let own: [(View, &mut dyn Inputs); 3] =
-        [(View::Compare, &mut saved.questions), (View::Utilization, &mut run), (View::RlStep, &mut step)];
+    let own: [(View, &mut dyn Inputs); 3] = [
+        (View::Compare, &mut saved.questions),
+        (View::Utilization, &mut run),
+        (View::RlStep, &mut step),
+    ];
     let own_refusals = own.map(|(view, inputs)| (view, read_in_use(inputs, texts, &facts))).into();
     (saved.run, saved.rl_step) = (Some(run), Some(step));
     Typed { saved, refusals, own_refusals }
@@ -69,7 +79,9 @@ pub fn read(view: View, texts: &Texts) -> Typed {
 /// Reads `texts` into `inputs`. An input that makes no difference is hidden, so it is never refused.
 pub fn read_in_use(inputs: &mut dyn Inputs, texts: &Texts, facts: &Facts) -> Vec<Error> {
     let mut refusals = inputs.read(texts);
-    refusals.retain(|refusal| inputs.states(facts).iter().all(|state| state.id != refusal.input || state.applies));
+    refusals.retain(|refusal| {
+        inputs.states(facts).iter().all(|state| state.id != refusal.input || state.applies)
+    });
     refusals
 }
 
@@ -78,10 +90,13 @@ pub fn blank_run() -> Measurement {
     Measurement::new(1, RateUnit::JobTokens, "")
 }
 
-
-
 /// What decides which inputs of `saved` are of use, given what its data were read as.
-pub fn facts(saved: &Saved, model: Option<&ModelReport>, lengths: Option<&LengthsReport>, has_timings: bool) -> Facts {
+pub fn facts(
+    saved: &Saved,
+    model: Option<&ModelReport>,
+    lengths: Option<&LengthsReport>,
+    has_timings: bool,
+) -> Facts {
     let components = model.iter().flat_map(|model| &model.components);
     Facts {
         freezable: components.filter(|one| one.can_freeze()).map(|one| one.id().into()).collect(),
@@ -91,7 +106,7 @@ pub fn facts(saved: &Saved, model: Option<&ModelReport>, lengths: Option<&Length
         has_timings,
         is_comparing: saved.view == View::Compare,
         baseline: saved.scenario.settings.score_by.baseline().id().into(),
-offers_all: false,
+        offers_all: false,
     }
 }
 
@@ -99,9 +114,12 @@ offers_all: false,
 /// use for does not apply.
 pub fn states(saved: &Saved, facts: &Facts) -> Vec<InputState> {
     let unit = ViewUnit::of(saved);
-    let own = unit.own_inputs.and_then(|own| own(saved)).map(|own| own.states(facts)).unwrap_or_default();
-    let (hardware, own): (Vec<_>, Vec<_>) = own.into_iter().partition(|state| !state.scope.is_empty());
-    let groups: Vec<Group> = (unit.sections)(saved).into_iter().filter_map(Section::group).collect();
+    let own =
+        unit.own_inputs.and_then(|own| own(saved)).map(|own| own.states(facts)).unwrap_or_default();
+    let (hardware, own): (Vec<_>, Vec<_>) =
+        own.into_iter().partition(|state| !state.scope.is_empty());
+    let groups: Vec<Group> =
+        (unit.sections)(saved).into_iter().filter_map(Section::group).collect();
     let mut job = saved.scenario.settings.states(facts);
     for state in &mut job {
         let is_replaced = hardware.iter().any(|own| own.declared.id == state.declared.id);
@@ -114,6 +132,13 @@ pub fn states(saved: &Saved, facts: &Facts) -> Vec<InputState> {
 
 /// Those of `states` that are worth naming, in a line.
 pub fn summary<'a>(states: impl IntoIterator<Item = &'a InputState>) -> String {
-    let brief = |state: &InputState| if state.declared.id == OwnHardware::SWITCH { "Its own".into() } else { state.brief() };
-    states.into_iter().filter(|state| state.is_notable()).map(brief).collect::<Vec<String>>().join(" · ")
+    let brief = |state: &InputState| {
+        if state.declared.id == OwnHardware::SWITCH { "Its own".into() } else { state.brief() }
+    };
+    states
+        .into_iter()
+        .filter(|state| state.is_notable())
+        .map(brief)
+        .collect::<Vec<String>>()
+        .join(" · ")
 }

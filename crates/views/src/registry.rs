@@ -33,7 +33,9 @@ pub struct ViewUnit {
 impl ViewUnit {
     /// The one that `saved` opens on.
     pub fn of(saved: &Saved) -> &'static Self {
-        let fits = |unit: &&Self| unit.view == saved.view && unit.own_inputs.is_none_or(|own| own(saved).is_some());
+        let fits = |unit: &&Self| {
+            unit.view == saved.view && unit.own_inputs.is_none_or(|own| own(saved).is_some())
+        };
         VIEWS.iter().find(fits).unwrap_or(&VIEWS[0])
     }
 }
@@ -46,15 +48,18 @@ impl ViewUnit {
 pub fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     evaluator.keep_first(0);
     let pinned = review::pinned_in_view(saved).map(|pinned| {
-        let document = pinned.and_then(|pinned| Ok(((ViewUnit::of(&pinned).document)(&pinned, evaluator)?, pinned)));
+        let document = pinned
+            .and_then(|pinned| Ok(((ViewUnit::of(&pinned).document)(&pinned, evaluator)?, pinned)));
         // Of A only the finding is wanted, and that is each view's first task.
-        let is_pending = document.as_ref().is_ok_and(|(document, _)| document.lead.progress != Progress::Done);
+        let is_pending =
+            document.as_ref().is_ok_and(|(document, _)| document.lead.progress != Progress::Done);
         evaluator.keep_first(is_pending.into());
         document.and_then(|(document, pinned)| review::Digest::new(&pinned, &document, evaluator))
     });
     let mut document = (ViewUnit::of(saved).document)(saved, evaluator)?;
     if let Some(pinned) = pinned {
-        document.changes = Some(Rc::new(review::card(&pinned, &review::Digest::new(saved, &document, evaluator))));
+        document.changes =
+            Some(Rc::new(review::card(&pinned, &review::Digest::new(saved, &document, evaluator))));
     }
     Ok(document)
 }

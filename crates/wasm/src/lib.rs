@@ -4,7 +4,10 @@
 mod inputs;
 
 use flopsheet_core::{Error, Packing, Part, Questions, Saved, Training};
-use flopsheet_views::requests::{Calibrate, Compare, CountFlops, DescribeLengths, DescribeModel, Pack, Plan, Request, Run, at_first_step};
+use flopsheet_views::requests::{
+    Calibrate, Compare, CountFlops, DescribeLengths, DescribeModel, Pack, Plan, Request, Run,
+    at_first_step,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::Serializer;
@@ -27,7 +30,9 @@ pub fn model(
         #[serde(default)]
         training: Training,
     }
-    answer(input, |Input { model, training }| DescribeModel { model: model.read()?, training }.figures())
+    answer(input, |Input { model, training }| {
+        DescribeModel { model: model.read()?, training }.figures()
+    })
 }
 
 /// How lengths are read, and their totals.
@@ -80,7 +85,9 @@ pub fn pack(
         packing: Packing,
         assignment: Option<bool>,
     }
-    answer(input, |Input { lengths, packing, assignment }| { Pack { lengths: lengths.read()?, packing, lists_bins: assignment != Some(false) }.figures() })
+    answer(input, |Input { lengths, packing, assignment }| {
+        Pack { lengths: lengths.read()?, packing, lists_bins: assignment != Some(false) }.figures()
+    })
 }
 
 /// Every figure of a scenario.

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use flopsheet_views::document::{Answer, Block, Fact, Foot, Item, Medium, Panel, Style, Text, Tile};
+use flopsheet_views::document::{
+    Answer, Block, Fact, Foot, Item, Medium, Panel, Style, Text, Tile,
+};
 use yew::prelude::*;
 use yew::virtual_dom::AttributeOrProperty;
 
@@ -20,12 +22,24 @@ impl Renderer {
     /// `siblings` hold the charts that a foot is about.
     fn block(&self, block: &Block, siblings: &[Block]) -> Html {
         match block {
-            Block::Paragraph(style, text) => html! { <p class={class_of(*style)}>{self.prose(text)}</p> },
-            Block::Heading { topic, finding, stepper } => heading(topic, finding, self.stepper(*stepper)),
-            Block::Tiles(tiles) => html! { <dl class="tiles">{for tiles.iter().map(|tile| self.tile(tile))}</dl> },
-            Block::Answers(all) => html! { <nav class="answers" aria-label="The other answers">{for all.iter().map(answer)}</nav> },
-            Block::Facts(facts) => html! { <dl>{for facts.iter().map(|fact| self.fact(fact))}</dl> },
-            Block::List(items) => html! { <ul class="items">{for items.iter().map(|item| self.item(item))}</ul> },
+            Block::Paragraph(style, text) => {
+                html! { <p class={class_of(*style)}>{self.prose(text)}</p> }
+            }
+            Block::Heading { topic, finding, stepper } => {
+                heading(topic, finding, self.stepper(*stepper))
+            }
+            Block::Tiles(tiles) => {
+                html! { <dl class="tiles">{for tiles.iter().map(|tile| self.tile(tile))}</dl> }
+            }
+            Block::Answers(all) => {
+                html! { <nav class="answers" aria-label="The other answers">{for all.iter().map(answer)}</nav> }
+            }
+            Block::Facts(facts) => {
+                html! { <dl>{for facts.iter().map(|fact| self.fact(fact))}</dl> }
+            }
+            Block::List(items) => {
+                html! { <ul class="items">{for items.iter().map(|item| self.item(item))}</ul> }
+            }
             Block::Table(table) => self.table(table),
             Block::Chart(panel) => self.panel(panel),
             Block::Foot(foot) => self.foot(foot, siblings),
@@ -35,7 +49,9 @@ impl Renderer {
                     {for buttons.iter().map(|button| self.button(button))}
                 </div>
             },
-            Block::Columns(inner) => html! { <div class={if inner.len() > 2 { "three" } else { "pair" }}>{self.blocks(inner)}</div> },
+            Block::Columns(inner) => {
+                html! { <div class={if inner.len() > 2 { "three" } else { "pair" }}>{self.blocks(inner)}</div> }
+            }
             Block::Stack(inner) => html! { <div class="stack">{self.blocks(inner)}</div> },
             Block::Aside(inner) => html! { <div class="aside">{self.blocks(inner)}</div> },
             Block::Inputs(ids) => html! { <Controls ids={ids.clone()} /> },
@@ -43,7 +59,9 @@ impl Renderer {
             Block::Toggle(toggle) => html! { <Switch toggle={toggle.clone()} /> },
             Block::Only(Medium::Page, inner) => self.block(inner, siblings),
             Block::Only(Medium::Text, _) => Html::default(),
-            Block::Tagged { name, value, block } => tagged(self.block(block, siblings), name, value),
+            Block::Tagged { name, value, block } => {
+                tagged(self.block(block, siblings), name, value)
+            }
         }
     }
 
@@ -81,7 +99,11 @@ impl Renderer {
 
     fn panel(&self, Panel { chart, topic, has_key, stepper, picks }: &Panel) -> Html {
         let picks = picks.clone();
-        let onpick = (!picks.is_empty()).then(|| acting(&self.0, move |mark: usize| Action::Perform(picks.get(mark).cloned().into_iter().collect())));
+        let onpick = (!picks.is_empty()).then(|| {
+            acting(&self.0, move |mark: usize| {
+                Action::Perform(picks.get(mark).cloned().into_iter().collect())
+            })
+        });
         let beside = if *has_key { key(chart) } else { self.stepper(*stepper) };
         html! {
             <div class="panel">
@@ -118,7 +140,8 @@ fn class_of(style: Style) -> Option<&'static str> {
 fn answer(Answer { card, tile }: &Answer) -> Html {
     let id = format!("card-{card}");
     // The fragment holds the scenario, so a plain link to an id would lose it.
-    let onclick = move |_| document().get_element_by_id(&id).iter().for_each(|card| card.scroll_into_view());
+    let onclick =
+        move |_| document().get_element_by_id(&id).iter().for_each(|card| card.scroll_into_view());
     html! {
         <button {onclick}>
             <span class="note">{&tile.name}</span>
@@ -131,7 +154,10 @@ fn answer(Answer { card, tile }: &Answer) -> Html {
 fn tagged(mut node: Html, name: &str, value: &str) -> Html {
     if let Html::VTag(tag) = &mut node {
         let attributes = Rc::make_mut(tag).attributes.get_mut_index_map();
-        attributes.insert(name.to_owned().into(), AttributeOrProperty::Attribute(value.to_owned().into()));
+        attributes.insert(
+            name.to_owned().into(),
+            AttributeOrProperty::Attribute(value.to_owned().into()),
+        );
     }
     node
 }

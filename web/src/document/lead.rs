@@ -14,7 +14,8 @@ use crate::widgets::{Icon, Terms, icon};
 pub(crate) fn Headline() -> Html {
     let store = use_store();
     let Some(document) = store.document() else {
-        let word = if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
+        let word =
+            if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
         return html! { <p class="splash" role="status">{word}</p> };
     };
     let (form, is_broken) = (&store.form, store.phase == Phase::Broken);

@@ -11,8 +11,13 @@ use crate::widgets::text_of;
 #[component]
 pub(crate) fn Review() -> Html {
     let store = use_store();
-    let typing = |set: fn(&mut Form, String)| editing(&store, set).reform(|event: InputEvent| text_of(&event));
-    let (renderer, card) = (Renderer(store.dispatcher()), store.document().and_then(|document| document.changes.as_ref()));
+    let typing = |set: fn(&mut Form, String)| {
+        editing(&store, set).reform(|event: InputEvent| text_of(&event))
+    };
+    let (renderer, card) = (
+        Renderer(store.dispatcher()),
+        store.document().and_then(|document| document.changes.as_ref()),
+    );
     let [inputs, figures] = match card.and_then(|card| card.blocks.split_at_checked(1)) {
         Some((inputs, figures)) => [inputs, figures].map(|blocks| renderer.blocks(blocks)),
         None => [html! { <p class="note">{"Working…"}</p> }, Html::default()],

@@ -10,10 +10,13 @@ use crate::widgets::{Icon, icon};
 
 impl Renderer {
     pub(super) fn stepper(&self, stepper: Option<Stepper>) -> Html {
-        let Some(Stepper { shown, steps: steps @ 2.., offers_worst, worst }) = stepper else { return Html::default() };
+        let Some(Stepper { shown, steps: steps @ 2.., offers_worst, worst }) = stepper else {
+            return Html::default();
+        };
         let last = steps - 1;
         // Counted from the form, so that quick clicks add up before any of them is answered.
-        let back = editing(&self.0, move |form, _| form.step = form.step.min(last).saturating_sub(1));
+        let back =
+            editing(&self.0, move |form, _| form.step = form.step.min(last).saturating_sub(1));
         let on = editing(&self.0, move |form, _| form.step = form.step.saturating_add(1).min(last));
         let to_worst = editing(&self.0, move |form, _| form.step = worst.unwrap_or(form.step));
         // Not `disabled`, which would drop the keyboard's focus at either end.

@@ -10,7 +10,11 @@ use crate::widgets::pointer_terms;
 impl Renderer {
     pub(super) fn table(&self, table: &Table) -> Html {
         let column = |(place, Column { name, meaning }): (usize, &Column)| {
-            let holds_phrases = table.rows.iter().filter_map(|row| row.cells.get(place)).any(|cell| cell.is_phrase && cell.extra_columns == 0);
+            let holds_phrases = table
+                .rows
+                .iter()
+                .filter_map(|row| row.cells.get(place))
+                .any(|cell| cell.is_phrase && cell.extra_columns == 0);
             match name.is_empty() {
                 true => html! { <td /> },
                 false => html! {
@@ -18,7 +22,8 @@ impl Renderer {
                 },
             }
         };
-        let run = |rows: &[Row]| html! { <tbody>{for rows.iter().map(|row| self.row(row))}</tbody> };
+        let run =
+            |rows: &[Row]| html! { <tbody>{for rows.iter().map(|row| self.row(row))}</tbody> };
         let bare = html! {
             <table class={table.id.clone()}>
                 <thead>
@@ -31,7 +36,8 @@ impl Renderer {
             </table>
         };
         let Some(name) = &table.name else { return bare };
-        let (file, data) = (name.to_lowercase().replace(',', "").replace(' ', "-") + ".csv", table.data());
+        let (file, data) =
+            (name.to_lowercase().replace(',', "").replace(' ', "-") + ".csv", table.data());
         let label = format!("Save {file}");
         html! {
             <div class="exportable">
@@ -46,7 +52,9 @@ impl Renderer {
         let Some((name, cells)) = row.cells.split_first() else { return Html::default() };
         let is_open = !row.details.is_empty();
         let name = match row.toggle {
-            Some(_) => html! { <button class="opener" aria-expanded={is_open.to_string()}>{name.words()}</button> },
+            Some(_) => {
+                html! { <button class="opener" aria-expanded={is_open.to_string()}>{name.words()}</button> }
+            }
             None => pointer_terms(&name.words()),
         };
         html! {
@@ -73,7 +81,9 @@ impl Renderer {
         let contents = match (&cell.button, cell.bar, &cell.status) {
             (Some(button), ..) => self.button(button),
             (_, Some(length), _) => html! { <>{bar(length)}<span>{self.value(value)}</span></> },
-            (.., Some(status)) => html! { <span class={classes!("status", status)}>{self.value(value)}</span> },
+            (.., Some(status)) => {
+                html! { <span class={classes!("status", status)}>{self.value(value)}</span> }
+            }
             _ => self.value(value),
         };
         html! {
@@ -93,7 +103,9 @@ impl Renderer {
 fn group(group: &ColumnGroup) -> Html {
     match group.name.is_empty() {
         true => html! { <td colspan={group.span.to_string()} /> },
-        false => html! { <th scope="colgroup" colspan={group.span.to_string()}><span>{pointer_terms(&group.title())}</span></th> },
+        false => {
+            html! { <th scope="colgroup" colspan={group.span.to_string()}><span>{pointer_terms(&group.title())}</span></th> }
+        }
     }
 }
 

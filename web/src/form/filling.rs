@@ -11,7 +11,8 @@ use super::rl::RlForm;
 use super::{Form, PastedLengths, run};
 
 /// The example's job, beside what its presets suggest.
-const CLUSTER: [(&str, &str); 3] = [("ranks", "16"), ("gpus_per_rank", "8"), ("device", "h100-sxm")];
+const CLUSTER: [(&str, &str); 3] =
+    [("ranks", "16"), ("gpus_per_rank", "8"), ("device", "h100-sxm")];
 
 impl Default for Form {
     /// The worked example that the page opens on.
@@ -36,7 +37,9 @@ impl Default for Form {
             own_model: None,
             own_lengths: None,
         };
-        form.texts.extend(CLUSTER.into_iter().chain(run::EXAMPLE).map(|(id, text)| (id.into(), text.into())));
+        form.texts.extend(
+            CLUSTER.into_iter().chain(run::EXAMPLE).map(|(id, text)| (id.into(), text.into())),
+        );
         form.pick_lengths(&LengthsPreset::all()[0]);
         form
     }
@@ -47,7 +50,11 @@ impl Form {
     pub(crate) fn of(saved: &Saved) -> Self {
         let (scenario, mut example) = (&saved.scenario, Self::default());
         example.texts.extend(texts_of(saved));
-        let opened = [Some(saved.view), saved.run.as_ref().map(|_| View::Utilization), saved.rl_step.as_ref().map(|_| View::RlStep)];
+        let opened = [
+            Some(saved.view),
+            saved.run.as_ref().map(|_| View::Utilization),
+            saved.rl_step.as_ref().map(|_| View::RlStep),
+        ];
         Self {
             model: scenario.model.to_text().into(),
             lengths: PastedLengths::of_text("Lengths from the link", &scenario.lengths.to_text()),
@@ -69,5 +76,9 @@ impl Form {
 
 fn texts_of(saved: &Saved) -> Texts {
     let own = saved.run.iter().map(Inputs::texts).chain(saved.rl_step.iter().map(Inputs::texts));
-    [saved.scenario.settings.texts(), saved.questions.texts()].into_iter().chain(own).flatten().collect()
+    [saved.scenario.settings.texts(), saved.questions.texts()]
+        .into_iter()
+        .chain(own)
+        .flatten()
+        .collect()
 }

@@ -62,7 +62,14 @@ impl Form {
     /// Whether the two differ only in what is being looked at.
     pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
         let Self { view, step, .. } = *other;
-        *other == Self { view, step, opened: other.opened.clone(), timeline: other.timeline.clone(), ..self.clone() }
+        *other
+            == Self {
+                view,
+                step,
+                opened: other.opened.clone(),
+                timeline: other.timeline.clone(),
+                ..self.clone()
+            }
     }
 
     pub(crate) fn text(&self, id: &str) -> &str {
@@ -159,7 +166,6 @@ impl Form {
             self.texts.insert("batch".into(), preset.batch.to_string());
         }
     }
-
 }
 
 /// A picked reading outlasts an edit further down, but not another paste.

@@ -36,7 +36,10 @@ impl RlForm {
     pub(super) fn of(step: &RlStep) -> Self {
         Self {
             prompts: PastedLengths::of_text("Prompts from the link", &step.prompts.to_text()),
-            responses: PastedLengths::of_text("Responses from the link", &text_of(step.responses.as_ref())),
+            responses: PastedLengths::of_text(
+                "Responses from the link",
+                &text_of(step.responses.as_ref()),
+            ),
             calls: step.calls.iter().map(CallForm::of).collect(),
         }
     }
@@ -44,7 +47,8 @@ impl RlForm {
     /// The one whose calls these are, whatever their GPUs, models and times.
     pub(crate) fn algorithm(&self) -> Option<Algorithm> {
         let is_own = |calls: Vec<Call>| {
-            calls.len() == self.calls.len() && calls.iter().zip(&self.calls).all(|(one, own)| own.is_like(one))
+            calls.len() == self.calls.len()
+                && calls.iter().zip(&self.calls).all(|(one, own)| own.is_like(one))
         };
         Algorithm::ALL.iter().copied().find(|one| is_own(one.calls(1)))
     }
@@ -52,7 +56,11 @@ impl RlForm {
     /// A call that both have keeps all that was typed for it.
     pub(crate) fn adopt(&mut self, algorithm: Algorithm) {
         let kept = |new: &Call| self.calls.iter().find(|old| old.is_like(new)).cloned();
-        self.calls = algorithm.calls(1).iter().map(|new| kept(new).unwrap_or_else(|| self.like_the_last(new))).collect();
+        self.calls = algorithm
+            .calls(1)
+            .iter()
+            .map(|new| kept(new).unwrap_or_else(|| self.like_the_last(new)))
+            .collect();
     }
 
     pub(crate) fn add_call(&mut self) {
@@ -70,7 +78,11 @@ impl RlForm {
 
 impl CallForm {
     fn of(call: &Call) -> Self {
-        Self { texts: call.texts(), model: call.model.as_ref().map(config_text), lengths: text_of(call.lengths.as_ref()) }
+        Self {
+            texts: call.texts(),
+            model: call.model.as_ref().map(config_text),
+            lengths: text_of(call.lengths.as_ref()),
+        }
     }
 
     pub(crate) fn text(&self, id: &str) -> &str {
@@ -100,5 +112,8 @@ fn text_of(lengths: Option<&Lengths>) -> String {
 /// A preset's own text, by which the menu knows it.
 fn config_text(model: &Model) -> String {
     let id = model.report(&Default::default()).ok().and_then(|report| report.preset);
-    ModelPreset::all().iter().find(|preset| Some(&preset.id) == id.as_ref()).map_or_else(|| model.to_text(), ModelPreset::text)
+    ModelPreset::all()
+        .iter()
+        .find(|preset| Some(&preset.id) == id.as_ref())
+        .map_or_else(|| model.to_text(), ModelPreset::text)
 }

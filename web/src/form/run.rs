@@ -5,8 +5,12 @@ use flopsheet_core::utilization::RateUnit;
 
 use super::Form;
 
-pub(super) const EXAMPLE: [(&str, &str); 4] =
-    [("gpus", "8"), ("seq_len", "8192"), ("rate", example_rate(RateUnit::JobTokens)), ("reported", "104")];
+pub(super) const EXAMPLE: [(&str, &str); 4] = [
+    ("gpus", "8"),
+    ("seq_len", "8192"),
+    ("rate", example_rate(RateUnit::JobTokens)),
+    ("reported", "104"),
+];
 
 const fn example_rate(unit: RateUnit) -> &'static str {
     match unit {
@@ -20,7 +24,8 @@ const fn example_rate(unit: RateUnit) -> &'static str {
 impl Form {
     /// The example's speed follows its unit. One that the user typed stays, since they may pick the unit last.
     pub(super) fn convert_example_rate(&mut self, unit: &str) {
-        let [from, to] = [self.text("rate_unit"), unit].map(|id| RateUnit::from_id(id).map(example_rate));
+        let [from, to] =
+            [self.text("rate_unit"), unit].map(|id| RateUnit::from_id(id).map(example_rate));
         if let Some(to) = to.filter(|_| from == Some(self.text("rate"))) {
             self.type_in("rate", to);
         }

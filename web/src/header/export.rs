@@ -24,11 +24,14 @@ const ITEMS: [Item; 4] = [
         what: || Export::Markdown { page: address::with(None), to_clipboard: false },
     },
     Item { name: "Save the report", about: "Every figure, as JSON", what: || Export::Report },
-    Item { name: "Save as a scenario file", about: "It opens here, and in the command", what: || Export::Scenario },
+    Item {
+        name: "Save as a scenario file",
+        about: "It opens here, and in the command",
+        what: || Export::Scenario,
+    },
 ];
 
 pub(super) fn menu(store: &Store) -> Html {
-    
     let item = |Item { name, about, what }| {
         let onclick = acting(store, move |_| Action::Export(Some(what())));
         html! {

@@ -77,7 +77,10 @@ fn long_link_warning(link: &Link) -> String {
         },
     );
     let short = link.short.as_ref().map(|short| {
-        format!(" A short one moves lengths by up to {}% and redraws the steps.", short.moved_percent)
+        format!(
+            " A short one moves lengths by up to {}% and redraws the steps.",
+            short.moved_percent
+        )
     });
     length + &short.unwrap_or_default()
 }

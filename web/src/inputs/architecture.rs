@@ -21,7 +21,10 @@ pub(super) struct Props {
 #[component]
 pub(super) fn Architecture(Props { model, is_stale }: &Props) -> Html {
     let (dispatcher, report) = (use_dispatcher(), &model.figures);
-    let (layers, strip) = (LayersChart::new(report), use_chart(model.clone(), |model| LayersChart::new(&model.figures)));
+    let (layers, strip) = (
+        LayersChart::new(report),
+        use_chart(model.clone(), |model| LayersChart::new(&model.figures)),
+    );
     let explained = |key, value: Value| figure(&dispatcher, &value.explained(key, &model.formulas));
     let parameters = |key, count: Count, noun: &str| html! { <span>{explained(key, Value::compact(count))}{" "}{noun}</span> };
     let kind = |(place, kind): (usize, &flopsheet_core::LayerKind)| {

@@ -59,8 +59,8 @@ impl Row<'_> {
         let Self { store, place, call } = *self;
         let refusal = self.refusal();
         // A refused field must be in sight.
-        let is_opened = is_opened
-            || refusal.is_some_and(|refusal| !IN_ROW.contains(&&refusal.input[..]));
+        let is_opened =
+            is_opened || refusal.is_some_and(|refusal| !IN_ROW.contains(&&refusal.input[..]));
         let remove = editing(store, move |form, ()| {
             form.rl.calls = [&form.rl.calls[..place], &form.rl.calls[place + 1..]].concat()
         })
@@ -100,21 +100,31 @@ impl Row<'_> {
             let (id, is_refused) = (input.id.clone(), self.is_refused(&input.id));
             html! { <InputField key={&id[..]} text={self.call.text(&id).to_owned()} {input} {is_refused} call={self.place} /> }
         };
-        inputs.into_iter().filter(|input| input.applies && !IN_ROW.contains(&&input.id[..])).map(field).collect()
+        inputs
+            .into_iter()
+            .filter(|input| input.applies && !IN_ROW.contains(&&input.id[..]))
+            .map(field)
+            .collect()
     }
 
     /// Its model and its lengths.
     fn data(&self, kind: CallKind) -> Html {
         let (call, presets) = (self.call, ModelPreset::all());
         let named = presets.iter().map(|preset| MenuItem::new(&preset.id[..], &preset.name[..]));
-        let options: Vec<_> = [MenuItem::new(POLICY, "The policy"), MenuItem::new(PASTED, "A pasted config")].into_iter().chain(named).collect();
-        let preset = call.model.as_ref().map(|text| presets.iter().find(|preset| preset.text() == *text));
+        let options: Vec<_> =
+            [MenuItem::new(POLICY, "The policy"), MenuItem::new(PASTED, "A pasted config")]
+                .into_iter()
+                .chain(named)
+                .collect();
+        let preset =
+            call.model.as_ref().map(|text| presets.iter().find(|preset| preset.text() == *text));
         let value = preset.map_or(POLICY, |preset| preset.map_or(PASTED, |preset| &preset.id));
         let onchange = self.editing(|call, id: String| {
             let preset = presets.iter().find(|preset| preset.id == id);
             call.model = (id != POLICY).then(|| preset.map(ModelPreset::text).unwrap_or_default());
         });
-        let own_lengths = if kind == CallKind::Generate { "Its own responses" } else { "Its own sequences" };
+        let own_lengths =
+            if kind == CallKind::Generate { "Its own responses" } else { "Its own sequences" };
         html! {
             <>
                 <div class="field">
@@ -129,13 +139,28 @@ impl Row<'_> {
         }
     }
 
-    fn area(&self, id: &str, label: &str, placeholder: &'static str, text: &str, set: fn(&mut CallForm, String)) -> Html {
+    fn area(
+        &self,
+        id: &str,
+        label: &str,
+        placeholder: &'static str,
+        text: &str,
+        set: fn(&mut CallForm, String),
+    ) -> Html {
         let area = self.control("textarea", id, None, placeholder, text, &self.editing(set));
         html! { <div class="field wide"><label for={self.id(id)}>{label}</label>{area}</div> }
     }
 
     /// `name` is for a control with no label.
-    fn control(&self, tag: &'static str, id: &str, name: Option<String>, placeholder: &'static str, text: &str, oninput: &Callback<String>) -> Html {
+    fn control(
+        &self,
+        tag: &'static str,
+        id: &str,
+        name: Option<String>,
+        placeholder: &'static str,
+        text: &str,
+        oninput: &Callback<String>,
+    ) -> Html {
         html! {
             <@{tag}
                 id={self.id(id)}

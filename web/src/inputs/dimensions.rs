@@ -1,7 +1,7 @@
 //! The config's sizes and switches as a form. Each edit rewrites the config in the box, which
 //! stays the one place that the model comes from.
 
-use flopsheet_core::{ConfigKey,  KeyKind, edit_config};
+use flopsheet_core::{ConfigKey, KeyKind, edit_config};
 use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
 
@@ -66,8 +66,11 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
             _ => html! { <li><span>{&key.name}</span><em>{"edit in the config"}</em></li> },
         }
     };
-    let rows = is_open.then(|| html! { <fieldset disabled={!readable}><ul>{for keys.iter().map(row)}</ul></fieldset> });
-    let ontoggle = move |event: Event| is_open.set(event.target_unchecked_into::<HtmlDetailsElement>().open());
+    let rows = is_open.then(
+        || html! { <fieldset disabled={!readable}><ul>{for keys.iter().map(row)}</ul></fieldset> },
+    );
+    let ontoggle =
+        move |event: Event| is_open.set(event.target_unchecked_into::<HtmlDetailsElement>().open());
     html! {
         <details class="dimensions" {ontoggle}>
             <summary>{"Edit dimensions"}</summary>

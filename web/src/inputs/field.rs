@@ -25,7 +25,12 @@ pub(super) fn InputField(props: &Props) -> Html {
     let onchange = editing(&dispatcher, {
         let (input, call) = (input.clone(), *call);
         move |form, text: String| match call {
-            Some(place) => form.rl.calls.get_mut(place).into_iter().for_each(|call| call.type_in(&input.id, &text)),
+            Some(place) => form
+                .rl
+                .calls
+                .get_mut(place)
+                .into_iter()
+                .for_each(|call| call.type_in(&input.id, &text)),
             None => form.enter(&input, &text),
         }
     });
@@ -42,7 +47,9 @@ pub(super) fn InputField(props: &Props) -> Html {
 
 impl Props {
     fn id(&self) -> String {
-        self.call.map_or(format!("input-{}", self.input.id), |place| format!("input-{}-{place}", self.input.id))
+        self.call.map_or(format!("input-{}", self.input.id), |place| {
+            format!("input-{}-{place}", self.input.id)
+        })
     }
 
     fn labelled(&self, hint: &'static str, control: Html) -> Html {
@@ -58,9 +65,18 @@ impl Props {
     fn menu(&self, options: &[ChoiceOption], onchange: Callback<String>) -> Html {
         let Self { input, text, .. } = self;
         let none = input.kind.is_optional.then(|| MenuItem::new("", input.declared.blank));
-        let items: Vec<_> = none.into_iter().chain(options.iter().map(|option| MenuItem::new(option.id, option.label))).collect();
-        let meaning = options.iter().find(|option| option.id == text).map_or(input.declared.help, |option| option.meaning);
-        self.labelled(meaning, html! { <Select id={self.id()} options={items} value={text.clone()} {onchange} /> })
+        let items: Vec<_> = none
+            .into_iter()
+            .chain(options.iter().map(|option| MenuItem::new(option.id, option.label)))
+            .collect();
+        let meaning = options
+            .iter()
+            .find(|option| option.id == text)
+            .map_or(input.declared.help, |option| option.meaning);
+        self.labelled(
+            meaning,
+            html! { <Select id={self.id()} options={items} value={text.clone()} {onchange} /> },
+        )
     }
 
     /// A checkbox for each option.
@@ -98,7 +114,8 @@ impl Props {
 
     /// `= 131,072`, when a whole number was typed in some other way than by its digits.
     fn understood(&self) -> Option<String> {
-        let is_spelled = self.input.kind.value == ValueKind::Whole && self.text.contains(char::is_alphabetic);
+        let is_spelled =
+            self.input.kind.value == ValueKind::Whole && self.text.contains(char::is_alphabetic);
         let number: u64 = is_spelled.then(|| read_number(&self.text, Field::Setting).ok())??;
         Some(format!("= {}", grouped(number)))
     }

@@ -49,7 +49,11 @@ pub(super) fn row(store: &Store, inputs: &[&InputState]) -> Vec<Html> {
         }
         html! { <InputField key={id} {input} text={store.form.text(id).to_owned()} is_refused={store.error(id).is_some()} /> }
     };
-    let note = |input: &&InputState| Some(html! { <p key={format!("{}-note", input.id)} class="note under">{input.note.as_ref()?}</p> });
+    let note = |input: &&InputState| {
+        Some(
+            html! { <p key={format!("{}-note", input.id)} class="note under">{input.note.as_ref()?}</p> },
+        )
+    };
     let messages = inputs.iter().map(|input| message(&input.id, store.error(&input.id)));
     inputs.iter().map(field).chain(inputs.iter().filter_map(note)).chain(messages).collect()
 }

@@ -35,7 +35,8 @@ pub(crate) struct SwitchProps {
 pub(crate) fn Switch(SwitchProps { toggle }: &SwitchProps) -> Html {
     let (store, Toggle { label, help, input, on, off }) = (use_store(), toggle.clone());
     let checked = store.form.text(&input) == on;
-    let onchange = editing(&store, move |form, is_on| form.type_in(&input, if is_on { &on } else { &off }));
+    let onchange =
+        editing(&store, move |form, is_on| form.type_in(&input, if is_on { &on } else { &off }));
     html! { <Checkbox {label} hint={help} {checked} {onchange} /> }
 }
 
@@ -48,7 +49,9 @@ pub(crate) fn TimingsBox() -> Html {
         move |file: File| {
             let (ontext, refuse) = (ontext.clone(), refuse.clone());
             spawn_local(async move {
-                files::text(&file, Field::Timings).await.map_or_else(|error| refuse.emit(error), |text| ontext.emit(text))
+                files::text(&file, Field::Timings)
+                    .await
+                    .map_or_else(|error| refuse.emit(error), |text| ontext.emit(text))
             });
         }
     };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use flopsheet_charts::HistogramChart;
-use flopsheet_core::display::{compact, counted,  percent};
+use flopsheet_core::display::{compact, counted, percent};
 use flopsheet_core::evaluator::Explained;
 use flopsheet_core::markup::Value;
 use flopsheet_core::{Field, LengthsPreset, LengthsReport};
@@ -76,13 +76,18 @@ struct ReadingProps {
 fn Reading(ReadingProps { lengths, is_stale }: &ReadingProps) -> Html {
     let (dispatcher, report) = (use_dispatcher(), &lengths.figures);
     let histogram = use_chart(lengths.clone(), |lengths| HistogramChart::new(&lengths.figures));
-    let explained = |key, value: Value| figure(&dispatcher, &value.explained(key, &lengths.formulas));
+    let explained =
+        |key, value: Value| figure(&dispatcher, &value.explained(key, &lengths.formulas));
     let tokens = explained("tokens", Value::compact(report.tokens));
     let allowed = report
         .tokens_range
         .filter(|[least, most]| least != most)
         .map(|ends| format!(" ({})", ends.map(|end| compact(end.to_f64())).join(" to ")));
-    let alternatives: Vec<_> = report.alternatives.iter().map(|one| MenuItem::new(one.id.clone(), one.label.clone())).collect();
+    let alternatives: Vec<_> = report
+        .alternatives
+        .iter()
+        .map(|one| MenuItem::new(one.id.clone(), one.label.clone()))
+        .collect();
     let credit = report.preset.as_deref().and_then(LengthsPreset::find).map(|preset| preset.credit);
     html! {
         <div id="lengths-reading" class={classes!("reading", is_stale.then_some("stale"))}>

@@ -19,40 +19,40 @@ pub(super) struct LengthsBox {
 }
 
 impl LengthsBox {
-/// `picker` stands beside its label.
-pub(super) fn show(self, store: &Store, picker: Html) -> Html {
-    let Self { field, label, file_button, placeholder } = self;
-    let set = editing(store, move |form, lengths| form.set_lengths(field, lengths));
-    let onfile = {
-        let set = set.clone();
-        move |file: File| {
+    /// `picker` stands beside its label.
+    pub(super) fn show(self, store: &Store, picker: Html) -> Html {
+        let Self { field, label, file_button, placeholder } = self;
+        let set = editing(store, move |form, lengths| form.set_lengths(field, lengths));
+        let onfile = {
             let set = set.clone();
-            spawn_local(async move {
-                let fits = file.size() <= BOX_BYTES as f64;
-                let text = if fits { files::text(&file, field).await.ok() } else { None };
-                set.emit(text.map_or_else(
-                    || LengthsInput::held(&file.name(), file.into()),
-                    |text| LengthsInput::Text(text.into()),
-                ));
-            });
-        }
-    };
-    let (text, placeholder) = match &store.form.lengths_at(field).input {
-        LengthsInput::Text(text) => (AttrValue::from(text.clone()), placeholder.to_owned()),
-        LengthsInput::Held(held) => {
-            let size = match held.blob.size() {
-                bytes @ 1e5.. => format!("{:.1} MB", bytes / 1e6),
-                bytes => format!("{:.1} kB", bytes / 1e3),
-            };
-            let note = format!(
-                "{} ({size})\nIt cannot be shown here, but all of it is used.\nPaste, type or drop to replace it.",
-                held.name
-            );
-            (AttrValue::default(), note)
-        }
-    };
-    let ontext = set.reform(|text: String| LengthsInput::Text(text.into()));
-    let onflood = set.reform(|text: String| LengthsInput::of_text("Pasted lengths", &text));
-    html! { <PasteBox {field} {label} {file_button} {placeholder} {text} {picker} {ontext} {onfile} {onflood} /> }
-}
+            move |file: File| {
+                let set = set.clone();
+                spawn_local(async move {
+                    let fits = file.size() <= BOX_BYTES as f64;
+                    let text = if fits { files::text(&file, field).await.ok() } else { None };
+                    set.emit(text.map_or_else(
+                        || LengthsInput::held(&file.name(), file.into()),
+                        |text| LengthsInput::Text(text.into()),
+                    ));
+                });
+            }
+        };
+        let (text, placeholder) = match &store.form.lengths_at(field).input {
+            LengthsInput::Text(text) => (AttrValue::from(text.clone()), placeholder.to_owned()),
+            LengthsInput::Held(held) => {
+                let size = match held.blob.size() {
+                    bytes @ 1e5.. => format!("{:.1} MB", bytes / 1e6),
+                    bytes => format!("{:.1} kB", bytes / 1e3),
+                };
+                let note = format!(
+                    "{} ({size})\nIt cannot be shown here, but all of it is used.\nPaste, type or drop to replace it.",
+                    held.name
+                );
+                (AttrValue::default(), note)
+            }
+        };
+        let ontext = set.reform(|text: String| LengthsInput::Text(text.into()));
+        let onflood = set.reform(|text: String| LengthsInput::of_text("Pasted lengths", &text));
+        html! { <PasteBox {field} {label} {file_button} {placeholder} {text} {picker} {ontext} {onfile} {onflood} /> }
+    }
 }

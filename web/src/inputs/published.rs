@@ -12,7 +12,8 @@ pub(super) fn picker(store: &Store) -> Html {
     let (runs, form) = (PublishedRun::all(), &store.form);
     // By value, since a link rewrites the config.
     let shown = runs.iter().find(|run| {
-        store.layout.run == Some(run.measurement()) && Model::read(run.config) == Model::read_as(&*form.model, &form.model_key)
+        store.layout.run == Some(run.measurement())
+            && Model::read(run.config) == Model::read_as(&*form.model, &form.model_key)
     });
     let onchange = editing(store, move |form, name: String| {
         if let Some(run) = runs.iter().find(|run| run.name == name) {

@@ -14,11 +14,18 @@ use crate::widgets::message;
 const BOXES: [&str; 4] = ["model", "prompts", "responses", "calls"];
 
 pub(super) fn group(store: &Store) -> Html {
-    let strays: Vec<&str> = store.ever_refused.iter().map(String::as_str).filter(|id| !is_in_sight(store, id)).collect();
+    let strays: Vec<&str> = store
+        .ever_refused
+        .iter()
+        .map(String::as_str)
+        .filter(|id| !is_in_sight(store, id))
+        .collect();
     let inputs: Vec<&InputState> = strays.iter().filter_map(|id| store.layout.input(id)).collect();
-    let is_fieldless = |id: &&&str| store.layout.input(id).is_none() && !["lengths", "timings"].contains(id);
+    let is_fieldless =
+        |id: &&&str| store.layout.input(id).is_none() && !["lengths", "timings"].contains(id);
     let refusals = strays.iter().filter(is_fieldless).filter_map(|id| store.error(id));
-    let refusals: Vec<Html> = refusals.map(|refusal| message(&refusal.input, Some(refusal))).collect();
+    let refusals: Vec<Html> =
+        refusals.map(|refusal| message(&refusal.input, Some(refusal))).collect();
     let has_timings = strays.contains(&"timings");
     html! {
         <>

@@ -89,8 +89,10 @@ fn experts(live: &Live) -> Result<Question> {
 }
 
 fn latent(live: &Live) -> Result<Question> {
-    let (models, lengths) =
-        ([live.saved.scenario.model.clone(), Model::preset("llama-3.1-70b")?], &live.saved.scenario.lengths);
+    let (models, lengths) = (
+        [live.saved.scenario.model.clone(), Model::preset("llama-3.1-70b")?],
+        &live.saved.scenario.lengths,
+    );
     let [own_cache, other_cache] =
         models.each_ref().map(|model| Ok(bytes(cache_bytes_per_token(model)?.to_f64())));
     let [own, other] = models.each_ref().map(|model| Ok(scores(&counted(model, lengths)?)));
@@ -149,8 +151,10 @@ fn diffusion(live: &Live) -> Result<Question> {
     if lengths.min != lengths.max {
         return Err(needs("samples of one length"));
     }
-    let (all, text) =
-        (counted(model, &live.saved.scenario.lengths)?, counted(model, &Lengths::one(lengths.max)?)?);
+    let (all, text) = (
+        counted(model, &live.saved.scenario.lengths)?,
+        counted(model, &Lengths::one(lengths.max)?)?,
+    );
     let scene = format!(
         "Each sample has {} tokens: a short prompt, and then a video's diffusion tokens. Those see the whole sample, and not only what went before.",
         grouped(lengths.max)

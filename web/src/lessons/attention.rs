@@ -96,7 +96,7 @@ fn mixed(live: &Live) -> Result<Question> {
     let (model, lengths, all) = (
         scenario.model.report(&scenario.settings.training)?,
         scenario.lengths.report(),
-        scenario.step(saved.step)?.flops,
+        live.step()?.flops.clone(),
     );
     let crossing = model
         .attention_overtakes_at

@@ -42,10 +42,9 @@ pub(super) const LESSON: Lesson = Lesson {
                 form.use_lengths(Field::Responses, "fixed length=256");
                 form.type_all(&[("prompts_per_step", "16"), ("samples_per_prompt", "1")]);
                 form.rl.calls.truncate(1);
-                form.rl
-                    .calls
-                    .iter_mut()
-                    .for_each(|call| ["call_gpus", "call_seconds"].into_iter().for_each(|id| call.type_in(id, "2")));
+                form.rl.calls.iter_mut().for_each(|call| {
+                    ["call_gpus", "call_seconds"].into_iter().for_each(|id| call.type_in(id, "2"))
+                });
             },
             shows: "logged roofline",
             ask: wrong_bytes,
@@ -115,7 +114,9 @@ fn wrong_length(live: &Live) -> Result<Question> {
 
 fn wrong_bytes(live: &Live) -> Result<Question> {
     let missing = || needs("a call that generates");
-    let step = live.evaluator.rl_step(&live.saved.scenario, live.saved.rl_step.as_ref().ok_or_else(missing)?)?;
+    let step = live
+        .evaluator
+        .rl_step(&live.saved.scenario, live.saved.rl_step.as_ref().ok_or_else(missing)?)?;
     let question = step.actor().and_then(|call| {
         let (all, ours, theirs) = (call.generation.as_ref()?, call.mbu_percent?, call.logged.as_ref()?.open_instruct.as_ref()?.mbu_percent?);
         let scene = format!(

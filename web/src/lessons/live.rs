@@ -27,7 +27,9 @@ impl Live<'_> {
 
     pub(super) fn verdict(&self) -> Result<Option<Verdict>> {
         let Self { saved, evaluator } = self;
-        let study = finished(evaluator, || evaluator.study(&saved.scenario, &saved.questions, Part::Verdict))?;
+        let study = finished(evaluator, || {
+            evaluator.study(&saved.scenario, &saved.questions, Part::Verdict)
+        })?;
         Ok(study.value.and_then(|comparison| comparison.verdict))
     }
 }

@@ -9,8 +9,8 @@ mod live;
 mod packing;
 mod panel;
 mod player;
-mod squares;
 mod question;
+mod squares;
 mod throughput;
 
 use std::rc::Rc;

@@ -2,7 +2,7 @@
 
 use flopsheet_charts::Placements;
 use flopsheet_core::display::{compact, counted, duration, grouped, percent, ratio};
-use flopsheet_core::{ Count, Field, Result,  View};
+use flopsheet_core::{Count, Field, Result, View};
 
 use super::question::{Question, directions, needs, ranges};
 use super::{Lesson, Live, Step};
@@ -18,11 +18,7 @@ pub(super) const LESSON: Lesson = Lesson {
             title: "First-fit decreasing",
             set_up: |form| {
                 form.use_lengths(Field::Lengths, LENGTHS);
-                form.type_all(&[
-                    ("capacity", "128000"),
-                    ("batch", ""),
-                    ("ranks", "4"),
-                ]);
+                form.type_all(&[("capacity", "128000"), ("batch", ""), ("ranks", "4")]);
             },
             shows: "ranks",
             ask: first_fit,
@@ -70,7 +66,10 @@ fn with_bins(
     };
     let bins: Vec<Bin> = step.ranks.iter().flatten().filter_map(bin).collect();
     let question = ask(&step.figures, &bins).ok_or_else(|| needs("a plan with some bins"))?;
-    Ok(Question { placements: Placements::new(&step, live.saved.scenario.settings.capacity), ..question })
+    Ok(Question {
+        placements: Placements::new(&step, live.saved.scenario.settings.capacity),
+        ..question
+    })
 }
 
 fn first_fit(live: &Live) -> Result<Question> {

@@ -37,7 +37,9 @@ pub(super) fn Player(Props { placements }: &Props) -> Html {
             move || drop(next)
         }
     });
-    let make = |(placements, measure, placed): &(Rc<Placements>, Measure, usize)| PlacementChart::new(placements.clone(), *measure, *placed);
+    let make = |(placements, measure, placed): &(Rc<Placements>, Measure, usize)| {
+        PlacementChart::new(placements.clone(), *measure, *placed)
+    };
     let by_tokens = use_chart((placements.clone(), Measure::Tokens, placed), make);
     let by_cost = use_chart((placements.clone(), Measure::Cost, placed), make);
     let panel = |chart: &Rc<AnyChart>| {

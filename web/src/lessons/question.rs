@@ -23,12 +23,7 @@ pub(super) struct Options {
 }
 
 impl Question {
-    pub(super) fn new(
-        scene: String,
-        question: &str,
-        options: Options,
-        reveal: String,
-    ) -> Self {
+    pub(super) fn new(scene: String, question: &str, options: Options, reveal: String) -> Self {
         Self { scene, question: question.into(), options, reveal, placements: None }
     }
 }
@@ -41,12 +36,18 @@ pub(super) fn ranges(value: f64, cuts: &[f64], unit: &str) -> Options {
             (Some(from), None) => format!("Over {from}{unit}"),
             (None, _) => format!("Under {}{unit}", cuts[0]),
         };
-    Options { words: (0..=cuts.len()).map(name).collect(), right: cuts.partition_point(|&cut| cut <= value) }
+    Options {
+        words: (0..=cuts.len()).map(name).collect(),
+        right: cuts.partition_point(|&cut| cut <= value),
+    }
 }
 
 /// Three words to choose from: for a ratio clearly below 1, near it, and clearly above.
 pub(super) fn directions(ratio: f64, words: [&str; 3]) -> Options {
-    Options { words: words.map(String::from).into(), right: usize::from(ratio > 0.95) + usize::from(ratio > 1.05) }
+    Options {
+        words: words.map(String::from).into(),
+        right: usize::from(ratio > 0.95) + usize::from(ratio > 1.05),
+    }
 }
 
 pub(super) fn scores(flops: &Flops) -> Count {
@@ -57,5 +58,3 @@ pub(super) fn scores(flops: &Flops) -> Count {
 pub(super) fn needs(what: &str) -> Error {
     Error::new(Field::Link, format!("This step needs {what}."), "Reset it to go on.")
 }
-
-

@@ -1,13 +1,10 @@
 //! Is sum of n² good enough?
 
 use flopsheet_core::display::{percent, ratio};
-use flopsheet_core::{
-    Choice,  Judgement, LengthsPreset, Result,  Verdict, View,
-};
+use flopsheet_core::{Choice, Judgement, LengthsPreset, Result, Verdict, View};
 
 use super::question::{Options, Question, needs};
 use super::{Lesson, Live, Step};
-
 
 pub(super) const LESSON: Lesson = Lesson {
     id: "squares",
@@ -34,7 +31,14 @@ pub(super) const LESSON: Lesson = Lesson {
         },
         Step {
             title: "With a better planner",
-            set_up: |form| form.type_all(&[("sync", "microbatch"), ("strategy", "best"), ("steps", "16"), ("batch", "128")]),
+            set_up: |form| {
+                form.type_all(&[
+                    ("sync", "microbatch"),
+                    ("strategy", "best"),
+                    ("steps", "16"),
+                    ("batch", "128"),
+                ])
+            },
             shows: "proxies",
             ask: better_planner,
         },

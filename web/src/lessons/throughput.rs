@@ -2,7 +2,7 @@
 
 use flopsheet_core::display::{amount, counted, duration, grouped, points};
 use flopsheet_core::utilization::Measurement;
-use flopsheet_core::{ Result, View};
+use flopsheet_core::{Result, View};
 
 use super::question::{Question, directions, ranges};
 use super::{Lesson, Live, Step};
@@ -32,9 +32,7 @@ pub(super) const LESSON: Lesson = Lesson {
         },
         Step {
             title: "Two wrongs",
-            set_up: |form| {
-                form.type_all(&[("accumulation", "2"), ("rate", "200 400 80")])
-            },
+            set_up: |form| form.type_all(&[("accumulation", "2"), ("rate", "200 400 80")]),
             shows: "headline tiles",
             ask: cancelling,
         },

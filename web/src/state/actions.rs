@@ -12,7 +12,10 @@ use crate::form::Form;
 use crate::messages::{Export, Response};
 
 pub(crate) enum Action {
-    Edit { change: Box<dyn FnOnce(&mut Form)>, typing: Option<Typing> },
+    Edit {
+        change: Box<dyn FnOnce(&mut Form)>,
+        typing: Option<Typing>,
+    },
     /// What a document's button or mark asks for, as one edit.
     Perform(Vec<document::Action>),
     /// Evaluate the form as it is.
@@ -89,7 +92,9 @@ impl State {
                 document::Action::ShowView(view) => form.show(view),
                 document::Action::OpenTimeline(id) => form.timeline = id,
                 document::Action::Explain(formula) => self.formula = Some(formula),
-                document::Action::ExportPlan(contender) => self.export = Some(Export::Plan(contender)),
+                document::Action::ExportPlan(contender) => {
+                    self.export = Some(Export::Plan(contender))
+                }
             }
         }
         if self.edit(|old| *old = form, None) {

@@ -17,21 +17,30 @@ impl State {
             Response::Taught(step) => self.lesson_step = Some(step),
             Response::Linked(link) => (self.link, self.phase) = (Some(link), Phase::Planning),
             Response::Progressed(Ok(document)) => self.show(document),
-            Response::Progressed(Err(error)) => (self.errors, self.phase) = (vec![error], Phase::Broken),
+            Response::Progressed(Err(error)) => {
+                (self.errors, self.phase) = (vec![error], Phase::Broken)
+            }
             Response::Finished => self.phase = Phase::Ready,
             Response::Opened(Ok(opened)) => self.open(opened),
             Response::Opened(Err(error)) => {
                 self.notice = Some(Notice::CannotOpen(error));
                 self.refresh();
             }
-            Response::Crashed => (self.notice, self.phase, self.export) = (Some(Notice::Crashed), Phase::Broken, None),
+            Response::Crashed => {
+                (self.notice, self.phase, self.export) =
+                    (Some(Notice::Crashed), Phase::Broken, None)
+            }
             Response::Started | Response::Saved { .. } => {}
         }
     }
 
     fn take(&mut self, Evaluated { readings, document, left_out }: Evaluated) {
         let Readings { model, lengths, .. } = std::mem::take(&mut self.readings);
-        self.readings = Readings { model: readings.model.or(model), lengths: readings.lengths.or(lengths), ..readings };
+        self.readings = Readings {
+            model: readings.model.or(model),
+            lengths: readings.lengths.or(lengths),
+            ..readings
+        };
         match document {
             Ok(document) => {
                 (self.phase, self.left_out) = (Phase::Linking, left_out);
@@ -58,7 +67,8 @@ impl State {
         if !is_first {
             self.history.record(&self.form, &form, None);
         }
-        self.notice = discrepancy.map(Notice::SenderSawOtherwise).or(self.notice.take().filter(|_| is_first));
+        self.notice =
+            discrepancy.map(Notice::SenderSawOtherwise).or(self.notice.take().filter(|_| is_first));
         self.form = form;
         self.refresh();
     }
@@ -71,9 +81,15 @@ fn keep_while_waiting(new: &mut Document, old: &Document) {
     if is_waiting(new.lead.progress) {
         Rc::make_mut(&mut new.lead).finding = old.lead.finding.clone();
     }
-    for card in new.cards.iter_mut().chain(&mut new.changes).filter(|card| is_waiting(card.progress)) {
+    for card in
+        new.cards.iter_mut().chain(&mut new.changes).filter(|card| is_waiting(card.progress))
+    {
         if let Some(old) = old.cards.iter().chain(&old.changes).find(|old| old.id == card.id) {
-            *card = Rc::new(Card { finding: old.finding.clone(), blocks: old.blocks.clone(), ..Card::clone(card) });
+            *card = Rc::new(Card {
+                finding: old.finding.clone(),
+                blocks: old.blocks.clone(),
+                ..Card::clone(card)
+            });
         }
     }
 }

@@ -2,9 +2,6 @@
 
 use std::rc::Rc;
 
-
-
-
 use crate::form::Form;
 
 const DEPTH: usize = 200;
@@ -32,12 +29,11 @@ impl History {
         if before.has_inputs_of(after) {
             return;
         }
-        
-        let goes_on = self
-            .typing
-            .as_ref()
-            .zip(typing.as_ref())
-            .is_some_and(|(last, now)| last.field == now.field && now.at_ms - last.at_ms < PAUSE);
+
+        let goes_on =
+            self.typing.as_ref().zip(typing.as_ref()).is_some_and(|(last, now)| {
+                last.field == now.field && now.at_ms - last.at_ms < PAUSE
+            });
         if !goes_on {
             self.past.drain(..self.past.len().saturating_sub(DEPTH - 1));
             self.past.push(before.clone());
@@ -64,5 +60,3 @@ impl History {
         !self.future.is_empty()
     }
 }
-
-

@@ -40,21 +40,32 @@ impl Dispatches for Dispatcher {
 }
 
 /// A callback that edits the form with whatever it is given.
-pub(crate) fn editing<T: 'static>(store: &impl Dispatches, edit: impl Fn(&mut Form, T) + Clone + 'static) -> Callback<T> {
+pub(crate) fn editing<T: 'static>(
+    store: &impl Dispatches,
+    edit: impl Fn(&mut Form, T) + Clone + 'static,
+) -> Callback<T> {
     acting(store, move |value| {
-        let (edit, typing) = (edit.clone(), field_in_focus().map(|field| Typing { field, at_ms: js_sys::Date::now() }));
+        let (edit, typing) = (
+            edit.clone(),
+            field_in_focus().map(|field| Typing { field, at_ms: js_sys::Date::now() }),
+        );
         Action::Edit { change: Box::new(move |form| edit(form, value)), typing }
     })
 }
 
 /// A callback that dispatches the action that `action` makes of whatever it is given.
-pub(crate) fn acting<T: 'static>(store: &impl Dispatches, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
+pub(crate) fn acting<T: 'static>(
+    store: &impl Dispatches,
+    action: impl Fn(T) -> Action + 'static,
+) -> Callback<T> {
     let dispatcher = store.to_dispatcher();
     Callback::from(move |value| dispatcher.dispatch(action(value)))
 }
 
 /// The id of the text field that has the focus. The browser has its own undo there.
 pub(crate) fn field_in_focus() -> Option<String> {
-    let field = document().active_element().filter(|active| active.matches("textarea, input:not([type])").unwrap_or(false));
+    let field = document()
+        .active_element()
+        .filter(|active| active.matches("textarea, input:not([type])").unwrap_or(false));
     field.map(|field| field.id())
 }

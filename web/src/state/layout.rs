@@ -22,10 +22,16 @@ pub(crate) struct Layout {
 impl Layout {
     pub(super) fn new(form: &Form, Readings { model, lengths, .. }: &Readings) -> Self {
         let saved = form::read(form.view, &form.texts).saved;
-        let (model, lengths) = (model.as_ref().map(|read| &read.figures), lengths.as_ref().map(|read| &read.figures));
+        let (model, lengths) =
+            (model.as_ref().map(|read| &read.figures), lengths.as_ref().map(|read| &read.figures));
         let facts = form::facts(&saved, model, lengths, !form.timings.trim().is_empty());
         let unit = ViewUnit::of(&saved);
-        Self { sections: (unit.sections)(&saved), inputs: form::states(&saved, &facts), in_cards: unit.in_cards, run: saved.run }
+        Self {
+            sections: (unit.sections)(&saved),
+            inputs: form::states(&saved, &facts),
+            in_cards: unit.in_cards,
+            run: saved.run,
+        }
     }
 
     pub(crate) fn input(&self, id: &str) -> Option<&InputState> {
@@ -34,7 +40,11 @@ impl Layout {
 
     /// Those that the column shows under `group`.
     pub(crate) fn group(&self, group: Group) -> impl Iterator<Item = &InputState> {
-        let is_here = move |input: &&InputState| input.declared.group == group && input.applies && !self.in_cards.contains(&input.declared.id);
+        let is_here = move |input: &&InputState| {
+            input.declared.group == group
+                && input.applies
+                && !self.in_cards.contains(&input.declared.id)
+        };
         self.inputs.iter().filter(is_here)
     }
 }

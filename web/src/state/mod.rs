@@ -16,7 +16,9 @@ use flopsheet_views::Document;
 
 pub(crate) use self::actions::Action;
 use self::history::History;
-pub(crate) use self::hooks::{Dispatcher, Dispatches, Store, acting, editing, field_in_focus, use_dispatcher, use_store};
+pub(crate) use self::hooks::{
+    Dispatcher, Dispatches, Store, acting, editing, field_in_focus, use_dispatcher, use_store,
+};
 pub(crate) use self::layout::Layout;
 use crate::form::Form;
 use crate::messages::{Export, LessonStep, Link, Readings};

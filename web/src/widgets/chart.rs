@@ -13,7 +13,10 @@ use crate::browser::document;
 
 /// A chart that is made again only when `data` changes.
 #[hook]
-pub(crate) fn use_chart<D: PartialEq + 'static, C: Into<AnyChart>>(data: D, make: fn(&D) -> C) -> Rc<AnyChart> {
+pub(crate) fn use_chart<D: PartialEq + 'static, C: Into<AnyChart>>(
+    data: D,
+    make: fn(&D) -> C,
+) -> Rc<AnyChart> {
     use_memo(data, move |data| make(data).into())
 }
 

@@ -8,7 +8,7 @@ use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
 
 use crate::browser::{files, picture};
-use crate::state::{Action, Notice, Dispatcher, use_dispatcher};
+use crate::state::{Action, Dispatcher, Notice, use_dispatcher};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {

@@ -16,17 +16,50 @@ pub(crate) struct Term {
 }
 
 pub(crate) const TERMS: &[Term] = &[
-    Term { name: "Bin", meaning: "A row of sequences that are packed together, up to a capacity in tokens. One bin is one micro-batch." },
-    Term { name: "Rank", meaning: "One data-parallel replica of the model, which may span several GPUs. Each trains on its own share of a step." },
-    Term { name: "Micro-batch", meaning: "What one rank runs in one forward and backward pass. A step adds up the gradients of several." },
-    Term { name: "Critical path", meaning: "The work that a step has to wait for. Making anything else cheaper does not shorten the step." },
-    Term { name: "Filler", meaning: "A micro-batch that trains nothing, and runs only to keep a rank in step with the others." },
-    Term { name: "MFU", meaning: "Model FLOPs utilization: the FLOPs that the model needs, over what the GPUs could do in that time at their dense peak." },
-    Term { name: "HFU", meaning: "Hardware FLOPs utilization: MFU, with the forward passes that are run again to save memory." },
-    Term { name: "MBU", meaning: "Memory bandwidth utilization: the bytes of weights and cache that generation needs, over what the GPUs could move in that time." },
-    Term { name: "Engine", meaning: "One copy of the model that generates, on one GPU or several. Its sequences advance together, one token per pass." },
-    Term { name: "Prefill", meaning: "The one pass over a whole prompt, before a response is decoded token by token." },
-    Term { name: "Roofline", meaning: "The most that a GPU can do: its bandwidth sets that when there are few FLOPs per byte, and its peak when there are many." },
+    Term {
+        name: "Bin",
+        meaning: "A row of sequences that are packed together, up to a capacity in tokens. One bin is one micro-batch.",
+    },
+    Term {
+        name: "Rank",
+        meaning: "One data-parallel replica of the model, which may span several GPUs. Each trains on its own share of a step.",
+    },
+    Term {
+        name: "Micro-batch",
+        meaning: "What one rank runs in one forward and backward pass. A step adds up the gradients of several.",
+    },
+    Term {
+        name: "Critical path",
+        meaning: "The work that a step has to wait for. Making anything else cheaper does not shorten the step.",
+    },
+    Term {
+        name: "Filler",
+        meaning: "A micro-batch that trains nothing, and runs only to keep a rank in step with the others.",
+    },
+    Term {
+        name: "MFU",
+        meaning: "Model FLOPs utilization: the FLOPs that the model needs, over what the GPUs could do in that time at their dense peak.",
+    },
+    Term {
+        name: "HFU",
+        meaning: "Hardware FLOPs utilization: MFU, with the forward passes that are run again to save memory.",
+    },
+    Term {
+        name: "MBU",
+        meaning: "Memory bandwidth utilization: the bytes of weights and cache that generation needs, over what the GPUs could move in that time.",
+    },
+    Term {
+        name: "Engine",
+        meaning: "One copy of the model that generates, on one GPU or several. Its sequences advance together, one token per pass.",
+    },
+    Term {
+        name: "Prefill",
+        meaning: "The one pass over a whole prompt, before a response is decoded token by token.",
+    },
+    Term {
+        name: "Roofline",
+        meaning: "The most that a GPU can do: its bandwidth sets that when there are few FLOPs per byte, and its peak when there are many.",
+    },
 ];
 
 /// `text`, in which each term explains itself to the pointer and to the keyboard.
@@ -56,7 +89,9 @@ impl Terms {
 
     pub(crate) fn mark(&mut self, text: &str) -> Html {
         let (lowered, mut found) = (text.to_ascii_lowercase(), Vec::new());
-        self.unmarked.retain(|&term| find(&lowered, term.name).map(|place| found.push((place, term))).is_none());
+        self.unmarked.retain(|&term| {
+            find(&lowered, term.name).map(|place| found.push((place, term))).is_none()
+        });
         let (mut parts, mut done) = (Vec::new(), 0);
         while let Some(first) = (0..found.len()).min_by_key(|&one| found[one].0.start) {
             let (place, term) = found.swap_remove(first);

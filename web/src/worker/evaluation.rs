@@ -32,11 +32,16 @@ pub(super) async fn answer(form: &Form, evaluator: &Evaluator, turn: Turn) {
     let scenario::Read { readings, saved, mut left_out } = scenario::read(form, evaluator);
     let shown = saved.map(|mut saved| {
         left_out.extend(scenario::drop_unanswerable(&mut saved, evaluator));
-        let pinned = pinned.map(|pinned| scenario::read(&pinned, evaluator).saved.map(Box::new)).transpose();
-        let pinned_refusal = pinned.map(|pinned| saved.pinned = pinned).err().and_then(|all| all.into_iter().next());
+        let pinned =
+            pinned.map(|pinned| scenario::read(&pinned, evaluator).saved.map(Box::new)).transpose();
+        let pinned_refusal =
+            pinned.map(|pinned| saved.pinned = pinned).err().and_then(|all| all.into_iter().next());
         Shown { saved, pinned_refusal, evaluator }
     });
-    let document = shown.as_ref().map_err(Clone::clone).and_then(|shown| shown.document().map_err(|refusal| vec![refusal]));
+    let document = shown
+        .as_ref()
+        .map_err(Clone::clone)
+        .and_then(|shown| shown.document().map_err(|refusal| vec![refusal]));
     let shown = shown.ok().filter(|_| document.is_ok());
     turn.say(Response::Evaluated(Evaluated { readings, document, left_out }));
     let Some(shown) = shown else { return };
@@ -60,7 +65,8 @@ impl Shown<'_> {
             return Ok(Rc::default());
         }
         let document = flopsheet_views::document(&self.saved, self.evaluator)?;
-        let unreadable = self.pinned_refusal.as_ref().map(|refusal| Rc::new(review::unreadable(refusal)));
+        let unreadable =
+            self.pinned_refusal.as_ref().map(|refusal| Rc::new(review::unreadable(refusal)));
         Ok(Rc::new(Document { changes: document.changes.or(unreadable), ..document }))
     }
 

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 
-
 use flopsheet_core::{Error, Field, Result, Saved};
 
 use flopsheet_views::requests::{Request, Run};

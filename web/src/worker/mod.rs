@@ -23,10 +23,14 @@ thread_local! {
 pub(crate) fn handle(Numbered { number, message }: Numbered<Request>) {
     let (turn, evaluator) = (Turn(number), EVALUATOR.with(Rc::clone));
     match message {
-        Request::Evaluate(form) => turn.start(Box::pin(async move { evaluation::answer(&form, &evaluator, turn).await })),
-        Request::Open { saved, own } => {
-            turn.start(Box::pin(async move { turn.say(Response::Opened(sharing::open(&saved, own, &evaluator).await)) }))
+        Request::Evaluate(form) => {
+            turn.start(Box::pin(async move { evaluation::answer(&form, &evaluator, turn).await }))
         }
-        Request::Save(what) => turn.say(Response::Saved { contents: exports::contents(&what), what }),
+        Request::Open { saved, own } => turn.start(Box::pin(async move {
+            turn.say(Response::Opened(sharing::open(&saved, own, &evaluator).await))
+        })),
+        Request::Save(what) => {
+            turn.say(Response::Saved { contents: exports::contents(&what), what })
+        }
     }
 }

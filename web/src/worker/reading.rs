@@ -12,7 +12,11 @@ use crate::form::{Form, LengthsInput, PastedLengths};
 use crate::messages::Response;
 
 /// Each box of lengths, and the name that its readings are remembered under.
-const BOXES: [(Field, &str); 3] = [(Field::Lengths, "read lengths"), (Field::Prompts, "read prompts"), (Field::Responses, "read responses")];
+const BOXES: [(Field, &str); 3] = [
+    (Field::Lengths, "read lengths"),
+    (Field::Prompts, "read prompts"),
+    (Field::Responses, "read responses"),
+];
 
 /// Reads the inputs that are held as files, which takes waiting, for [`lengths`] to find.
 pub(super) async fn load_files(form: &Form, evaluator: &Evaluator, turn: Turn) {
@@ -23,7 +27,9 @@ pub(super) async fn load_files(form: &Form, evaluator: &Evaluator, turn: Turn) {
         {
             turn.say(Response::Reading(0.0));
             let bytes = files::bytes(&held.blob, field).await;
-            let lengths = bytes.and_then(|bytes| Lengths::read_as(Watched { bytes: &bytes, taken: 0, turn }, &pasted.read_as));
+            let lengths = bytes.and_then(|bytes| {
+                Lengths::read_as(Watched { bytes: &bytes, taken: 0, turn }, &pasted.read_as)
+            });
             evaluator.memo.keep(name, pasted.clone(), lengths);
         }
     }
@@ -32,10 +38,16 @@ pub(super) async fn load_files(form: &Form, evaluator: &Evaluator, turn: Turn) {
 /// Those in the box `field`.
 pub(super) fn lengths(form: &Form, field: Field, evaluator: &Evaluator) -> Result<Lengths> {
     let (_, name) = BOXES.into_iter().find(|&(known, _)| known == field).unwrap_or(BOXES[0]);
-    let read = evaluator.memo.get(name, form.lengths_at(field).clone(), |PastedLengths { input, read_as }| match input {
-        LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), read_as),
-        LengthsInput::Held(_) => Err(Error::new(field, "The file was not read.", "Open it again.")),
-    });
+    let read = evaluator.memo.get(
+        name,
+        form.lengths_at(field).clone(),
+        |PastedLengths { input, read_as }| match input {
+            LengthsInput::Text(text) => Lengths::read_as(text.as_bytes(), read_as),
+            LengthsInput::Held(_) => {
+                Err(Error::new(field, "The file was not read.", "Open it again."))
+            }
+        },
+    );
     read.map_err(|mut refusal| {
         (refusal.field, refusal.input) = (field, field.id());
         refusal
@@ -43,11 +55,16 @@ pub(super) fn lengths(form: &Form, field: Field, evaluator: &Evaluator) -> Resul
 }
 
 pub(super) fn model(form: &Form, evaluator: &Evaluator) -> Result<Model> {
-    evaluator.memo.get("read model", (form.model.clone(), form.model_key.clone()), |(config, key)| Model::read_as(&**config, key))
+    evaluator.memo.get(
+        "read model",
+        (form.model.clone(), form.model_key.clone()),
+        |(config, key)| Model::read_as(&**config, key),
+    )
 }
 
 pub(super) fn timings(form: &Form, evaluator: &Evaluator) -> Result<Option<Timings>> {
-    let read = |text: &Rc<str>| (!text.trim().is_empty()).then(|| Timings::read(&**text)).transpose();
+    let read =
+        |text: &Rc<str>| (!text.trim().is_empty()).then(|| Timings::read(&**text)).transpose();
     evaluator.memo.get("read timings", form.timings.clone(), read)
 }
 

@@ -35,7 +35,12 @@ pub(super) fn read(form: &Form, evaluator: &Evaluator) -> Read {
     ];
     refusals.extend(data.into_iter().filter_map(Result::err));
     if let Some(step) = saved.rl_step.as_mut().filter(|_| form.opened.contains(&View::RlStep)) {
-        own_refusals.entry(View::RlStep).or_default().extend(read_rl_data(step, &mut readings, form, evaluator));
+        own_refusals.entry(View::RlStep).or_default().extend(read_rl_data(
+            step,
+            &mut readings,
+            form,
+            evaluator,
+        ));
     }
     let mut left_out = Vec::new();
     for (view, own) in own_refusals {
@@ -48,7 +53,11 @@ pub(super) fn read(form: &Form, evaluator: &Evaluator) -> Read {
             drop_own_inputs(&mut saved, view);
         }
     }
-    let saved = if refusals.is_empty() { at_the_step_on_show(saved, form, evaluator).map_err(|refusal| vec![refusal]) } else { Err(refusals) };
+    let saved = if refusals.is_empty() {
+        at_the_step_on_show(saved, form, evaluator).map_err(|refusal| vec![refusal])
+    } else {
+        Err(refusals)
+    };
     Read { readings, saved, left_out }
 }
 
@@ -64,7 +73,11 @@ fn at_the_step_on_show(mut saved: Saved, form: &Form, evaluator: &Evaluator) -> 
 /// the whole link. Returns those views.
 pub(super) fn drop_unanswerable(saved: &mut Saved, evaluator: &Evaluator) -> Vec<View> {
     let run = saved.run.as_ref().filter(|run| run.check().is_err()).map(|_| View::Utilization);
-    let step = saved.rl_step.as_ref().filter(|step| evaluator.rl_step(&saved.scenario, step).is_err()).map(|_| View::RlStep);
+    let step = saved
+        .rl_step
+        .as_ref()
+        .filter(|step| evaluator.rl_step(&saved.scenario, step).is_err())
+        .map(|_| View::RlStep);
     let views: Vec<View> = run.into_iter().chain(step).filter(|&view| view != saved.view).collect();
     views.iter().for_each(|&view| drop_own_inputs(saved, view));
     views
@@ -80,32 +93,51 @@ fn drop_own_inputs(saved: &mut Saved, view: View) {
 }
 
 /// Fills in the step's lengths and calls, and returns their refusals.
-fn read_rl_data(step: &mut RlStep, readings: &mut Readings, form: &Form, evaluator: &Evaluator) -> Vec<Error> {
+fn read_rl_data(
+    step: &mut RlStep,
+    readings: &mut Readings,
+    form: &Form,
+    evaluator: &Evaluator,
+) -> Vec<Error> {
     let describe = |lengths: &Lengths| describe(lengths, evaluator);
-    let responses = (!form.rl.responses.is_blank()).then(|| reading::lengths(form, Field::Responses, evaluator));
+    let responses = (!form.rl.responses.is_blank())
+        .then(|| reading::lengths(form, Field::Responses, evaluator));
     let data = [
         reading::lengths(form, Field::Prompts, evaluator).map(|prompts| {
             readings.prompts = Some(describe(&prompts));
             step.prompts = prompts;
         }),
         responses.transpose().map(|responses| {
-            readings.responses = Some(responses.as_ref().map_or("Taken from the prompts' table.".into(), describe));
+            readings.responses =
+                Some(responses.as_ref().map_or("Taken from the prompts' table.".into(), describe));
             step.responses = responses;
         }),
-        evaluator.memo.get("read calls", form.rl.calls.clone(), |calls| read_calls(calls)).map(|calls| step.calls = calls),
+        evaluator
+            .memo
+            .get("read calls", form.rl.calls.clone(), |calls| read_calls(calls))
+            .map(|calls| step.calls = calls),
     ];
     data.into_iter().filter_map(Result::err).collect()
 }
 
 fn read_calls(calls: &[CallForm]) -> Result<Vec<Call>> {
-    calls.iter().enumerate().map(|(place, call)| read_call(call).map_err(|refusal| refusal.in_call(place))).collect()
+    calls
+        .iter()
+        .enumerate()
+        .map(|(place, call)| read_call(call).map_err(|refusal| refusal.in_call(place)))
+        .collect()
 }
 
 fn read_call(form: &CallForm) -> Result<Call> {
     let (mut call, refusals) = form.typed();
     refusals.into_iter().next().map_or(Ok(()), Err)?;
     let lengths = (!form.lengths.trim().is_empty()).then(|| Lengths::read(form.lengths.as_bytes()));
-    call.model = form.model.as_ref().map(Model::read).transpose().map_err(|refusal| refusal.at(Field::CallModel))?;
+    call.model = form
+        .model
+        .as_ref()
+        .map(Model::read)
+        .transpose()
+        .map_err(|refusal| refusal.at(Field::CallModel))?;
     call.lengths = lengths.transpose().map_err(|refusal| refusal.at(Field::CallLengths))?;
     Ok(call)
 }
@@ -114,7 +146,10 @@ fn describe(lengths: &Lengths, evaluator: &Evaluator) -> String {
     let report = &evaluator.lengths(lengths).figures;
     match (report.prompt_tokens, report.ordered) {
         (Some(_), _) => format!("Read as {}.", report.read_as),
-        (None, true) => format!("Read as a list of {}.", counted(report.sequences + report.empty_rows, "length")),
+        (None, true) => format!(
+            "Read as a list of {}.",
+            counted(report.sequences + report.empty_rows, "length")
+        ),
         (None, false) => format!("Drawn from these, with a median of {}.", grouped(report.p50)),
     }
 }

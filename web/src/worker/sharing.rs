@@ -21,26 +21,33 @@ pub(super) fn link(saved: &Saved, evaluator: &Evaluator) -> Link {
 fn fragment(saved: &Saved, evaluator: &Evaluator) -> Option<String> {
     // Remembered, so that millions of lengths are not compressed in vain at every edit.
     let fits = |lengths: &Lengths| {
-        let characters = evaluator.memo.get("link characters", lengths.clone(), Saved::link_characters);
+        let characters =
+            evaluator.memo.get("link characters", lengths.clone(), Saved::link_characters);
         characters.is_some_and(|characters| characters <= Link::MOST_CHARACTERS)
     };
     let both = [saved].into_iter().chain(saved.pinned.as_deref());
     let mut all_lengths = both.flat_map(|one| {
-        let rollouts = one.rl_step.iter().flat_map(|step| step.responses.iter().chain([&step.prompts]));
+        let rollouts =
+            one.rl_step.iter().flat_map(|step| step.responses.iter().chain([&step.prompts]));
         rollouts.chain([&one.scenario.lengths])
     });
-    all_lengths.all(fits).then(|| saved.to_fragment().ok())?.filter(|fragment| fragment.len() <= Link::MOST_CHARACTERS)
+    all_lengths
+        .all(fits)
+        .then(|| saved.to_fragment().ok())?
+        .filter(|fragment| fragment.len() <= Link::MOST_CHARACTERS)
 }
 
 fn short_link(mut saved: Saved, evaluator: &Evaluator) -> Option<ShortLink> {
     let in_pinned = saved.pinned.as_deref_mut().and_then(|pinned| bin_lengths(pinned, evaluator));
-    let moved_percent = bin_lengths(&mut saved, evaluator).into_iter().chain(in_pinned).reduce(f64::max)?;
+    let moved_percent =
+        bin_lengths(&mut saved, evaluator).into_iter().chain(in_pinned).reduce(f64::max)?;
     Some(ShortLink { fragment: fragment(&saved, evaluator)?, moved_percent })
 }
 
 /// Returns the most that a length moved, in percent.
 fn bin_lengths(saved: &mut Saved, evaluator: &Evaluator) -> Option<f64> {
-    let (lengths, moved_percent) = evaluator.memo.get("binned lengths", saved.scenario.lengths.clone(), Lengths::binned)?;
+    let (lengths, moved_percent) =
+        evaluator.memo.get("binned lengths", saved.scenario.lengths.clone(), Lengths::binned)?;
     let mut scenario = saved.scenario.clone();
     scenario.lengths = lengths;
     let shown = &evaluator.step(&scenario, saved.step).ok()?.figures;
@@ -48,9 +55,22 @@ fn bin_lengths(saved: &mut Saved, evaluator: &Evaluator) -> Option<f64> {
     Some(moved_percent)
 }
 
-pub(super) async fn open(blob: &Blob, own: Option<String>, evaluator: &Evaluator) -> Result<Opened> {
+pub(super) async fn open(
+    blob: &Blob,
+    own: Option<String>,
+    evaluator: &Evaluator,
+) -> Result<Opened> {
     let saved = Saved::open(files::bytes(blob, Field::Link).await?)?;
-    let discrepancy = evaluator.step(&saved.scenario, saved.step).ok().and_then(|step| saved.discrepancy(&step.figures));
-    let own = own.filter(|_| saved.lesson.is_some() || saved.view == View::Lessons).and_then(|own| Saved::open(own).ok());
-    Ok(Opened { form: Rc::new(Form::of(&saved)), discrepancy, own: own.map(|own| Rc::new(Form::of(&own))) })
+    let discrepancy = evaluator
+        .step(&saved.scenario, saved.step)
+        .ok()
+        .and_then(|step| saved.discrepancy(&step.figures));
+    let own = own
+        .filter(|_| saved.lesson.is_some() || saved.view == View::Lessons)
+        .and_then(|own| Saved::open(own).ok());
+    Ok(Opened {
+        form: Rc::new(Form::of(&saved)),
+        discrepancy,
+        own: own.map(|own| Rc::new(Form::of(&own))),
+    })
 }

@@ -42,7 +42,13 @@ pub struct Device {
 
 registered!(Device, DEVICES, "device");
 
-const fn device(id: &'static str, label: &'static str, tflops: [f64; 5], gb_s: f64, sources: &'static str) -> Device {
+const fn device(
+    id: &'static str,
+    label: &'static str,
+    tflops: [f64; 5],
+    gb_s: f64,
+    sources: &'static str,
+) -> Device {
     Device { id, label, meaning: sources, tflops, gb_s }
 }
 

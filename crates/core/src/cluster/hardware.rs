@@ -44,7 +44,12 @@ impl Hardware {
     /// # Errors
     /// When it has no known peak in that precision.
     pub fn of(device: Device, precision: Precision) -> Result<Self> {
-        let named = Self { device: Some(device), precision, bandwidth_gb_s: device.bandwidth(), ..Self::default() };
+        let named = Self {
+            device: Some(device),
+            precision,
+            bandwidth_gb_s: device.bandwidth(),
+            ..Self::default()
+        };
         Ok(Self { peak_tflops: named.listed_peak()?, ..named })
     }
 

@@ -36,7 +36,9 @@ impl OwnHardware {
 
     fn switch() -> Input<Self> {
         let help = "Otherwise it uses the job's hardware, which every view shares.";
-        Input::new(Self::SWITCH, help, Group::Hardware, "Other hardware for this view alone").wide().no_flag()
+        Input::new(Self::SWITCH, help, Group::Hardware, "Other hardware for this view alone")
+            .wide()
+            .no_flag()
     }
 }
 
@@ -44,13 +46,20 @@ impl Inputs for OwnHardware {
     fn states(&self, facts: &Facts) -> Vec<InputState> {
         let switch = Self::switch().state(self, &self.own.is_some(), &false, facts);
         let own = self.own.iter().flat_map(|own| own.states(facts));
-        let scoped = |state: InputState| InputState { id: format!("{}{}", self.scope, state.id), scope: self.scope, ..state };
+        let scoped = |state: InputState| InputState {
+            id: format!("{}{}", self.scope, state.id),
+            scope: self.scope,
+            ..state
+        };
         [switch].into_iter().chain(own).map(scoped).collect()
     }
 
     fn read(&mut self, texts: &Texts) -> Vec<Error> {
-        let unscoped = |(id, text): (&String, &String)| Some((id.strip_prefix(self.scope)?.to_owned(), text.clone()));
-        let (texts, mut refusals): (Texts, _) = (texts.iter().filter_map(unscoped).collect(), Vec::new());
+        let unscoped = |(id, text): (&String, &String)| {
+            Some((id.strip_prefix(self.scope)?.to_owned(), text.clone()))
+        };
+        let (texts, mut refusals): (Texts, _) =
+            (texts.iter().filter_map(unscoped).collect(), Vec::new());
         match Self::switch().read(self, &texts) {
             Some(Ok(true)) => _ = self.own.get_or_insert_default(),
             Some(Ok(false)) => self.own = None,

@@ -1,6 +1,5 @@
 //! The ways of training that change what a token costs.
 
-
 use crate::choice::choice;
 use crate::input::inputs;
 use crate::model::{Component, LoraTarget};

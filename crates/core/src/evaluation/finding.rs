@@ -48,18 +48,33 @@ impl StepFigures {
     fn main_finding(&self) -> MarkedFinding {
         let idle = Value::fraction(self.idle_share);
         if self.bins == 0 && !self.faults.is_empty() {
-            MarkedFinding::new("The strategy drops this whole step.", "It has too few sequences for these ranks.")
+            MarkedFinding::new(
+                "The strategy drops this whole step.",
+                "It has too few sequences for these ranks.",
+            )
         } else if !self.faults.is_empty() {
             MarkedFinding::new(
                 text!("This plan {}.", self.faults.describe().join(" and ")),
-                text!("So it cannot be set against the bound or other plans. Ranks sit idle for {} of the step.", idle),
+                text!(
+                    "So it cannot be set against the bound or other plans. Ranks sit idle for {} of the step.",
+                    idle
+                ),
             )
         } else if self.bins == 0 {
-            MarkedFinding::new("This step is empty.", "All its sequences were dropped or have no tokens.")
+            MarkedFinding::new(
+                "This step is empty.",
+                "All its sequences were dropped or have no tokens.",
+            )
         } else if self.bins + self.fillers == self.micro_batches {
-            MarkedFinding::new("One rank waits for no one.", "Add ranks to see how the work divides.")
+            MarkedFinding::new(
+                "One rank waits for no one.",
+                "Add ranks to see how the work divides.",
+            )
         } else if self.idle_share == 0.0 {
-            MarkedFinding::new("No rank waits in this step.", "Every rank has exactly the same work.")
+            MarkedFinding::new(
+                "No rank waits in this step.",
+                "Every rank has exactly the same work.",
+            )
         } else {
             MarkedFinding::new(text!("Ranks sit idle for {} of this step.", idle), self.headroom())
         }
@@ -67,7 +82,8 @@ impl StepFigures {
 
     fn waste_note(&self) -> Option<Text> {
         let share = Value::fraction(self.wasted_share);
-        (self.wasted_share > 0.0).then(|| text!("Padding or attention between sequences wastes {} of the FLOPs.", share))
+        (self.wasted_share > 0.0)
+            .then(|| text!("Padding or attention between sequences wastes {} of the FLOPs.", share))
     }
 
     fn headroom(&self) -> Text {
@@ -76,19 +92,26 @@ impl StepFigures {
         match (self.most_saving == 0.0, one_sequence) {
             (true, true) => "One sequence takes the whole step, so no plan is faster.".into(),
             (true, false) => "No plan is faster.".into(),
-            (false, true) => text!("One sequence alone sets the bound: a better plan could shorten the step by at most {}.", saving),
+            (false, true) => text!(
+                "One sequence alone sets the bound: a better plan could shorten the step by at most {}.",
+                saving
+            ),
             (false, false) => text!("A better plan could shorten it by at most {}.", saving),
         }
     }
 
     fn fillers_note(&self) -> Option<Text> {
         let fillers = Value::counted(self.fillers, "filler");
-        (self.fillers > 0).then(|| text!("The idle time includes {}, run only to keep ranks in step.", fillers))
+        (self.fillers > 0)
+            .then(|| text!("The idle time includes {}, run only to keep ranks in step.", fillers))
     }
 
     fn other_sync_note(&self) -> Option<Text> {
-        let when = if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once a step" };
-        let idle = Value::fraction(self.by_sync.get(self.sync.other()).idle_share).named("other_idle_share");
-        (idle.shown != percent(self.idle_share)).then(|| text!("If ranks waited {}, they would idle {}.", when, idle))
+        let when =
+            if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once a step" };
+        let idle = Value::fraction(self.by_sync.get(self.sync.other()).idle_share)
+            .named("other_idle_share");
+        (idle.shown != percent(self.idle_share))
+            .then(|| text!("If ranks waited {}, they would idle {}.", when, idle))
     }
 }

@@ -21,7 +21,12 @@ struct Entry {
 
 impl Memo {
     /// The answer for `key`, made only if there is none.
-    pub fn get<K: PartialEq + 'static, V: Clone + 'static>(&self, name: &'static str, key: K, make: impl FnOnce(&K) -> V) -> V {
+    pub fn get<K: PartialEq + 'static, V: Clone + 'static>(
+        &self,
+        name: &'static str,
+        key: K,
+        make: impl FnOnce(&K) -> V,
+    ) -> V {
         self.find(name, &key).unwrap_or_else(|| {
             let answer = make(&key);
             self.keep(name, key, answer.clone());
@@ -30,9 +35,15 @@ impl Memo {
     }
 
     /// The answer for `key`, if there is one.
-    pub fn find<K: PartialEq + 'static, V: Clone + 'static>(&self, name: &'static str, key: &K) -> Option<V> {
+    pub fn find<K: PartialEq + 'static, V: Clone + 'static>(
+        &self,
+        name: &'static str,
+        key: &K,
+    ) -> Option<V> {
         let mut entries = self.0.borrow_mut();
-        let place = entries.iter().position(|entry| entry.name == name && entry.key.downcast_ref() == Some(key))?;
+        let place = entries
+            .iter()
+            .position(|entry| entry.name == name && entry.key.downcast_ref() == Some(key))?;
         let entry = Entry { was_asked: true, ..entries.remove(place) };
         let answer = entry.answer.downcast_ref().cloned();
         entries.push(entry);
@@ -42,7 +53,8 @@ impl Memo {
     /// Adds an answer that was made elsewhere, such as by reading a file.
     pub fn keep<K: 'static, V: 'static>(&self, name: &'static str, key: K, answer: V) {
         let mut entries = self.0.borrow_mut();
-        let namesakes: Vec<usize> = (0..entries.len()).filter(|&place| entries[place].name == name).collect();
+        let namesakes: Vec<usize> =
+            (0..entries.len()).filter(|&place| entries[place].name == name).collect();
         if namesakes.len() >= MOST_OF_A_NAME {
             entries.remove(namesakes[0]);
         }
@@ -53,8 +65,11 @@ impl Memo {
     /// name that was not asked for stay, so that going back to another view costs nothing.
     pub fn sweep(&self) {
         let mut entries = self.0.borrow_mut();
-        let asked: Vec<_> = entries.iter().filter(|entry| entry.was_asked).map(|entry| entry.name).collect();
-        entries.retain_mut(|entry| std::mem::take(&mut entry.was_asked) || !asked.contains(&entry.name));
+        let asked: Vec<_> =
+            entries.iter().filter(|entry| entry.was_asked).map(|entry| entry.name).collect();
+        entries.retain_mut(|entry| {
+            std::mem::take(&mut entry.was_asked) || !asked.contains(&entry.name)
+        });
     }
 }
 
@@ -80,7 +95,11 @@ mod tests {
         memo.sweep();
         memo.keep("edited", 2u32, 0u32);
         memo.sweep();
-        assert_eq!([("edited", 1), ("edited", 2), ("other view", 1)].map(|(name, key)| knows(&memo, name, key)), [false, true, true]);
+        assert_eq!(
+            [("edited", 1), ("edited", 2), ("other view", 1)]
+                .map(|(name, key)| knows(&memo, name, key)),
+            [false, true, true]
+        );
     }
 
     #[test]

@@ -51,7 +51,10 @@ impl Evaluator {
     /// [`Model::report`].
     pub fn model(&self, model: &Model, training: &Training) -> Result<Rc<Explained<ModelReport>>> {
         self.memo.get("model", (model.clone(), training.clone()), |_| {
-            Ok(Rc::new(Explained { figures: model.report(training)?, formulas: model.formulas(training)? }))
+            Ok(Rc::new(Explained {
+                figures: model.report(training)?,
+                formulas: model.formulas(training)?,
+            }))
         })
     }
 
@@ -70,9 +73,13 @@ impl Evaluator {
 
     /// [`Scenario::input_flops`].
     pub fn input_flops(&self, scenario: &Scenario) -> Result<Rc<Explained<Flops>>> {
-        let key = (scenario.model.clone(), scenario.lengths.clone(), scenario.settings.training.clone());
+        let key =
+            (scenario.model.clone(), scenario.lengths.clone(), scenario.settings.training.clone());
         self.memo.get("input FLOPs", key, |_| {
-            Ok(Rc::new(Explained { figures: scenario.input_flops()?, formulas: scenario.input_formulas()? }))
+            Ok(Rc::new(Explained {
+                figures: scenario.input_flops()?,
+                formulas: scenario.input_formulas()?,
+            }))
         })
     }
 
@@ -95,42 +102,66 @@ impl Evaluator {
 
     /// [`Measurement::utilization`].
     pub fn utilization(&self, scenario: &Scenario, run: &Measurement) -> Result<Rc<Utilization>> {
-        self.memo.get("utilization", (scenario.clone(), run.clone()), |_| run.utilization(scenario).map(Rc::new))
+        self.memo.get("utilization", (scenario.clone(), run.clone()), |_| {
+            run.utilization(scenario).map(Rc::new)
+        })
     }
 
     /// [`RlStep::figures`].
     pub fn rl_step(&self, scenario: &Scenario, step: &RlStep) -> Result<Rc<RlFigures>> {
         let Settings { training, hardware, seed, .. } = &scenario.settings;
-        let key = (step.clone(), scenario.model.clone(), training.clone(), step.hardware.or(hardware).clone(), *seed);
+        let key = (
+            step.clone(),
+            scenario.model.clone(),
+            training.clone(),
+            step.hardware.or(hardware).clone(),
+            *seed,
+        );
         self.memo.get("RL step", key, |_| step.figures(scenario).map(Rc::new))
     }
 
     /// [`Scenario::offer`] for one step, once the queue has come to it. Its seconds are not the job's.
     pub fn offer(&self, scenario: &Scenario, index: u64) -> Result<Partial<Offer>> {
         let shown = self.step(scenario, index)?.figures.clone();
-        let task = self.queued("offer", (untimed(scenario), shown.index), |(scenario, _)| Ok(FindOffer::new(scenario.clone(), shown)))?;
+        let task = self.queued("offer", (untimed(scenario), shown.index), |(scenario, _)| {
+            Ok(FindOffer::new(scenario.clone(), shown))
+        })?;
         Ok(task.borrow().so_far.clone())
     }
 
     /// Every planned step, once the queue has come to them. Their seconds are not the job's.
     pub fn all_steps(&self, scenario: &Scenario) -> Result<Partial<Rc<AllSteps>>> {
-        let task = self.queued("all steps", untimed(scenario), |scenario| scenario.steps().map(PlanAll::new))?;
+        let task = self.queued("all steps", untimed(scenario), |scenario| {
+            scenario.steps().map(PlanAll::new)
+        })?;
         task.borrow().so_far()
     }
 
     /// One part of [`Scenario::compare`], as far as the queue has come with it.
-    pub fn study(&self, scenario: &Scenario, questions: &Questions, part: Part) -> Result<Partial<Comparison>> {
+    pub fn study(
+        &self,
+        scenario: &Scenario,
+        questions: &Questions,
+        part: Part,
+    ) -> Result<Partial<Comparison>> {
         let scenario = if part == Part::FineTuning { scenario.clone() } else { untimed(scenario) };
         let key = (scenario, questions.concerning(part));
-        let task = self.queued(part.id(), key, |(scenario, questions)| scenario.study(questions, part))?;
+        let task =
+            self.queued(part.id(), key, |(scenario, questions)| scenario.study(questions, part))?;
         let (study, mut comparison) = (task.borrow(), Comparison::default());
         study.add_to(&mut comparison);
         let progress = if study.is_done() { 1.0 } else { study.progress().min(1.0 - f64::EPSILON) };
         Ok(Partial { progress, value: (progress > 0.0).then_some(comparison) })
     }
 
-    fn queued<K: PartialEq + 'static, T: Task + 'static>(&self, name: &'static str, key: K, start: impl FnOnce(&K) -> Result<T>) -> Result<Rc<RefCell<T>>> {
-        let task = self.memo.get(name, key, |key| start(key).map(|task| Rc::new(RefCell::new(task))))?;
+    fn queued<K: PartialEq + 'static, T: Task + 'static>(
+        &self,
+        name: &'static str,
+        key: K,
+        start: impl FnOnce(&K) -> Result<T>,
+    ) -> Result<Rc<RefCell<T>>> {
+        let task =
+            self.memo.get(name, key, |key| start(key).map(|task| Rc::new(RefCell::new(task))))?;
         if !task.borrow().is_done() {
             self.queue.borrow_mut().push_back(task.clone());
         }
@@ -148,7 +179,9 @@ impl Evaluator {
     /// Does a little of the first task. False once that task is done, and has left the queue.
     pub fn advance(&self) -> bool {
         let mut queue = self.queue.borrow_mut();
-        let has_more = queue.front().is_some_and(|task| !task.borrow().is_done() && task.borrow_mut().advance());
+        let has_more = queue
+            .front()
+            .is_some_and(|task| !task.borrow().is_done() && task.borrow_mut().advance());
         if !has_more {
             queue.pop_front();
         }
@@ -163,6 +196,7 @@ impl Evaluator {
 
 /// For answers that are costs and shares, which the speed of the hardware does not change.
 fn untimed(scenario: &Scenario) -> Scenario {
-    let settings = Settings { hardware: Hardware::default(), gpus_per_rank: 1, ..scenario.settings.clone() };
+    let settings =
+        Settings { hardware: Hardware::default(), gpus_per_rank: 1, ..scenario.settings.clone() };
     Scenario { settings, ..scenario.clone() }
 }

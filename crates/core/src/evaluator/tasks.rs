@@ -64,7 +64,10 @@ impl Task for PlanAll {
             Some(Err(refusal)) => self.outcome = Some(Err(refusal)),
             None => {
                 let summary = Summary::of(&self.figures, self.steps.in_epoch());
-                self.outcome = Some(Ok(Rc::new(AllSteps { figures: std::mem::take(&mut self.figures), summary })));
+                self.outcome = Some(Ok(Rc::new(AllSteps {
+                    figures: std::mem::take(&mut self.figures),
+                    summary,
+                })));
             }
         }
         !self.is_done()

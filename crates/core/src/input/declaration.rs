@@ -92,7 +92,12 @@ pub(crate) struct Input<T> {
 
 /// The words of a declaration. Each sets the field of [`Declaration`] that it is named for.
 impl<T> Input<T> {
-    pub(crate) fn new(id: &'static str, help: &'static str, group: Group, label: &'static str) -> Self {
+    pub(crate) fn new(
+        id: &'static str,
+        help: &'static str,
+        group: Group,
+        label: &'static str,
+    ) -> Self {
         let declared = Declaration {
             id,
             label,
@@ -197,12 +202,20 @@ impl<T> Input<T> {
         self.declared.is_required
     }
 
-    pub(crate) fn state<V: InputValue>(&self, holder: &T, value: &V, default: &V, facts: &Facts) -> InputState {
+    pub(crate) fn state<V: InputValue>(
+        &self,
+        holder: &T,
+        value: &V,
+        default: &V,
+        facts: &Facts,
+    ) -> InputState {
         let (declared, exact, mut kind) = (self.declared, value.text(), V::kind());
         let followed = self.follows.map(|follows| follows(holder).ok());
         if let ValueKind::Choice(options) = &mut kind.value {
             let is_chosen = |id| exact.split(' ').any(|chosen| chosen == id);
-            options.retain(|option| facts.offers_all || is_chosen(option.id) || (self.offers)(facts, option.id));
+            options.retain(|option| {
+                facts.offers_all || is_chosen(option.id) || (self.offers)(facts, option.id)
+            });
         }
         let followed_text = followed.clone().flatten();
         InputState {
@@ -210,11 +223,17 @@ impl<T> Input<T> {
             scope: "",
             declared,
             kind,
-            text: if followed_text.as_ref() == Some(&exact) { String::new() } else { exact.clone() },
+            text: if followed_text.as_ref() == Some(&exact) {
+                String::new()
+            } else {
+                exact.clone()
+            },
             exact,
             shown: value.shown(&declared),
             default: if followed.is_some() { String::new() } else { default.text() },
-            placeholder: followed_text.filter(|text| !text.is_empty()).unwrap_or(declared.blank.into()),
+            placeholder: followed_text
+                .filter(|text| !text.is_empty())
+                .unwrap_or(declared.blank.into()),
             applies: (self.applies)(holder, facts),
             note: (self.note)(holder),
         }

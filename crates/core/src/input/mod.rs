@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::declaration::{Declaration, Group};
 pub(crate) use self::declaration::Input;
+pub use self::declaration::{Declaration, Group};
 pub(crate) use self::macros::{inputs, present};
-pub use self::value::{ChoiceOption, Kind, ValueKind};
 pub(crate) use self::value::InputValue;
+pub use self::value::{ChoiceOption, Kind, ValueKind};
 use crate::error::{Error, Result};
 
 /// What was typed for some inputs, by their ids.
@@ -74,8 +74,8 @@ pub struct Facts {
     pub is_comparing: bool,
     /// The id of the cost that plans are scored by.
     pub baseline: String,
-/// Whether every option is offered, whatever the other facts.
-pub offers_all: bool,
+    /// Whether every option is offered, whatever the other facts.
+    pub offers_all: bool,
 }
 
 /// One input, and the value that it has now.

@@ -105,7 +105,8 @@ impl InputValue for f64 {
             "s" => &[("ms", 1e-3), ("min", 60.0), ("s", 1.0), ("h", 3600.0)],
             _ => &[("%", 1.0)],
         };
-        let scaled = suffixes.iter().find_map(|&(suffix, scale)| Some((text.strip_suffix(suffix)?, scale)));
+        let scaled =
+            suffixes.iter().find_map(|&(suffix, scale)| Some((text.strip_suffix(suffix)?, scale)));
         let (digits, scale) = scaled.unwrap_or((text, 1.0));
         let number = digits.trim().parse().ok().filter(|number: &f64| number.is_finite());
         let refusal = || declared.refusal("This is not a number.", "Type one such as 40 or 37.5.");
@@ -132,7 +133,9 @@ impl InputValue for bool {
     }
 
     fn read(text: &str, declared: &Declaration) -> Result<Self> {
-        text.parse().map_err(|_| declared.refusal(format!("{} is no switch.", quoted(text)), "Give true or false."))
+        text.parse().map_err(|_| {
+            declared.refusal(format!("{} is no switch.", quoted(text)), "Give true or false.")
+        })
     }
 
     fn text(&self) -> String {
@@ -160,7 +163,8 @@ impl InputValue for String {
 
 impl<C: Choice> InputValue for C {
     fn kind() -> Kind {
-        let option = |one: &C| ChoiceOption { id: one.id(), label: one.label(), meaning: one.meaning() };
+        let option =
+            |one: &C| ChoiceOption { id: one.id(), label: one.label(), meaning: one.meaning() };
         ValueKind::Choice(C::ALL.iter().map(option).collect()).into()
     }
 
@@ -182,7 +186,8 @@ impl<C: Choice> InputValue for C {
 
 fn suggestion(typed: &str, ids: &[&str]) -> String {
     let start = typed.to_lowercase();
-    let mut likely: Vec<_> = ids.iter().copied().filter(|id| !start.is_empty() && id.starts_with(&start)).collect();
+    let mut likely: Vec<_> =
+        ids.iter().copied().filter(|id| !start.is_empty() && id.starts_with(&start)).collect();
     if likely.is_empty() {
         likely.extend(nearest(typed, ids.iter().copied()));
     }

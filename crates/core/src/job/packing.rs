@@ -42,7 +42,8 @@ fn usual_multiple() -> u32 {
 impl Packing {
     /// The ids of the [`Settings`] that it has.
     #[doc(hidden)]
-    pub const INPUTS: &[&str] = &["capacity", "overlong", "packer", "max_length", "pad_multiple", "buffer", "seed"];
+    pub const INPUTS: &[&str] =
+        &["capacity", "overlong", "packer", "max_length", "pad_multiple", "buffer", "seed"];
 
     /// With the default for everything else.
     pub fn new(capacity: u32) -> Self {
@@ -55,13 +56,27 @@ impl Packing {
     /// When the capacity is out of range, or a sequence above it is refused.
     pub fn overlong(&self, lengths: &Lengths) -> Result<OverlongReport> {
         let Self { capacity, overlong, packer, max_length, pad_multiple, buffer, seed } = *self;
-        Settings { overlong, packer, max_length, pad_multiple, buffer, seed, ..Settings::new(capacity, 1) }.check_limits()?;
+        Settings {
+            overlong,
+            packer,
+            max_length,
+            pad_multiple,
+            buffer,
+            seed,
+            ..Settings::new(capacity, 1)
+        }
+        .check_limits()?;
         self.fit().assess(&lengths.table)
     }
 
     pub(crate) fn fit(&self) -> Fit {
         let Self { overlong, capacity, pad_multiple: multiple, .. } = *self;
-        Fit { overlong, limit: self.max_length.unwrap_or(capacity).min(capacity), capacity, multiple }
+        Fit {
+            overlong,
+            limit: self.max_length.unwrap_or(capacity).min(capacity),
+            capacity,
+            multiple,
+        }
     }
 
     /// None where the order of the sequences matters.

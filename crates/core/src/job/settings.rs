@@ -121,7 +121,8 @@ impl Settings {
         self.custom_cost.map(CustomCost::checked).transpose()?;
         let Some(slots) = self.micro_batches else { return Ok(()) };
         if !self.takes_micro_batches() {
-            let problem = format!("{} decides its own number of micro-batches.", self.strategy.label());
+            let problem =
+                format!("{} decides its own number of micro-batches.", self.strategy.label());
             let advice = "Leave it out, or use best or hyper-parallel, or pack first.";
             return Err(Error::new(Field::MicroBatches, problem, advice));
         }

@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
-
 use super::table::{Table, refuse, too_long, too_many};
 use crate::error::Result;
 use crate::limits;

@@ -1,6 +1,5 @@
 //! What buckets and quantiles say: so many sequences between such lengths, and perhaps their mean.
 
-
 use super::Lengths;
 use super::table::{refuse, too_long, too_many};
 use crate::display::grouped;

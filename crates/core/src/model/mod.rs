@@ -141,7 +141,7 @@ impl Model {
     }
 
     #[doc(hidden)]
-pub fn to_object(&self) -> Object {
+    pub fn to_object(&self) -> Object {
         match self.0 {
             Shape::Config(ref reading) => reading.kept.clone(),
             Shape::Coefficients { linear, pair } => {

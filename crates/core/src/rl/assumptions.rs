@@ -51,7 +51,10 @@ impl RlStep {
                 });
                 assume(
                     call.seconds.is_none(),
-                    format!("Inference and training reach {}% of the peak.", hardware.percent_of_peak),
+                    format!(
+                        "Inference and training reach {}% of the peak.",
+                        hardware.percent_of_peak
+                    ),
                 );
                 continue;
             }

@@ -15,7 +15,7 @@ pub struct Generation {
     /// Over all engines.
     pub prefill: Load,
     /// Over all engines.
-pub decode: Load,
+    pub decode: Load,
     /// In all responses.
     pub tokens: Count,
     /// Those that have a prompt.

@@ -23,13 +23,13 @@ pub struct RlFigures {
     /// That of the first call that generates.
     pub actor_mfu_percent: Option<f64>,
     /// That of the first call that generates.
-pub actor_mbu_percent: Option<f64>,
+    pub actor_mbu_percent: Option<f64>,
     /// That of the first call that trains.
     pub learner_mfu_percent: Option<f64>,
     /// In the step.
     pub prompts: u64,
     /// To all those prompts.
-pub responses: u64,
+    pub responses: u64,
     /// One GPU's dense peak.
     pub peak_tflops: f64,
     /// One GPU's memory bandwidth.
@@ -46,15 +46,15 @@ pub struct CallFigures {
     /// As it was given.
     pub name: String,
     /// What it does.
-pub kind: CallKind,
+    pub kind: CallKind,
     /// All that it runs on.
-pub gpus: u32,
+    pub gpus: u32,
     /// Those that it needs, without recomputation.
     pub flops: Count,
     /// Measured, or else estimated from `least_seconds`.
     pub seconds: f64,
     /// Whether `seconds` was measured.
-pub measured: bool,
+    pub measured: bool,
     /// With the GPUs at their limits.
     pub least_seconds: f64,
     /// Its FLOPs over its GPUs' peak.
@@ -94,7 +94,10 @@ impl RlStep {
     pub fn figures(&self, scenario: &Scenario) -> Result<RlFigures> {
         self.check()?;
         let hardware = self.hardware.or(&scenario.settings.hardware);
-        let (peak_tflops, bandwidth_gb_s) = (hardware.peak_tflops, hardware.bandwidth().map_err(|refusal| self.hardware.blame(refusal))?);
+        let (peak_tflops, bandwidth_gb_s) = (
+            hardware.peak_tflops,
+            hardware.bandwidth().map_err(|refusal| self.hardware.blame(refusal))?,
+        );
         let rollouts = self.rollouts(None, scenario.settings.seed)?;
         let limits = Throughput { flops: peak_tflops * 1e12, bytes: bandwidth_gb_s * 1e9 };
         let mut calls = Vec::new();
@@ -133,9 +136,10 @@ impl RlStep {
         rollouts: &Rollouts,
         limits: Throughput,
     ) -> Result<CallFigures> {
-        let (model, all) = (call.model.as_ref().unwrap_or(&scenario.model), limits.times(call.gpus.into()));
-let hardware = self.hardware.or(&scenario.settings.hardware);
-let input = match (call.kind, &call.lengths) {
+        let (model, all) =
+            (call.model.as_ref().unwrap_or(&scenario.model), limits.times(call.gpus.into()));
+        let hardware = self.hardware.or(&scenario.settings.hardware);
+        let input = match (call.kind, &call.lengths) {
             (CallKind::Generate, None) => Input::Rollouts(rollouts.clone()),
             (CallKind::Generate, own) => {
                 Input::Rollouts(self.rollouts(own.as_ref(), scenario.settings.seed)?)

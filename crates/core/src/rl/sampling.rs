@@ -35,7 +35,8 @@ impl RlStep {
 
     /// Gives as few of `sizes` as it takes, and leaves the rest for the lengths to suggest.
     pub(crate) fn set_sizes(&mut self, sizes: Sizes) {
-        let count = |sizes: Sizes| sizes.prompts.map_or(self.prompts_given(sizes.samples), u64::from);
+        let count =
+            |sizes: Sizes| sizes.prompts.map_or(self.prompts_given(sizes.samples), u64::from);
         let (prompts, samples) = (u32::try_from(count(sizes)).ok(), Some(sizes.samples));
         let keeps = |&(prompts, samples): &_| {
             let suggested = self.sizes_given(prompts, samples);
@@ -46,19 +47,26 @@ impl RlStep {
     }
 
     fn sizes_given(&self, prompts_per_step: Option<u32>, samples_per_prompt: Option<u32>) -> Sizes {
-        let rows = |lengths: &Lengths| (!lengths.table.has_counts()).then(|| lengths.table.population());
+        let rows =
+            |lengths: &Lengths| (!lengths.table.has_counts()).then(|| lengths.table.population());
         let (prompts, responses) = (rows(&self.prompts), self.responses.as_ref().and_then(rows));
-        let samples = samples_per_prompt.unwrap_or(match (prompts.or(prompts_per_step.map(u64::from)), responses) {
-            // Equal prompts in a table need not be the same one.
-            _ if !self.prompts.table.prompt.is_empty() => 1,
-            (Some(prompts @ 1..), Some(responses)) => ((responses + prompts / 2) / prompts).max(1) as u32,
-            (_, Some(_)) => 1,
-            (_, None) => USUAL_SAMPLES,
-        });
+        let samples = samples_per_prompt.unwrap_or(
+            match (prompts.or(prompts_per_step.map(u64::from)), responses) {
+                // Equal prompts in a table need not be the same one.
+                _ if !self.prompts.table.prompt.is_empty() => 1,
+                (Some(prompts @ 1..), Some(responses)) => {
+                    ((responses + prompts / 2) / prompts).max(1) as u32
+                }
+                (_, Some(_)) => 1,
+                (_, None) => USUAL_SAMPLES,
+            },
+        );
         let suggested = match (prompts, responses) {
             (Some(_), _) => None,
             (None, Some(responses)) => Some(responses.div_ceil(samples.max(1).into())),
-            (None, None) => (self.prompts_given(samples) > MOST_IN_ONE_STEP).then_some(USUAL_PROMPTS),
+            (None, None) => {
+                (self.prompts_given(samples) > MOST_IN_ONE_STEP).then_some(USUAL_PROMPTS)
+            }
         };
         Sizes { prompts: prompts_per_step.or(suggested.map(|prompts| prompts as u32)), samples }
     }
@@ -76,7 +84,7 @@ impl RlStep {
     /// `own` are a call's responses, in place of the step's.
     pub(super) fn rollouts(&self, own: Option<&Lengths>, seed: u64) -> Result<Rollouts> {
         let sizes = self.sizes();
-let samples = u64::from(sizes.samples);
+        let samples = u64::from(sizes.samples);
         let field = if own.is_some() { Field::CallLengths } else { Field::Responses };
         let table = &self.prompts.table;
         let (is_paired, given) =

@@ -87,7 +87,10 @@ impl RlStep {
     pub(super) fn check(&self) -> Result<()> {
         self.check_limits()?;
         Self::check_calls(self.calls.len())?;
-        self.calls.iter().enumerate().try_for_each(|(place, call)| call.check().map_err(|refusal| refusal.in_call(place)))
+        self.calls
+            .iter()
+            .enumerate()
+            .try_for_each(|(place, call)| call.check().map_err(|refusal| refusal.in_call(place)))
     }
 }
 
@@ -103,17 +106,41 @@ impl Call {
 
     fn check(&self) -> Result<()> {
         if self.name.trim().is_empty() || self.name.chars().count() > MOST_NAME_CHARACTERS {
-            return Err(Error::new(Field::CallName, "The name is missing or too long.", "Give one of 1 to 40 characters."));
+            return Err(Error::new(
+                Field::CallName,
+                "The name is missing or too long.",
+                "Give one of 1 to 40 characters.",
+            ));
         }
         self.check_limits()?;
         if self.kind != CallKind::Generate {
             return Ok(());
         }
-        within(Field::GpusPerEngine, "The number of GPUs per engine", self.gpus_per_engine.into(), 1, limits::GPUS.into())?;
+        within(
+            Field::GpusPerEngine,
+            "The number of GPUs per engine",
+            self.gpus_per_engine.into(),
+            1,
+            limits::GPUS.into(),
+        )?;
         if !self.gpus.is_multiple_of(self.gpus_per_engine) {
-            let problem = format!("{} cannot be divided into engines of {}.", counted(self.gpus, "GPU"), grouped(self.gpus_per_engine));
-            return Err(Error::new(Field::CallGpus, problem, "Use a multiple of the GPUs per engine."));
+            let problem = format!(
+                "{} cannot be divided into engines of {}.",
+                counted(self.gpus, "GPU"),
+                grouped(self.gpus_per_engine)
+            );
+            return Err(Error::new(
+                Field::CallGpus,
+                problem,
+                "Use a multiple of the GPUs per engine.",
+            ));
         }
-        within(Field::CallGpus, "The number of engines", self.engines().into(), 1, MOST_ENGINES.into())
+        within(
+            Field::CallGpus,
+            "The number of engines",
+            self.engines().into(),
+            1,
+            MOST_ENGINES.into(),
+        )
     }
 }

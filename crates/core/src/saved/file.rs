@@ -60,11 +60,18 @@ impl File {
         let mut file = Self {
             flopsheet: 1,
             model: raw(&model.to_object()),
-            lengths: if holders == Some(lengths) { format1::Lengths::Same } else { format1::Lengths::of(lengths) },
+            lengths: if holders == Some(lengths) {
+                format1::Lengths::Same
+            } else {
+                format1::Lengths::of(lengths)
+            },
             settings: format1::Settings::of(settings),
             timings: timings.as_ref().map(format1::Timing::of),
             run: saved.run.as_ref().map(|run| format1::Run::of(run, &settings.hardware)),
-            rl_step: saved.rl_step.as_ref().map(|step| format1::RlStep::of(step, &settings.hardware)),
+            rl_step: saved
+                .rl_step
+                .as_ref()
+                .map(|step| format1::RlStep::of(step, &settings.hardware)),
             view: format1::View::of(saved),
             inputs: Texts::new(),
             headline: saved.step_cost.map(|cost| format1::Headline { step_cost: cost.to_string() }),
@@ -72,9 +79,12 @@ impl File {
             title: saved.title.clone(),
             note: saved.note.clone(),
         };
-        let reopened = file.with_format1_inputs(saved.clone()).expect("format 1 opens all that it writes");
+        let reopened =
+            file.with_format1_inputs(saved.clone()).expect("format 1 opens all that it writes");
         file.inputs = later_inputs::lost(saved, &reopened);
-        if !file.inputs.is_empty() || file.pinned.as_ref().is_some_and(|pinned| pinned.flopsheet > 1) {
+        if !file.inputs.is_empty()
+            || file.pinned.as_ref().is_some_and(|pinned| pinned.flopsheet > 1)
+        {
             file.flopsheet = 2;
         }
         file

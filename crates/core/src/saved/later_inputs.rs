@@ -16,15 +16,22 @@ pub(super) fn lost(saved: &Saved, reopened: &Saved) -> Texts {
 pub(super) fn restore(saved: &mut Saved, texts: &Texts) -> Result<()> {
     let mut refusals: Vec<Error> = Vec::new();
     for_each_part(saved, |scope, part| {
-        let own = texts.iter().filter_map(|(id, text)| Some((id.strip_prefix(scope)?.to_owned(), text.clone())));
+        let own = texts
+            .iter()
+            .filter_map(|(id, text)| Some((id.strip_prefix(scope)?.to_owned(), text.clone())));
         refusals.extend(part.read(&own.collect()));
-});
+    });
     if let Some(id) = texts.get(VIEW) {
-        saved.view = View::from_id(id).ok_or_else(|| malformed(&format!("unknown view {}", quoted(id))))?;
+        saved.view =
+            View::from_id(id).ok_or_else(|| malformed(&format!("unknown view {}", quoted(id))))?;
     }
     let known = all(saved);
-    let unknown = texts.keys().find(|id| !known.contains_key(*id)).map(|id| format!("unknown input {}", quoted(id)));
-    let unread = refusals.first().map(|refusal| format!("unknown value of {}", quoted(&refusal.input)));
+    let unknown = texts
+        .keys()
+        .find(|id| !known.contains_key(*id))
+        .map(|id| format!("unknown input {}", quoted(id)));
+    let unread =
+        refusals.first().map(|refusal| format!("unknown value of {}", quoted(&refusal.input)));
     unknown.or(unread).map_or(Ok(()), |fault| Err(malformed(&fault)))
 }
 
@@ -34,7 +41,7 @@ fn all(saved: &Saved) -> Texts {
     for_each_part(&mut saved.clone(), |scope, part| {
         let states = part.all_states().into_iter();
         texts.extend(states.map(|state| (format!("{scope}{}", state.id), state.exact)));
-});
+    });
     texts
 }
 

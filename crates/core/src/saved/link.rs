@@ -5,7 +5,6 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-
 use super::{check_version, too_large};
 use crate::error::{Error, Field, Result};
 use crate::limits;
@@ -29,7 +28,8 @@ pub(super) fn decode(link: &str) -> Result<Vec<u8>> {
         .and_then(|rest| rest.split_once('.'))
         .and_then(|(version, payload)| Some((version.parse().ok()?, payload)))
         .ok_or_else(|| {
-            let advice = "A link has “#v1.” or “#v2.” in it, and a scenario file starts with a brace.";
+            let advice =
+                "A link has “#v1.” or “#v2.” in it, and a scenario file starts with a brace.";
             Error::new(Field::Link, "This is not a Flopsheet link or scenario file.", advice)
         })?;
     check_version(version)?;

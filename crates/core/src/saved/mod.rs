@@ -93,7 +93,20 @@ pub struct LessonPlace {
 /// At its first step, on the Overview, with no figure seen.
 impl From<Scenario> for Saved {
     fn from(scenario: Scenario) -> Self {
-        Self { scenario, step: 0, step_cost: None, view: View::default(), questions: Questions::default(), timeline: None, run: None, rl_step: None, lesson: None, pinned: None, title: String::new(), note: String::new() }
+        Self {
+            scenario,
+            step: 0,
+            step_cost: None,
+            view: View::default(),
+            questions: Questions::default(),
+            timeline: None,
+            run: None,
+            rl_step: None,
+            lesson: None,
+            pinned: None,
+            title: String::new(),
+            note: String::new(),
+        }
     }
 }
 
@@ -117,9 +130,9 @@ impl Saved {
     }
 
     #[doc(hidden)]
-#[deprecated(note = "match on `Saved::view`")]
-#[allow(deprecated, reason = "it returns the type that went with it")]
-pub fn subject(&self) -> Subject<'_> {
+    #[deprecated(note = "match on `Saved::view`")]
+    #[allow(deprecated, reason = "it returns the type that went with it")]
+    pub fn subject(&self) -> Subject<'_> {
         match (self.view, &self.run, &self.rl_step) {
             (View::Compare, ..) => Subject::Comparison,
             (View::Utilization, Some(run), _) => Subject::Run(run),
@@ -141,7 +154,7 @@ pub fn subject(&self) -> Subject<'_> {
     /// When it would hold more than a link may.
     pub fn to_fragment(&self) -> Result<String> {
         let file = File::of(self, None);
-let json = to_json(&file);
+        let json = to_json(&file);
         if json.len() > limits::SCENARIO_BYTES {
             return Err(too_large());
         }

@@ -6,8 +6,6 @@ mod reading;
 use std::fmt::Write;
 use std::sync::Arc;
 
-
-
 pub use self::fit::{Calibration, Measured, TimeFit};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
@@ -32,8 +30,8 @@ pub struct Timings {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Timing {
-pub(crate) ms: f64,
-pub(crate) lengths: Vec<u32>,
+    pub(crate) ms: f64,
+    pub(crate) lengths: Vec<u32>,
 }
 
 impl Timings {

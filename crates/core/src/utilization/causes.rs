@@ -46,13 +46,13 @@ fn cause(
     check: impl Into<String>,
 ) -> Cause {
     let name: String = name.into();
-Cause { id: id.into(), kind, factor, short_name: name.clone(), name, check: check.into() }
+    Cause { id: id.into(), kind, factor, short_name: name.clone(), name, check: check.into() }
 }
 
 /// In the order that settles ties.
 pub(super) fn known(run: &Run) -> Vec<Cause> {
     let (tool, training) = (run.measurement.tool, &run.training);
-let Hardware { device, precision, peak_tflops: own_peak, .. } = *run.hardware;
+    let Hardware { device, precision, peak_tflops: own_peak, .. } = *run.hardware;
     let divisor = |peak: f64| {
         format!("Look for {peak} TFLOP/s in the tool's code or log. It should be {own_peak}.")
     };
@@ -60,11 +60,16 @@ let Hardware { device, precision, peak_tflops: own_peak, .. } = *run.hardware;
         let peak = device.peak(precision)?;
         let default =
             if peak == 312.0 { " torchtitan, prime-rl and nanoGPT fall back on 312." } else { "" };
-        Some(cause(
-            format!("peak:{}", device.id()),
-            Kind::Peak,
-            own_peak / peak,
-            "The peak of another device", divisor(peak) + default).naming(device.label()))
+        Some(
+            cause(
+                format!("peak:{}", device.id()),
+                Kind::Peak,
+                own_peak / peak,
+                "The peak of another device",
+                divisor(peak) + default,
+            )
+            .naming(device.label()),
+        )
     };
     let mut causes: Vec<Cause> = Device::ALL.iter().filter_map(other_device).collect();
     causes.push(cause(
@@ -95,11 +100,16 @@ let Hardware { device, precision, peak_tflops: own_peak, .. } = *run.hardware;
     ));
     let counted_by = |&convention: &Convention| {
         let name = "Another way to count";
-        Some(cause(
-            format!("convention:{}", convention.id()),
-            Kind::Formula,
-            run.by_convention(convention)?,
-            name, convention.meaning()).naming(convention.label()))
+        Some(
+            cause(
+                format!("convention:{}", convention.id()),
+                Kind::Formula,
+                run.by_convention(convention)?,
+                name,
+                convention.meaning(),
+            )
+            .naming(convention.label()),
+        )
     };
     let suspects = Convention::ALL
         .iter()
@@ -113,7 +123,7 @@ let Hardware { device, precision, peak_tflops: own_peak, .. } = *run.hardware;
         "A dense peak, halved once more for sparsity",
         divisor(own_peak / 2.0),
     ));
-    
+
     let other_precision = |&other: &Precision| {
         let peak = device?.peak(other)?;
         Some(cause(

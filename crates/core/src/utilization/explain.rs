@@ -23,9 +23,9 @@ pub struct Explanation {
     pub also: Vec<String>,
     /// Those in a few words.
     pub also_names: Vec<String>,
-/// Those without the words that they share, as in `A100 40GB SXM`.
-#[serde(skip)]
-pub also_short_names: Vec<String>,
+    /// Those without the words that they share, as in `A100 40GB SXM`.
+    #[serde(skip)]
+    pub also_short_names: Vec<String>,
     /// The figure that they would give.
     pub mfu_percent: f64,
     /// That over the true one.
@@ -124,7 +124,7 @@ fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
         also: others().map(|cause| cause.id.clone()).collect(),
         also_names: others().map(|cause| cause.name.clone()).collect(),
         also_short_names: others().map(|cause| cause.short_name.clone()).collect(),
-mfu_percent: mfu * factor,
+        mfu_percent: mfu * factor,
         factor,
         solved,
         names: each(|cause| &cause.name),

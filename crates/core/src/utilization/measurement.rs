@@ -71,17 +71,37 @@ impl Measurement {
         self.check_limits()?;
         let refuse = |field, problem: &str, advice: &str| Err(Error::new(field, problem, advice));
         if !u64::from(self.gpus).is_multiple_of(self.replica()) {
-            let problem = format!("{} cannot be divided into replicas of {}.", counted(self.gpus, "GPU"), grouped(self.replica()));
-            return refuse(Field::Gpus, &problem, "Use a multiple of tensor × pipeline × context parallel.");
+            let problem = format!(
+                "{} cannot be divided into replicas of {}.",
+                counted(self.gpus, "GPU"),
+                grouped(self.replica())
+            );
+            return refuse(
+                Field::Gpus,
+                &problem,
+                "Use a multiple of tensor × pipeline × context parallel.",
+            );
         }
         if !self.speed()?.is_possible() {
-            return refuse(Field::Rate, "A speed or a time must be above 0.", "Give one from 1e-6 to 1e15.");
+            return refuse(
+                Field::Rate,
+                "A speed or a time must be above 0.",
+                "Give one from 1e-6 to 1e15.",
+            );
         }
         if self.reported.is_some_and(|reported| !(1e-6..=1e9).contains(&reported.percent)) {
-            return refuse(Field::Reported, "The figure must be above 0.", "verl logs 0 for a model or a device that it does not know.");
+            return refuse(
+                Field::Reported,
+                "The figure must be above 0.",
+                "verl logs 0 for a model or a device that it does not know.",
+            );
         }
         match self.tool.filter(|tool| !tool.counts_training()) {
-            Some(tool) => refuse(Field::Tool, &format!("{} gives no MFU.", tool.label()), "Name another tool, or none."),
+            Some(tool) => refuse(
+                Field::Tool,
+                &format!("{} gives no MFU.", tool.label()),
+                "Name another tool, or none.",
+            ),
             None => Ok(()),
         }
     }

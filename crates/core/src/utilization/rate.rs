@@ -1,7 +1,5 @@
 //! A measured speed, in any of its units.
 
-
-
 use crate::choice::choice;
 use crate::error::{Error, Field, Result, quoted};
 

@@ -25,8 +25,14 @@ impl InputValue for Reported {
 
     fn read(text: &str, declared: &Declaration) -> Result<Self> {
         let digits = text.trim_end_matches(['%', ' ']);
-        let not_one = |_| declared.refusal(format!("{} is not a percentage.", quoted(text)), "Type one such as 104 or 46.2.");
-        let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(15) as u8);
+        let not_one = |_| {
+            declared.refusal(
+                format!("{} is not a percentage.", quoted(text)),
+                "Type one such as 104 or 46.2.",
+            )
+        };
+        let decimals =
+            digits.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(15) as u8);
         Ok(Self { percent: digits.parse().map_err(not_one)?, decimals })
     }
 

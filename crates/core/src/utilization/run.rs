@@ -22,7 +22,7 @@ pub(super) struct Run<'a> {
     pub(super) symbols: Option<Symbols>,
     pub(super) flops: Flops,
     pub(super) hardware: &'a Hardware,
-rate: Rate,
+    rate: Rate,
     sequences: u64,
     row: u32,
     /// Whether the scenario pads its rows or attends across them, which is no useful work.
@@ -53,7 +53,7 @@ impl<'a> Run<'a> {
             symbols: Symbols::of(model).ok(),
             flops: count_flops(model, &lengths, &training, None)?,
             hardware: measurement.hardware.or(&scenario.settings.hardware),
-rate: measurement.speed()?,
+            rate: measurement.speed()?,
             lengths,
             training,
         })
@@ -106,7 +106,10 @@ rate: measurement.speed()?,
     /// With timers: the forward pass, the backward pass and the whole iteration of one micro-batch.
     pub(super) fn micro_batch_ms(&self) -> Option<[f64; 3]> {
         let Rate::TimersMs([forward, backward, step]) = self.rate else { return None };
-        Some([forward, backward, forward + backward + step].map(|ms| ms / f64::from(self.measurement.accumulation)))
+        Some(
+            [forward, backward, forward + backward + step]
+                .map(|ms| ms / f64::from(self.measurement.accumulation)),
+        )
     }
 
     pub(super) fn tokens_per_second(&self) -> f64 {

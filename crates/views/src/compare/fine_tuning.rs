@@ -8,12 +8,16 @@ use flopsheet_core::{Choice, FineTuning, Setup, View};
 
 use super::Findings;
 use crate::context::Job;
-use crate::document::{Action, Block, Button, ButtonStyle, Card, Cell, Column, Row, Table, Tone, Value};
+use crate::document::{
+    Action, Block, Button, ButtonStyle, Card, Cell, Column, Row, Table, Tone, Value,
+};
 use crate::overview::adopt;
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
     let tuning = found.comparison.fine_tuning.as_ref();
-    let blocks = tuning.filter(|tuning| !tuning.setups.is_empty()).map(|tuning| vec![table(job, tuning).into(), note(job, tuning)]);
+    let blocks = tuning
+        .filter(|tuning| !tuning.setups.is_empty())
+        .map(|tuning| vec![table(job, tuning).into(), note(job, tuning)]);
     found.finish(Card {
         finding: tuning.map(FineTuning::headline),
         controls: vec![Block::inputs(&["max_lengths", "capacities", "packers"])],
@@ -24,10 +28,17 @@ pub(super) fn card(job: &Job, found: &Findings) -> Card {
 /// The values that were tried, for the lists that were left empty.
 pub(super) fn placeholders(found: &Findings) -> Texts {
     let tried = |input: &str, of: fn(&Setup) -> u32| {
-        let values: BTreeSet<u32> = found.comparison.fine_tuning.as_ref()?.setups.iter().map(of).collect();
-        Some((input.into(), values.into_iter().map(|value| binary(value.into())).collect::<Vec<_>>().join(" ")))
+        let values: BTreeSet<u32> =
+            found.comparison.fine_tuning.as_ref()?.setups.iter().map(of).collect();
+        Some((
+            input.into(),
+            values.into_iter().map(|value| binary(value.into())).collect::<Vec<_>>().join(" "),
+        ))
     };
-    [tried("max_lengths", |setup| setup.max_length), tried("capacities", |setup| setup.capacity)].into_iter().flatten().collect()
+    [tried("max_lengths", |setup| setup.max_length), tried("capacities", |setup| setup.capacity)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn table(job: &Job, tuning: &FineTuning) -> Table {
@@ -36,7 +47,10 @@ fn table(job: &Job, tuning: &FineTuning) -> Table {
         "max length".into(),
         "capacity".into(),
         Column::meaning("GPU-hours", "For one epoch."),
-        Column::meaning("cut", "The share of sequences that are truncated, split or dropped, or that the packer cuts in two."),
+        Column::meaning(
+            "cut",
+            "The share of sequences that are truncated, split or dropped, or that the packer cuts in two.",
+        ),
         "tokens lost".into(),
         Column::meaning("fill", "The share of the bins' room that tokens take."),
         Column::meaning("idle", "The mean over the planned steps."),
@@ -44,8 +58,14 @@ fn table(job: &Job, tuning: &FineTuning) -> Table {
         Column::meaning("steps", "In one epoch."),
         "use".into(),
     ];
-    let runs = tuning.setups.chunk_by(|one, other| (one.max_length, one.capacity) == (other.max_length, other.capacity));
-    let rows = runs.flat_map(|run| run.iter().enumerate().map(|(place, setup)| Row { starts_run: place == 0, ..row(job, tuning, setup) }));
+    let runs = tuning.setups.chunk_by(|one, other| {
+        (one.max_length, one.capacity) == (other.max_length, other.capacity)
+    });
+    let rows = runs.flat_map(|run| {
+        run.iter()
+            .enumerate()
+            .map(|(place, setup)| Row { starts_run: place == 0, ..row(job, tuning, setup) })
+    });
     Table::new("setups", columns, rows).named("Max length, capacity and packer")
 }
 
@@ -66,24 +86,45 @@ fn row(job: &Job, tuning: &FineTuning, setup: &Setup) -> Row {
             Value::count(epoch.steps_in_epoch).into(),
             Cell { button: Some(use_button(job, setup, tuning.micro_batches)), ..Cell::default() },
         ],
-        None => vec![Cell { extra_columns: 7, ..Cell::toned(Tone::Fault, setup.refused.clone().unwrap_or_default()).phrase() }],
+        None => vec![Cell {
+            extra_columns: 7,
+            ..Cell::toned(Tone::Fault, setup.refused.clone().unwrap_or_default()).phrase()
+        }],
     };
-    let sizes = [max_length, capacity].map(|tokens| Cell::from(Value::count(tokens).shown_as(binary(tokens.into()))));
-    Row::new(&format!("{}-{max_length}-{capacity}", packer.id()), packer.label(), sizes.into_iter().chain(figures)).chosen(is_choice)
+    let sizes = [max_length, capacity]
+        .map(|tokens| Cell::from(Value::count(tokens).shown_as(binary(tokens.into()))));
+    Row::new(
+        &format!("{}-{max_length}-{capacity}", packer.id()),
+        packer.label(),
+        sizes.into_iter().chain(figures),
+    )
+    .chosen(is_choice)
 }
 
 /// Takes a setup to the Overview.
-fn use_button(job: &Job, &Setup { max_length, capacity, packer, .. }: &Setup, micro_batches: u32) -> Button {
+fn use_button(
+    job: &Job,
+    &Setup { max_length, capacity, packer, .. }: &Setup,
+    micro_batches: u32,
+) -> Button {
     let mut actions = adopt(&job.scenario.settings, None);
     actions.extend([
         Action::set("packer", packer.id()),
-        Action::set("max_length", if max_length < capacity { max_length.to_string() } else { String::new() }),
+        Action::set(
+            "max_length",
+            if max_length < capacity { max_length.to_string() } else { String::new() },
+        ),
         Action::set("capacity", capacity),
         Action::set("micro_batches", micro_batches),
         Action::ShowStep(0),
         Action::ShowView(View::Overview),
     ]);
-    let name = format!("Use {}, max length {}, capacity {}", packer.name(), binary(max_length.into()), binary(capacity.into()));
+    let name = format!(
+        "Use {}, max length {}, capacity {}",
+        packer.name(),
+        binary(max_length.into()),
+        binary(capacity.into())
+    );
     Button { name: Some(name), ..Button::new(ButtonStyle::Link, "Use", actions) }
 }
 
@@ -91,13 +132,20 @@ fn note(job: &Job, tuning: &FineTuning) -> Block {
     let hardware = &job.scenario.settings.hardware;
     let speed = match job.is_timed() {
         true => "the fitted time".into(),
-        false => format!("{}% of {} TFLOP/s while busy", hardware.percent_of_peak, hardware.peak_tflops),
+        false => {
+            format!("{}% of {} TFLOP/s while busy", hardware.percent_of_peak, hardware.peak_tflops)
+        }
     };
-    let is_sampled = tuning.setups.iter().flat_map(|setup| &setup.figures).any(|epoch| epoch.sample);
+    let is_sampled =
+        tuning.setups.iter().flat_map(|setup| &setup.figures).any(|epoch| epoch.sample);
     Block::note(format!(
         "The dataset is packed first and shuffled, and each rank runs {} per step, so fuller bins make larger steps. Hours are at \
          {speed}, waiting included, and depend a little on the shuffle.{}",
         counted(tuning.micro_batches, "micro-batch"),
-        if is_sampled { " Packers that depend on the order are scaled up from a sample." } else { "" }
+        if is_sampled {
+            " Packers that depend on the order are scaled up from a sample."
+        } else {
+            ""
+        }
     ))
 }

@@ -8,14 +8,29 @@ use super::Findings;
 use crate::context::Job;
 use crate::document::{Answer, Block, Lead, MarkedFinding, Progress, Text, Tile, Value};
 
-pub(super) fn lead(job: &Job, verdict: Option<&Findings>, strategies: Option<&Findings>, tuning: Option<&Findings>) -> Lead {
-    let (finding, progress) = match verdict.map(|found| (&found.comparison.verdict, found.progress)) {
+pub(super) fn lead(
+    job: &Job,
+    verdict: Option<&Findings>,
+    strategies: Option<&Findings>,
+    tuning: Option<&Findings>,
+) -> Lead {
+    let (finding, progress) = match verdict.map(|found| (&found.comparison.verdict, found.progress))
+    {
         Some((Some(verdict), progress)) => (verdict.marked_finding(), progress),
-        Some((None, Progress::Waiting(share) | Progress::Partly(share))) => (MarkedFinding::new("Comparing…", ""), Progress::Waiting(share)),
-        Some((None, Progress::Done)) => (MarkedFinding::new("There is no verdict yet.", "Fix the marked input to see one."), Progress::Done),
+        Some((None, Progress::Waiting(share) | Progress::Partly(share))) => {
+            (MarkedFinding::new("Comparing…", ""), Progress::Waiting(share))
+        }
+        Some((None, Progress::Done)) => (
+            MarkedFinding::new("There is no verdict yet.", "Fix the marked input to see one."),
+            Progress::Done,
+        ),
         None => Default::default(),
     };
-    let answers = [strategies.map(|found| leaders(job, found)).unwrap_or_default(), tuning.map(epoch).into_iter().collect(), vec![scoring(job)]];
+    let answers = [
+        strategies.map(|found| leaders(job, found)).unwrap_or_default(),
+        tuning.map(epoch).into_iter().collect(),
+        vec![scoring(job)],
+    ];
     Lead { finding, progress, blocks: vec![Block::Answers(answers.concat())], is_fault: false }
 }
 
@@ -27,28 +42,48 @@ fn answer(card: &str, name: &str, found: &Findings, said: Option<(Value, Text)>)
 
 fn leaders(job: &Job, found: &Findings) -> Vec<Answer> {
     let leaders = found.comparison.strategies.as_ref().and_then(|ranking| ranking.leaders());
-    let idle = |one: &Contender| Value::fraction(one.idle_share.get(job.scenario.settings.sync).mean);
+    let idle =
+        |one: &Contender| Value::fraction(one.idle_share.get(job.scenario.settings.sync).mean);
     let fastest = leaders.map(|[_, trainer]| {
-        (trainer.name.clone().into(), text!("{} against Flopsheet's best", Value::change(trainer.above_best.unwrap_or(0.0))))
+        (
+            trainer.name.clone().into(),
+            text!("{} against Flopsheet's best", Value::change(trainer.above_best.unwrap_or(0.0))),
+        )
     });
-    let best = leaders.map(|[best, trainer]| (idle(best), text!("{} with that trainer", idle(trainer))));
-    vec![answer("strategies", "Fastest trainer", found, fastest), answer("strategies", "Idle with Flopsheet's best", found, best)]
+    let best =
+        leaders.map(|[best, trainer]| (idle(best), text!("{} with that trainer", idle(trainer))));
+    vec![
+        answer("strategies", "Fastest trainer", found, fastest),
+        answer("strategies", "Idle with Flopsheet's best", found, best),
+    ]
 }
 
 fn epoch(found: &Findings) -> Answer {
-    let said = found.comparison.fine_tuning.as_ref().and_then(|tuning| tuning.choice()).map(|(setup, epoch)| {
-        let note = match (binary(setup.max_length.into()), epoch.tokens_lost_share) {
-            (length, 0.0) => text!("max {}, {}", length, setup.packer.name()),
-            (length, lost) => text!("max {}, losing {} of tokens", length, Value::fraction(lost)),
-        };
-        (Value::amount(epoch.gpu_hours).shown_as(format!("{} GPU-hours", amount(epoch.gpu_hours))), note)
-    });
+    let said = found.comparison.fine_tuning.as_ref().and_then(|tuning| tuning.choice()).map(
+        |(setup, epoch)| {
+            let note = match (binary(setup.max_length.into()), epoch.tokens_lost_share) {
+                (length, 0.0) => text!("max {}, {}", length, setup.packer.name()),
+                (length, lost) => {
+                    text!("max {}, losing {} of tokens", length, Value::fraction(lost))
+                }
+            };
+            (
+                Value::amount(epoch.gpu_hours)
+                    .shown_as(format!("{} GPU-hours", amount(epoch.gpu_hours))),
+                note,
+            )
+        },
+    );
     answer("fine-tuning", "An epoch of fine-tuning", found, said)
 }
 
 fn scoring(job: &Job) -> Answer {
-    let note = job.scenario.timings.as_ref().map_or("calibrate with measured times".into(), |timings| {
-        format!("the fit has R² {:.3}", job.evaluator.calibration(timings).fit.r_squared)
-    });
-    Answer { card: "calibration".into(), tile: Tile::new("Scored by", job.scenario.settings.score_by.label(), note) }
+    let note =
+        job.scenario.timings.as_ref().map_or("calibrate with measured times".into(), |timings| {
+            format!("the fit has R² {:.3}", job.evaluator.calibration(timings).fit.r_squared)
+        });
+    Answer {
+        card: "calibration".into(),
+        tile: Tile::new("Scored by", job.scenario.settings.score_by.label(), note),
+    }
 }

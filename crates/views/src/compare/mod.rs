@@ -25,7 +25,9 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
     unused: &["bandwidth_gb_s"],
     in_cards: &["custom_cost"],
     // A lesson shows only the verdict.
-    document: |saved, evaluator| document(saved, evaluator, if saved.lesson.is_some() { &PARTS[..1] } else { &PARTS }),
+    document: |saved, evaluator| {
+        document(saved, evaluator, if saved.lesson.is_some() { &PARTS[..1] } else { &PARTS })
+    },
 };
 
 /// In the order that they are worked out: the quick ones first.
@@ -41,8 +43,16 @@ struct Findings {
 impl Findings {
     fn new(job: &Job, part: Part) -> Self {
         match job.evaluator.study(job.scenario, &job.saved.questions, part) {
-            Ok(partial) => Self { progress: Progress::of(&partial), comparison: partial.value.unwrap_or_default(), refusal: None },
-            Err(refusal) => Self { progress: Progress::Done, comparison: Comparison::default(), refusal: Some(refusal) },
+            Ok(partial) => Self {
+                progress: Progress::of(&partial),
+                comparison: partial.value.unwrap_or_default(),
+                refusal: None,
+            },
+            Err(refusal) => Self {
+                progress: Progress::Done,
+                comparison: Comparison::default(),
+                refusal: Some(refusal),
+            },
         }
     }
 
@@ -73,12 +83,19 @@ pub(crate) fn document(saved: &Saved, evaluator: &Evaluator, parts: &[Part]) -> 
     let mut lead = lead::lead(&job, verdict, strategies, tuning);
     lead.blocks.extend((overlong.tokens_lost > Count::ZERO).then(|| job.losses(&overlong, "")));
     Ok(Document {
-        context: [job.context(), vec![format!("bins of {}", binary(settings.capacity.into()))]].concat(),
+        context: [job.context(), vec![format!("bins of {}", binary(settings.capacity.into()))]]
+            .concat(),
         caveats: job.caveats(),
         lead: Rc::new(lead),
         cards: cards.into_iter().flatten().map(Rc::new).collect(),
-        small_print: format!("{} Each trainer follows one version of its recipe, faults included.", job.basis()),
-        key_figures: verdict.and_then(|found| found.comparison.verdict.as_ref()).map(proxies::key_figures).unwrap_or_default(),
+        small_print: format!(
+            "{} Each trainer follows one version of its recipe, faults included.",
+            job.basis()
+        ),
+        key_figures: verdict
+            .and_then(|found| found.comparison.verdict.as_ref())
+            .map(proxies::key_figures)
+            .unwrap_or_default(),
         assumptions: job.assumptions()?,
         placeholders: tuning.map(fine_tuning::placeholders).unwrap_or_default(),
         refusals: all.iter().flatten().filter_map(|found| found.refusal.clone()).collect(),

@@ -6,7 +6,9 @@ use flopsheet_core::markup::text;
 use flopsheet_core::{BinCosts, Choice, Judgement, Misranked, Penalty, Proxy, SyncModel, Verdict};
 
 use super::Findings;
-use crate::document::{Block, Card, Cell, Column, ColumnGroup, Item, KeyFigure, Panel, Row, Table, Value};
+use crate::document::{
+    Block, Card, Cell, Column, ColumnGroup, Item, KeyFigure, Panel, Row, Table, Value,
+};
 
 /// Of a bin, in the list of its lengths.
 const LENGTHS_SHOWN: usize = 6;
@@ -46,42 +48,74 @@ fn blocks(verdict: &Verdict) -> Vec<Block> {
 fn table(verdict: &Verdict) -> Table {
     let (syncs, formulas) = ([verdict.sync, verdict.sync.other()], verdict.formulas());
     let cells = |proxy: &Proxy, sync: SyncModel| {
-        let (idle, penalty) = (Value::share(*proxy.idle_share.get(sync)).into(), proxy.penalty.get(sync));
+        let (idle, penalty) =
+            (Value::share(*proxy.idle_share.get(sync)).into(), proxy.penalty.get(sync));
         match penalty.judgement {
-            _ if proxy.balance_by == verdict.scored_by.baseline() => [idle, Cell::quiet("baseline"), Cell::default()],
-            Judgement::Unranked => [idle, Cell::quiet(Judgement::Unranked.label()), Cell::default()],
+            _ if proxy.balance_by == verdict.scored_by.baseline() => {
+                [idle, Cell::quiet("baseline"), Cell::default()]
+            }
+            Judgement::Unranked => {
+                [idle, Cell::quiet(Judgement::Unranked.label()), Cell::default()]
+            }
             judgement => {
                 let key = format!("penalty.{}.{}", proxy.balance_by.id(), sync.id());
                 let change = Value::change(penalty.mean).explained(&key, &formulas);
                 let mark = if proxy.survives(sync) { "" } else { "*" };
                 let words = Cell::from(format!("{}{mark}", judgement.label())).phrase();
-                [idle, change.into(), Cell { status: Some(judgement.id().into()), note: penalty.range(), ..words }]
+                [
+                    idle,
+                    change.into(),
+                    Cell { status: Some(judgement.id().into()), note: penalty.range(), ..words },
+                ]
             }
         }
     };
     let row = |proxy: &Proxy| {
-        Row::new(proxy.balance_by.id(), &verdict.name(proxy.balance_by), syncs.into_iter().flat_map(|sync| cells(proxy, sync)))
-            .chosen(proxy.balance_by == verdict.asked.balance_by)
+        Row::new(
+            proxy.balance_by.id(),
+            &verdict.name(proxy.balance_by),
+            syncs.into_iter().flat_map(|sync| cells(proxy, sync)),
+        )
+        .chosen(proxy.balance_by == verdict.asked.balance_by)
     };
     let each = [
         Column::meaning("idle", "The mean idle share."),
         Column::meaning("step", "How much longer steps are than with the baseline, on average."),
         "verdict".into(),
     ];
-    let table = Table::new("proxies", [&["Balanced by".into()], &each[..], &each].concat(), verdict.proxies.iter().map(row));
-    Table { is_key: true, ..table.named("Cost proxies").grouped(syncs.map(|sync| ColumnGroup::new(&format!("Ranks wait {}", sync.when()), 3))) }
+    let table = Table::new(
+        "proxies",
+        [&["Balanced by".into()], &each[..], &each].concat(),
+        verdict.proxies.iter().map(row),
+    );
+    Table {
+        is_key: true,
+        ..table
+            .named("Cost proxies")
+            .grouped(syncs.map(|sync| ColumnGroup::new(&format!("Ranks wait {}", sync.when()), 3)))
+    }
 }
 
 fn misranked(pair: &Misranked, verdict: &Verdict) -> Block {
     let item = |((bin, lengths), name): ((&BinCosts, &Vec<u32>), &str)| {
-        let shown: Vec<String> = lengths.iter().take(LENGTHS_SHOWN).map(|&tokens| grouped(tokens)).collect();
+        let shown: Vec<String> =
+            lengths.iter().take(LENGTHS_SHOWN).map(|&tokens| grouped(tokens)).collect();
         let more = Some(bin.sequences - shown.len() as u64).filter(|&more| more > 0);
         Item {
             id: name.into(),
             value: verdict.scored_by.value(bin.cost),
             value_note: text!("proxy {}", Value::amount(bin.proxy)),
-            title: text!("Bin {}: {}, {}", name, Value::counted(bin.sequences, "sequence"), Value::counted(bin.tokens, "token")),
-            detail: text!("Lengths: {}{}", shown.join(" + "), more.map(|more| text!(" and {} more", Value::count(more)))),
+            title: text!(
+                "Bin {}: {}, {}",
+                name,
+                Value::counted(bin.sequences, "sequence"),
+                Value::counted(bin.tokens, "token")
+            ),
+            detail: text!(
+                "Lengths: {}{}",
+                shown.join(" + "),
+                more.map(|more| text!(" and {} more", Value::count(more)))
+            ),
             is_quiet: false,
         }
     };
@@ -96,10 +130,18 @@ pub(super) fn key_figures(Verdict { asked, .. }: &Verdict) -> Vec<KeyFigure> {
         let (id, when, penalty) = (sync.id(), sync.when(), asked.penalty.get(sync));
         let longer = (penalty.judgement != Judgement::Unranked).then(|| {
             let value = Value::fraction(penalty.mean).shown_as(signed_percent(penalty.mean));
-            KeyFigure::share(&format!("penalty.{id}"), &format!("The proxy's penalty, waiting {when}"), value)
+            KeyFigure::share(
+                &format!("penalty.{id}"),
+                &format!("The proxy's penalty, waiting {when}"),
+                value,
+            )
         });
         let idle = Value::fraction(*asked.idle_share.get(sync));
-        longer.into_iter().chain([KeyFigure::share(&format!("idle_share.{id}"), &format!("Idle with the proxy, waiting {when}"), idle)])
+        longer.into_iter().chain([KeyFigure::share(
+            &format!("idle_share.{id}"),
+            &format!("Idle with the proxy, waiting {when}"),
+            idle,
+        )])
     };
     SyncModel::ALL.iter().flat_map(under).collect()
 }

@@ -5,7 +5,10 @@ use flopsheet_core::{BalanceBy, Choice, Contender, Count, ScoreBy, StrategyRanki
 
 use super::Findings;
 use crate::context::Job;
-use crate::document::{Action, Block, Button, ButtonStyle, Card, Cell, Column, ColumnGroup, Row, Stepper, Table, Tone, Value};
+use crate::document::{
+    Action, Block, Button, ButtonStyle, Card, Cell, Column, ColumnGroup, Row, Stepper, Table, Tone,
+    Value,
+};
 use crate::overview::{adopt, timeline};
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
@@ -20,21 +23,37 @@ pub(super) fn card(job: &Job, found: &Findings) -> Card {
         );
         vec![table(job, ranking).into(), Block::note(note)]
     });
-    found.finish(Card { finding: ranking.map(StrategyRanking::headline), ..Card::new("strategies", "Strategies", blocks.unwrap_or_default()) })
+    found.finish(Card {
+        finding: ranking.map(StrategyRanking::headline),
+        ..Card::new("strategies", "Strategies", blocks.unwrap_or_default())
+    })
 }
 
 fn table(job: &Job, ranking: &StrategyRanking) -> Table {
     // Times keep their own units, which are not powers of a thousand.
-    let largest = ranking.contenders.iter().map(|one| one.step_cost.mean).max().filter(|_| ranking.scored_by != ScoreBy::Time);
-    let unit = largest.map(|largest| Value::flops(largest).digits_and_unit().1.trim().to_owned()).unwrap_or_default();
+    let largest = ranking
+        .contenders
+        .iter()
+        .map(|one| one.step_cost.mean)
+        .max()
+        .filter(|_| ranking.scored_by != ScoreBy::Time);
+    let unit = largest
+        .map(|largest| Value::flops(largest).digits_and_unit().1.trim().to_owned())
+        .unwrap_or_default();
     let statistics = ["mean", "p95", "worst"].map(Column::from);
     let first = [
         Column::meaning("Strategy", "Click a row for its timeline."),
-        Column::meaning("vs best", "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked."),
+        Column::meaning(
+            "vs best",
+            "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked.",
+        ),
     ];
     let last = [
         Column::meaning("per rank", "The mean number of micro-batches on each rank."),
-        Column::meaning("fill", "The share of all micro-batches' room that tokens take, fillers included."),
+        Column::meaning(
+            "fill",
+            "The share of all micro-batches' room that tokens take, fillers included.",
+        ),
         Column::meaning("faults and notes", "Over all the steps."),
     ];
     let groups = [
@@ -45,18 +64,28 @@ fn table(job: &Job, ranking: &StrategyRanking) -> Table {
         ColumnGroup::new("", 1),
     ];
     let rows = ranking.contenders.iter().map(|one| row(job, ranking, one, largest));
-    Table::new("ranking", [&first[..], &statistics, &statistics, &last].concat(), rows).named("Strategies").grouped(groups)
+    Table::new("ranking", [&first[..], &statistics, &statistics, &last].concat(), rows)
+        .named("Strategies")
+        .grouped(groups)
 }
 
 fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Count>) -> Row {
     let (idle, cost) = (one.idle_share.get(ranking.sync), &one.step_cost);
-    let idlest = ranking.contenders.iter().map(|one| one.idle_share.get(ranking.sync).mean).fold(0.01, f64::max);
+    let idlest = ranking
+        .contenders
+        .iter()
+        .map(|one| one.idle_share.get(ranking.sync).mean)
+        .fold(0.01, f64::max);
     let path = |cost: Count| match (ranking.scored_by.value(cost), largest) {
         (value, Some(largest)) => value.shown_as(flops_beside(cost.to_f64(), largest.to_f64())),
         (value, None) => value,
     };
     let mut figures = [
-        Cell::barred(Value::share(idle.mean), idle.mean / idlest, one.strategy.is_some_and(|strategy| strategy.is_ours())),
+        Cell::barred(
+            Value::share(idle.mean),
+            idle.mean / idlest,
+            one.strategy.is_some_and(|strategy| strategy.is_ours()),
+        ),
         Cell::quiet(Value::share(idle.p95)),
         Cell::quiet(Value::share(idle.worst)),
         path(cost.mean).into(),
@@ -76,7 +105,8 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
     Row {
         toggle: Some(Action::OpenTimeline((!is_open).then(|| one.id.clone()))),
         details: if is_open { details(job, one) } else { Vec::new() },
-        ..Row::new(&one.id, &one.name, [rank].into_iter().chain(figures).chain([notes])).chosen(is_in_use(job, one))
+        ..Row::new(&one.id, &one.name, [rank].into_iter().chain(figures).chain([notes]))
+            .chosen(is_in_use(job, one))
     }
 }
 
@@ -88,7 +118,10 @@ fn is_in_use(job: &Job, one: &Contender) -> bool {
 fn details(job: &Job, one: &Contender) -> Vec<Block> {
     let settings = &job.scenario.settings;
     let about = match one.strategy {
-        None => "The dataset is packed once, and its bins are shuffled and dealt, as in fine-tuning.".into(),
+        None => {
+            "The dataset is packed once, and its bins are shuffled and dealt, as in fine-tuning."
+                .into()
+        }
         Some(ours) if ours.is_ours() => ours.meaning().into(),
         Some(trainer) => format!("{} It follows {}.", trainer.meaning(), trainer.version()),
     };
@@ -96,12 +129,29 @@ fn details(job: &Job, one: &Contender) -> Vec<Block> {
     let actions = if is_adopted { Vec::new() } else { adopt(settings, one.strategy) };
     let buttons = vec![Button::new(ButtonStyle::Plain, "Use this strategy", actions)];
     let mut blocks = vec![Block::Notice { text: about.into(), buttons, is_urgent: false }];
-    let stepper = |shown| Stepper { shown, steps: one.steps + one.faults.refused_steps, offers_worst: false, worst: None };
-    match job.scenario.contender(&one.id).map(|scenario| job.evaluator.step(&scenario, job.saved.step)) {
-        Some(Ok(step)) if step.figures.bins > 0 => blocks.extend(timeline(&step, settings.capacity, stepper(step.figures.index), Some(&one.id))),
+    let stepper = |shown| Stepper {
+        shown,
+        steps: one.steps + one.faults.refused_steps,
+        offers_worst: false,
+        worst: None,
+    };
+    match job
+        .scenario
+        .contender(&one.id)
+        .map(|scenario| job.evaluator.step(&scenario, job.saved.step))
+    {
+        Some(Ok(step)) if step.figures.bins > 0 => blocks.extend(timeline(
+            &step,
+            settings.capacity,
+            stepper(step.figures.index),
+            Some(&one.id),
+        )),
         Some(Ok(step)) => {
             let (finding, stepper) = (step.figures.finding(), Some(stepper(step.figures.index)));
-            blocks.extend([Block::Heading { topic: String::new(), finding: finding.headline, stepper }, Block::plain(finding.detail)]);
+            blocks.extend([
+                Block::Heading { topic: String::new(), finding: finding.headline, stepper },
+                Block::plain(finding.detail),
+            ]);
         }
         Some(Err(refusal)) => blocks.push(Block::warning(refusal.to_string())),
         None => {}

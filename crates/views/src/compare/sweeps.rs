@@ -6,17 +6,26 @@ use flopsheet_core::{Choice, Judgement, Penalty, Sweep, SweepPoint, SyncModel};
 
 use super::Findings;
 use crate::context::Job;
-use crate::document::{Action, Block, Card, Cell, Foot, Medium, Panel, Progress, Row, Table, Value};
+use crate::document::{
+    Action, Block, Card, Cell, Foot, Medium, Panel, Progress, Row, Table, Value,
+};
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
     let sweeps = &found.comparison.sweeps;
-    let few = if job.scenario.settings.strategy.is_ours() { " Each has up to 8 steps." } else { "" };
-    let foot = Foot { has_key: true, text: format!("Whiskers are 95% intervals. Click a point to use it.{few}").into(), button: None };
+    let few =
+        if job.scenario.settings.strategy.is_ours() { " Each has up to 8 steps." } else { "" };
+    let foot = Foot {
+        has_key: true,
+        text: format!("Whiskers are 95% intervals. Click a point to use it.{few}").into(),
+        button: None,
+    };
     let blocks = match sweeps.is_empty() {
         true => Vec::new(),
         false => vec![Block::Columns(sweeps.iter().map(chart).collect()), Block::Foot(foot)],
     };
-    let finding = sweeps.first().map(|first| if found.progress == Progress::Done { finding(first, sweeps) } else { "Working…".into() });
+    let finding = sweeps.first().map(|first| {
+        if found.progress == Progress::Done { finding(first, sweeps) } else { "Working…".into() }
+    });
     found.finish(Card { finding, ..Card::new("sweeps", "Sweeps", blocks) })
 }
 
@@ -25,15 +34,19 @@ fn finding(first: &Sweep, sweeps: &[Sweep]) -> String {
     let flipping: Vec<_> = flipping.map(|sweep| sweep.axis.label()).collect();
     let subject = format!("{}, with ranks waiting {}", first.proxy.label(), first.sync.when());
     match flipping.is_empty() {
-        true => format!("{subject}: no setting flips the verdict, from an eighth to eight times its value"),
+        true => format!(
+            "{subject}: no setting flips the verdict, from an eighth to eight times its value"
+        ),
         false => format!("{subject}: the verdict flips with {}", flipping.join(" and with ")),
     }
 }
 
 fn chart(sweep: &Sweep) -> Block {
-    let picks = sweep.values.iter().map(|value| Action::set(&sweep.axis.field().id(), value)).collect();
+    let picks =
+        sweep.values.iter().map(|value| Action::set(&sweep.axis.field().id(), value)).collect();
     let panel = Panel { picks, ..Panel::new(SweepChart(sweep.clone())) };
-    Block::Stack(vec![panel.into(), Block::from(as_text(sweep)).only(Medium::Text)]).tagged("data-sweep", sweep.axis.id())
+    Block::Stack(vec![panel.into(), Block::from(as_text(sweep)).only(Medium::Text)])
+        .tagged("data-sweep", sweep.axis.id())
 }
 
 fn as_text(sweep: &Sweep) -> Table {
@@ -41,7 +54,18 @@ fn as_text(sweep: &Sweep) -> Table {
         Judgement::Unranked => Judgement::Unranked.label().into(),
         _ => Cell { note: penalty.range(), ..Value::change(penalty.mean).into() },
     };
-    let row = |point: &SweepPoint| Row::new("", &binary(point.value), SyncModel::ALL.iter().map(|&sync| cell(point.penalty.get(sync))));
-    let columns: Vec<String> = SyncModel::ALL.iter().map(|sync| format!("waiting {}", sync.when())).collect();
-    Table::new("", [sweep.axis.label()].into_iter().chain(columns.iter().map(String::as_str)), sweep.points.iter().map(row))
+    let row = |point: &SweepPoint| {
+        Row::new(
+            "",
+            &binary(point.value),
+            SyncModel::ALL.iter().map(|&sync| cell(point.penalty.get(sync))),
+        )
+    };
+    let columns: Vec<String> =
+        SyncModel::ALL.iter().map(|sync| format!("waiting {}", sync.when())).collect();
+    Table::new(
+        "",
+        [sweep.axis.label()].into_iter().chain(columns.iter().map(String::as_str)),
+        sweep.points.iter().map(row),
+    )
 }

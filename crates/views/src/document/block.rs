@@ -13,7 +13,11 @@ use super::{Action, Button, Table, Text, Value};
 pub enum Block {
     Paragraph(Style, Text),
     /// A topic, a finding under it, and perhaps buttons that move through the steps.
-    Heading { topic: String, finding: String, stepper: Option<Stepper> },
+    Heading {
+        topic: String,
+        finding: String,
+        stepper: Option<Stepper>,
+    },
     Tiles(Vec<Tile>),
     /// Other cards' findings, in brief.
     Answers(Vec<Answer>),
@@ -25,7 +29,11 @@ pub enum Block {
     /// The line under some charts. It offers them as tables and files.
     Foot(Foot),
     /// A sentence with buttons. It stands out if it `is_urgent`.
-    Notice { text: Text, buttons: Vec<Button>, is_urgent: bool },
+    Notice {
+        text: Text,
+        buttons: Vec<Button>,
+        is_urgent: bool,
+    },
     /// Blocks side by side, where there is room.
     Columns(Vec<Block>),
     /// Blocks one under another.
@@ -40,7 +48,11 @@ pub enum Block {
     /// A block that only one medium shows.
     Only(Medium, Box<Block>),
     /// A block that scripts find by the `name` and `value` of an attribute.
-    Tagged { name: String, value: String, block: Box<Block> },
+    Tagged {
+        name: String,
+        value: String,
+        block: Box<Block>,
+    },
 }
 
 /// The voice of a paragraph.
@@ -209,7 +221,9 @@ impl Block {
             all.push(block);
             all.extend(Self::flattened(match block {
                 Self::Columns(inner) | Self::Stack(inner) | Self::Aside(inner) => inner,
-                Self::Only(_, inner) | Self::Tagged { block: inner, .. } => std::slice::from_ref(inner),
+                Self::Only(_, inner) | Self::Tagged { block: inner, .. } => {
+                    std::slice::from_ref(inner)
+                }
                 _ => &[],
             }));
         }
@@ -218,14 +232,22 @@ impl Block {
 
     /// The charts among `blocks`, in reading order.
     pub fn charts(blocks: &[Self]) -> Vec<Rc<AnyChart>> {
-        let chart = |block: &Self| if let Self::Chart(panel) = block { Some(panel.chart.clone()) } else { None };
+        let chart = |block: &Self| {
+            if let Self::Chart(panel) = block { Some(panel.chart.clone()) } else { None }
+        };
         Self::flattened(blocks).into_iter().filter_map(chart).collect()
     }
 }
 
 impl Tile {
     pub(crate) fn new(name: &str, value: impl Into<Value>, note: impl Into<Text>) -> Self {
-        Self { name: name.into(), value: value.into(), note: note.into(), range: None, is_fault: false }
+        Self {
+            name: name.into(),
+            value: value.into(),
+            note: note.into(),
+            range: None,
+            is_fault: false,
+        }
     }
 }
 
@@ -239,7 +261,13 @@ impl Panel {
     /// Under its own topic and title.
     pub(crate) fn new(chart: impl Into<AnyChart>) -> Self {
         let chart: AnyChart = chart.into();
-        Self { topic: Some(chart.topic()), chart: Rc::new(chart), has_key: false, stepper: None, picks: Vec::new() }
+        Self {
+            topic: Some(chart.topic()),
+            chart: Rc::new(chart),
+            has_key: false,
+            stepper: None,
+            picks: Vec::new(),
+        }
     }
 
     pub(crate) fn keyed(chart: impl Into<AnyChart>) -> Self {

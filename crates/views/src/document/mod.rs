@@ -14,7 +14,9 @@ pub use flopsheet_core::markup::{MarkedFinding, Span, Text, Value};
 use serde::{Deserialize, Serialize};
 
 pub use self::action::{Action, Button, ButtonStyle};
-pub use self::block::{Answer, Block, Fact, Foot, Item, Medium, Panel, Stepper, Style, Tile, Toggle};
+pub use self::block::{
+    Answer, Block, Fact, Foot, Item, Medium, Panel, Stepper, Style, Tile, Toggle,
+};
 pub use self::table::{Bar, Cell, Column, ColumnGroup, Row, Table, Tone};
 
 /// One view of one scenario.
@@ -73,8 +75,8 @@ pub struct Card {
     /// A sentence above it, in a card whose charts and tables do not speak for themselves.
     pub finding: Option<String>,
     /// What a review adds to the view's finding on its account.
-pub in_review: Option<String>,
-/// That of its finding and its blocks.
+    pub in_review: Option<String>,
+    /// That of its finding and its blocks.
     pub progress: Progress,
     /// Its own inputs, which stay in use while the rest is being worked out.
     pub controls: Vec<Block>,

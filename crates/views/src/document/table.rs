@@ -105,8 +105,17 @@ pub struct Bar {
 }
 
 impl Table {
-    pub(crate) fn new<C: Into<Column>>(id: &str, columns: impl IntoIterator<Item = C>, rows: impl IntoIterator<Item = Row>) -> Self {
-        Self { id: id.into(), columns: columns.into_iter().map(C::into).collect(), rows: rows.into_iter().collect(), ..Self::default() }
+    pub(crate) fn new<C: Into<Column>>(
+        id: &str,
+        columns: impl IntoIterator<Item = C>,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            columns: columns.into_iter().map(C::into).collect(),
+            rows: rows.into_iter().collect(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn named(self, name: &str) -> Self {
@@ -119,7 +128,9 @@ impl Table {
 
     /// The group above each column, if it has one.
     pub fn group_of_each(&self) -> impl Iterator<Item = Option<&ColumnGroup>> {
-        let spanned = self.groups.iter().flat_map(|group| repeat_n(Some(group).filter(|group| !group.name.is_empty()), group.span));
+        let spanned = self.groups.iter().flat_map(|group| {
+            repeat_n(Some(group).filter(|group| !group.name.is_empty()), group.span)
+        });
         once(None).chain(spanned).chain(repeat(None)).take(self.columns.len())
     }
 
@@ -128,7 +139,9 @@ impl Table {
         let heading = |(column, group): (&Column, Option<&ColumnGroup>)| {
             group.map_or(column.name.clone(), |group| format!("{}: {}", group.name, column.name))
         };
-        let value = |cell: &Cell| if cell.note.is_some() { cell.words().into() } else { cell.value.clone() };
+        let value = |cell: &Cell| {
+            if cell.note.is_some() { cell.words().into() } else { cell.value.clone() }
+        };
         flopsheet_charts::Table {
             columns: self.columns.iter().zip(self.group_of_each()).map(heading).collect(),
             rows: self.rows.iter().map(|row| row.cells.iter().map(value).collect()).collect(),
@@ -143,7 +156,11 @@ impl ColumnGroup {
 
     /// Its name and its unit.
     pub fn title(&self) -> String {
-        if self.unit.is_empty() { self.name.clone() } else { format!("{}, {}", self.name, self.unit) }
+        if self.unit.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}, {}", self.name, self.unit)
+        }
     }
 }
 
@@ -160,8 +177,16 @@ impl From<&str> for Column {
 }
 
 impl Row {
-    pub(crate) fn new<C: Into<Cell>>(id: &str, name: &str, cells: impl IntoIterator<Item = C>) -> Self {
-        Self { id: id.into(), cells: once(name.into()).chain(cells.into_iter().map(C::into)).collect(), ..Self::default() }
+    pub(crate) fn new<C: Into<Cell>>(
+        id: &str,
+        name: &str,
+        cells: impl IntoIterator<Item = C>,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            cells: once(name.into()).chain(cells.into_iter().map(C::into)).collect(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn chosen(self, is_chosen: bool) -> Self {

@@ -31,12 +31,22 @@ pub(super) fn card(shown: &Shown) -> Result<Card> {
 fn apart(shown: &Shown) -> Vec<Block> {
     let all = &shown.step.flops;
     let of_training = |flops: Count| Value::fraction(flops.share_of(all.train_flops));
-    let waste = |flops: Count, cause: &str| (flops > Count::ZERO).then(|| text!("{} on {}", of_training(flops), cause));
-    let wasted = [waste(all.cross_document_flops, "attention between sequences"), waste(all.padding_flops, "padding")];
+    let waste = |flops: Count, cause: &str| {
+        (flops > Count::ZERO).then(|| text!("{} on {}", of_training(flops), cause))
+    };
+    let wasted = [
+        waste(all.cross_document_flops, "attention between sequences"),
+        waste(all.padding_flops, "padding"),
+    ];
     let wasted = Text::join(wasted, " and ");
     let lines = [
         (!wasted.is_empty()).then(|| {
-            text!("{} {}. The step wastes {}.", Text::strong("Useful FLOPs"), shown.flops("useful_flops", all.useful_flops), wasted)
+            text!(
+                "{} {}. The step wastes {}.",
+                Text::strong("Useful FLOPs"),
+                shown.flops("useful_flops", all.useful_flops),
+                wasted
+            )
         }),
         (all.recomputed_flops > Count::ZERO).then(|| {
             text!(
@@ -60,14 +70,22 @@ fn apart(shown: &Shown) -> Vec<Block> {
 
 fn whole_input(Shown { job, step, .. }: &Shown) -> Result<Text> {
     let input = job.evaluator.input_flops(job.scenario)?;
-    let flops = |key: &str, flops| Value::flops(flops).explained(key, &input.formulas).named(&format!("input_{key}"));
+    let flops = |key: &str, flops| {
+        Value::flops(flops).explained(key, &input.formulas).named(&format!("input_{key}"))
+    };
     let allowed = job.evaluator.extremes(job.scenario, step.figures.index).map(|ends| {
         let [least, most] = ends.input_train_flops.map(Value::flops);
         text!(" ({} to {})", least, most)
     });
     let overtakes = job.model.figures.attention_overtakes_at.map(|tokens| {
-        text!(" · attention is half at {}", Value::compact(tokens).explained("attention_overtakes_at", &job.model.formulas))
+        text!(
+            " · attention is half at {}",
+            Value::compact(tokens).explained("attention_overtakes_at", &job.model.formulas)
+        )
     });
-    let [train, forward] = [flops("train_flops", input.figures.train_flops), flops("forward_flops", input.figures.forward_flops)];
+    let [train, forward] = [
+        flops("train_flops", input.figures.train_flops),
+        flops("forward_flops", input.figures.forward_flops),
+    ];
     Ok(text!("All sequences, uncut: {}{} · {} forward{}", train, allowed, forward, overtakes))
 }

@@ -47,13 +47,19 @@ impl Shown<'_> {
 
 fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let (job, scenario) = (Job::new(saved, evaluator)?, &saved.scenario);
-    let (step, planned) = (evaluator.step(scenario, saved.step)?, evaluator.steps(scenario)?.planned());
+    let (step, planned) =
+        (evaluator.step(scenario, saved.step)?, evaluator.steps(scenario)?.planned());
     let shown = Shown { job: &job, formulas: step.formulas(), step };
     let (figures, overlong) = (&shown.step.figures, job.overlong()?);
     let (offer, all) = (offer::notice(&shown)?, evaluator.all_steps(scenario)?);
     let summary = all.value.as_ref().map(|all| &all.summary);
 
-    let stepper = Stepper { shown: figures.index, steps: planned, offers_worst: true, worst: summary.map(|all| all.worst_step) };
+    let stepper = Stepper {
+        shown: figures.index,
+        steps: planned,
+        offers_worst: true,
+        worst: summary.map(|all| all.worst_step),
+    };
     let mut cards = vec![ranks::card(&shown, stepper)];
     if figures.faults.refusal.is_none() {
         cards.extend([flops::card(&shown)?, bins(&shown)]);
@@ -61,7 +67,8 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     cards.extend((planned > 1).then(|| steps::card(&all, figures)));
 
     let place = format!("step {} of {}", grouped(figures.index + 1), grouped(planned));
-    let short = caveat(figures.short, "Short step", "The data ran out before this step had a whole batch.");
+    let short =
+        caveat(figures.short, "Short step", "The data ran out before this step had a whole batch.");
     Ok(Document {
         context: [job.context(), vec![scenario.settings.planner(), place]].concat(),
         caveats: job.caveats().into_iter().chain(short).collect(),
@@ -79,17 +86,27 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
 
 fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<&Summary>) -> Lead {
     let (job, figures) = (shown.job, &shown.step.figures);
-    let (mut finding, extremes) = (figures.marked_finding(), job.evaluator.extremes(job.scenario, figures.index));
-    finding.headline = Text::join([overlong.alarm(job.lengths.figures.tokens).into(), finding.headline], " ");
+    let (mut finding, extremes) =
+        (figures.marked_finding(), job.evaluator.extremes(job.scenario, figures.index));
+    finding.headline =
+        Text::join([overlong.alarm(job.lengths.figures.tokens).into(), finding.headline], " ");
     finding.detail = finding.detail.explained(&shown.formulas);
 
     let faults = summary.filter(|all| all.steps > 1 && !all.faults.is_empty()).map(|all| {
         let (steps, planner) = (counted(all.steps, "step"), job.scenario.settings.planner());
-        Block::Paragraph(Style::Alarm, format!("Over {steps}, {planner} {}.", all.faults.describe().join(" and ")).into())
+        Block::Paragraph(
+            Style::Alarm,
+            format!("Over {steps}, {planner} {}.", all.faults.describe().join(" and ")).into(),
+        )
     });
     // That nothing is lost would mislead beside a strategy that drops sequences.
-    let states_losses = overlong.tokens_lost > Count::ZERO || (faults.is_none() && figures.faults.is_empty());
-    let ranges = if extremes.is_some() { " Each range spans the cheapest and the most expensive lengths that fit your input." } else { "" };
+    let states_losses =
+        overlong.tokens_lost > Count::ZERO || (faults.is_none() && figures.faults.is_empty());
+    let ranges = if extremes.is_some() {
+        " Each range spans the cheapest and the most expensive lengths that fit your input."
+    } else {
+        ""
+    };
     let blocks = [
         figures.faults.refusal.is_none().then(|| tiles::tiles(shown, extremes.as_ref())),
         Some(offer),
@@ -101,8 +118,11 @@ fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<
 
 fn bins(Shown { job, step, .. }: &Shown) -> Card {
     let bins = Rc::new(Bins::new(step, job.scenario.settings.capacity, &job.lengths.figures));
-    let note = bins.aggregation().unwrap_or("A row is a bin, the most expensive first. A block is a sequence.".into());
-    let charts = [Measure::Tokens, Measure::Cost].map(|measure| Panel::keyed(BinsChart::new(bins.clone(), measure)).into());
+    let note = bins
+        .aggregation()
+        .unwrap_or("A row is a bin, the most expensive first. A block is a sequence.".into());
+    let charts = [Measure::Tokens, Measure::Cost]
+        .map(|measure| Panel::keyed(BinsChart::new(bins.clone(), measure)).into());
     Card::new("bins", "Packed bins", vec![Block::Columns(charts.into()), Block::foot(note)])
 }
 

@@ -14,17 +14,30 @@ pub(super) fn notice(shown: &Shown) -> Result<Block> {
     let is_ours = settings.strategy.is_ours() && !settings.pack_first && step.bins > 0;
     let distance = step.above_bound().filter(|_| is_ours).map(|above| {
         let bound = shown.cost("lower_bound_at_this_count", step.lower_bound_at_this_count);
-        text!("This plan is {} for {} per rank, {}.", near_the_bound(above), Value::counted(step.micro_batches, "micro-batch"), bound)
+        text!(
+            "This plan is {} for {} per rank, {}.",
+            near_the_bound(above),
+            Value::counted(step.micro_batches, "micro-batch"),
+            bound
+        )
     });
     let words = match &offer.value {
-        _ if settings.pack_first => "These bins were packed first and shuffled, so nothing balances them.".into(),
+        _ if settings.pack_first => {
+            "These bins were packed first and shuffled, so nothing balances them.".into()
+        }
         Some(offer) => offer.marked_description(),
         None if distance.is_none() && !offer.is_done() => "Looking for a better plan…".into(),
         None => Text::default(),
     };
     let better = offer.value.as_ref().filter(|offer| offer.is_worth_taking());
-    let compare = Button::new(ButtonStyle::Link, "Compare all strategies", vec![Action::ShowView(View::Compare)]);
-    let take = better.map(|offer| Button::new(ButtonStyle::Primary, "Use it", adopt(settings, Some(offer.strategy))));
+    let compare = Button::new(
+        ButtonStyle::Link,
+        "Compare all strategies",
+        vec![Action::ShowView(View::Compare)],
+    );
+    let take = better.map(|offer| {
+        Button::new(ButtonStyle::Primary, "Use it", adopt(settings, Some(offer.strategy)))
+    });
     let notice = Block::Notice {
         text: Text::join([distance.into(), words], " "),
         buttons: [compare].into_iter().chain(take).collect(),
@@ -38,9 +51,14 @@ pub(super) fn notice(shown: &Shown) -> Result<Block> {
 
 /// Plans with `strategy` and its own estimate, or packs first if there is none.
 pub(crate) fn adopt(settings: &Settings, strategy: Option<Strategy>) -> Vec<Action> {
-    let mut actions = vec![Action::set("pack_first", strategy.is_none()), Action::set("balance_by", BalanceBy::Own.id())];
+    let mut actions = vec![
+        Action::set("pack_first", strategy.is_none()),
+        Action::set("balance_by", BalanceBy::Own.id()),
+    ];
     actions.extend(strategy.map(|strategy| Action::set("strategy", strategy.id())));
     // As in the comparison that it was picked from, where each strategy takes what it needs.
-    actions.extend((strategy.is_some() || !settings.pack_first).then(|| Action::set("micro_batches", "")));
+    actions.extend(
+        (strategy.is_some() || !settings.pack_first).then(|| Action::set("micro_batches", "")),
+    );
     actions
 }

@@ -10,20 +10,33 @@ use flopsheet_core::{Choice, ScoreBy, Spread, StepFigures, Summary, SyncModel};
 use crate::document::{Action, Block, Card, Medium, Panel, Progress, Row, Table, Text, Value};
 
 pub(super) fn card(all: &Partial<Rc<AllSteps>>, shown: &StepFigures) -> Card {
-    let blocks = all.value.as_ref().map_or(vec![Block::note("Planning the other steps…")], |all| blocks(all, shown));
+    let blocks = all
+        .value
+        .as_ref()
+        .map_or(vec![Block::note("Planning the other steps…")], |all| blocks(all, shown));
     Card { progress: Progress::of(all), ..Card::new("steps", "All steps", blocks) }
 }
 
 fn blocks(AllSteps { figures, summary }: &AllSteps, shown: &StepFigures) -> Vec<Block> {
     let chart = StepsChart::new(figures).showing(shown.index);
     let scope = match summary.sample {
-        true => format!("A sample: the first {} of the epoch's {} steps.", grouped(summary.steps), grouped(summary.steps_in_epoch)),
+        true => format!(
+            "A sample: the first {} of the epoch's {} steps.",
+            grouped(summary.steps),
+            grouped(summary.steps_in_epoch)
+        ),
         false => format!("All {} steps of the epoch.", grouped(summary.steps)),
     };
-    let foot = Text::join([Some(scope.clone()), Some("Click a bar to see its step.".into()), chart.aggregation()], " ");
+    let foot = Text::join(
+        [Some(scope.clone()), Some("Click a bar to see its step.".into()), chart.aggregation()],
+        " ",
+    );
     let picks = (0..).map_while(|mark| chart.step(mark)).map(Action::ShowStep).collect();
     vec![
-        Block::Columns(vec![Panel { picks, ..Panel::new(chart) }.into(), spreads(summary, shown.sync).into()]),
+        Block::Columns(vec![
+            Panel { picks, ..Panel::new(chart) }.into(),
+            spreads(summary, shown.sync).into(),
+        ]),
         Block::note(scope).only(Medium::Text),
         Block::foot(foot),
     ]
@@ -33,15 +46,19 @@ fn spreads(summary: &Summary, chosen: SyncModel) -> Table {
     const STATISTICS: [&str; 3] = ["mean", "p95", "worst"];
     let formulas = summary.formulas();
     let row = |key: &str, name: &str, values: [Value; 3]| {
-        let named = |(value, statistic): (Value, &str)| value.explained(&format!("{key}.{statistic}"), &formulas);
+        let named = |(value, statistic): (Value, &str)| {
+            value.explained(&format!("{key}.{statistic}"), &formulas)
+        };
         Row::new(key, name, values.into_iter().zip(STATISTICS).map(named))
     };
     let idle = |name, sync: SyncModel| {
         let values = each(summary.idle_share_by_sync.get(sync)).map(Value::fraction);
         row(&format!("idle_share.{}", sync.id()), name, values).chosen(sync == chosen)
     };
-    let cost = |key, name, spread| row(key, name, each(spread).map(|cost| summary.scored_by.value(cost)));
-    let path = if summary.scored_by == ScoreBy::Time { "Critical path" } else { "Critical path, forward" };
+    let cost =
+        |key, name, spread| row(key, name, each(spread).map(|cost| summary.scored_by.value(cost)));
+    let path =
+        if summary.scored_by == ScoreBy::Time { "Critical path" } else { "Critical path, forward" };
     let rows = [
         idle("Idle, micro-batch sync", SyncModel::Microbatch),
         idle("Idle, once-per-step sync", SyncModel::Step),

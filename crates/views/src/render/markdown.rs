@@ -5,11 +5,14 @@ use crate::document::{Block, Cell, Span, Table, Text};
 
 /// With an empty line between each and the next.
 pub fn blocks(blocks: &[Block]) -> String {
-    let piece = |piece| match piece {
-        Piece::Paragraph(text) => paragraph(&text),
-        Piece::Facts(facts) => list(facts.iter().map(|fact| Text::join([(&fact.name).into(), fact.text.clone()], ": ").to_string())),
-        Piece::Table(one) => table(&one),
-    };
+    let piece =
+        |piece| match piece {
+            Piece::Paragraph(text) => paragraph(&text),
+            Piece::Facts(facts) => list(facts.iter().map(|fact| {
+                Text::join([(&fact.name).into(), fact.text.clone()], ": ").to_string()
+            })),
+            Piece::Table(one) => table(&one),
+        };
     pieces(blocks).into_iter().map(piece).collect::<Vec<_>>().join("\n\n")
 }
 
@@ -27,7 +30,11 @@ pub(crate) fn list(lines: impl Iterator<Item = String>) -> String {
 }
 
 pub(crate) fn link(words: &str, address: &str) -> String {
-    format!("[{}]({})", escaped(words), address.replace(' ', "%20").replace('(', "%28").replace(')', "%29"))
+    format!(
+        "[{}]({})",
+        escaped(words),
+        address.replace(' ', "%20").replace('(', "%28").replace(')', "%29")
+    )
 }
 
 /// Strong words are parted from their neighbours by spaces, which Markdown needs to see them.
@@ -37,13 +44,21 @@ fn paragraph(text: &Text) -> String {
         let words = escaped(&Text(spans.into()).to_string());
         if spans.iter().any(is_strong) { format!("**{words}**") } else { words }
     };
-    text.0.chunk_by(|one, next| is_strong(one) == is_strong(next)).map(run).collect::<Vec<_>>().join(" ")
+    text.0
+        .chunk_by(|one, next| is_strong(one) == is_strong(next))
+        .map(run)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn table(table: &Table) -> String {
-    let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "));
+    let line = |cells: Vec<String>| {
+        format!("| {} |", cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "))
+    };
     let headings = table.columns.iter().zip(table.group_of_each());
-    let head = headings.map(|(column, group)| group.map_or(column.name.clone(), |group| format!("{}: {}", group.title(), column.name)));
+    let head = headings.map(|(column, group)| {
+        group.map_or(column.name.clone(), |group| format!("{}: {}", group.title(), column.name))
+    });
     let rule = format!("| --- |{}", " ---: |".repeat(table.columns.len() - 1));
     let rows = table.rows.iter().map(|row| line(row.cells.iter().map(Cell::words).collect()));
     [line(head.collect()), rule].into_iter().chain(rows).collect::<Vec<_>>().join("\n")
@@ -57,7 +72,10 @@ fn escaped(text: &str) -> String {
         let starts_a_list = match character {
             '-' | '=' => before.is_empty(),
             '+' => before.is_empty() && !after.starts_with(|next: char| next.is_ascii_digit()),
-            '.' | ')' => before.bytes().all(|byte| byte.is_ascii_digit()) && (after.is_empty() || after.starts_with(char::is_whitespace)),
+            '.' | ')' => {
+                before.bytes().all(|byte| byte.is_ascii_digit())
+                    && (after.is_empty() || after.starts_with(char::is_whitespace))
+            }
             _ => false,
         };
         if starts_a_list || r"\`*_[]<>|~&$#@".contains(character) {

@@ -18,13 +18,22 @@ pub fn render(document: &Document, explains: bool) -> String {
     }
     let caveats = document.caveats.iter().map(|caveat| &caveat.name);
     let context = Text::join(document.context.iter().chain(caveats), " · ");
-    out.section(&[Block::plain(lead.finding.headline.clone()), Block::plain(lead.finding.detail.clone())]);
+    out.section(&[
+        Block::plain(lead.finding.headline.clone()),
+        Block::plain(lead.finding.detail.clone()),
+    ]);
     out.section(&[&[Block::plain(context)], &lead.blocks[..]].concat());
     document.cards.iter().for_each(|card| out.card(card));
-    out.section(&[Block::Facts(document.assumptions.iter().map(|one| Fact::new("Assumes", one)).collect())]);
+    out.section(&[Block::Facts(
+        document.assumptions.iter().map(|one| Fact::new("Assumes", one)).collect(),
+    )]);
     if explains {
-        let picked = document.blocks().into_iter().filter_map(|block| if let Block::Chart(panel) = block { Some(&panel.picks) } else { None });
-        out.formulas.extend(picked.flatten().filter_map(|pick| if let Action::Explain(formula) = pick { Some(formula.clone()) } else { None }));
+        let picked = document.blocks().into_iter().filter_map(|block| {
+            if let Block::Chart(panel) = block { Some(&panel.picks) } else { None }
+        });
+        out.formulas.extend(picked.flatten().filter_map(|pick| {
+            if let Action::Explain(formula) = pick { Some(formula.clone()) } else { None }
+        }));
         out.sections.extend(out.formulas.iter().map(working));
     }
     out.sections.join("\n\n")
@@ -32,8 +41,13 @@ pub fn render(document: &Document, explains: bool) -> String {
 
 /// A formula, with its numbers.
 pub fn working(formula: &Formula) -> String {
-    let lines: String = formula.lines.iter().map(|line| format!("  {}: {} = {}\n", line.label, line.expression, line.value)).collect();
-    format!("{}. {}\n{lines}  {}: {}", formula.title, formula.rule, formula.outcome, formula.value).replace('\u{a0}', " ")
+    let lines: String = formula
+        .lines
+        .iter()
+        .map(|line| format!("  {}: {} = {}\n", line.label, line.expression, line.value))
+        .collect();
+    format!("{}. {}\n{lines}  {}: {}", formula.title, formula.rule, formula.outcome, formula.value)
+        .replace('\u{a0}', " ")
 }
 
 /// Someone else may have written a link's words, and they must not drive the terminal.
@@ -61,12 +75,21 @@ impl Writer {
             match piece {
                 Piece::Paragraph(text) => lines.push(self.text(&text)),
                 Piece::Facts(facts) => {
-                    let width = facts.iter().map(|fact| fact.name.chars().count()).fold(NAME_WIDTH, usize::max);
-                    lines.extend(facts.iter().map(|fact| format!("{:width$} {}", fact.name, self.text(&fact.text))));
+                    let width = facts
+                        .iter()
+                        .map(|fact| fact.name.chars().count())
+                        .fold(NAME_WIDTH, usize::max);
+                    lines.extend(
+                        facts
+                            .iter()
+                            .map(|fact| format!("{:width$} {}", fact.name, self.text(&fact.text))),
+                    );
                 }
                 Piece::Table(table) => {
-                    let values = table.rows.iter().flat_map(|row| &row.cells).map(|cell| &cell.value);
-                    self.formulas.extend(values.filter_map(|value| value.formula.as_deref().cloned()));
+                    let values =
+                        table.rows.iter().flat_map(|row| &row.cells).map(|cell| &cell.value);
+                    self.formulas
+                        .extend(values.filter_map(|value| value.formula.as_deref().cloned()));
                     lines.extend(grid(&table));
                 }
             }
@@ -75,7 +98,9 @@ impl Writer {
     }
 
     fn text(&mut self, text: &Text) -> String {
-        let formulas = text.0.iter().filter_map(|span| if let Span::Value(value) = span { value.formula.as_deref() } else { None });
+        let formulas = text.0.iter().filter_map(|span| {
+            if let Span::Value(value) = span { value.formula.as_deref() } else { None }
+        });
         self.formulas.extend(formulas.cloned());
         text.to_string()
     }
@@ -84,15 +109,25 @@ impl Writer {
 /// Names and phrases are set to the left, and figures to the right.
 fn grid(table: &Table) -> Vec<String> {
     let head: Vec<Cell> = table.columns.iter().map(|column| column.name.as_str().into()).collect();
-    let rows: Vec<&[Cell]> = [&head[..]].into_iter().chain(table.rows.iter().map(|row| &row.cells[..])).collect();
-    let column = |place: usize| rows.iter().filter_map(move |row| row.get(place)).filter(|cell| cell.extra_columns == 0);
-    let mut widths: Vec<usize> = (0..head.len()).map(|place| column(place).map(|cell| words(cell).chars().count()).max().unwrap_or(0)).collect();
+    let rows: Vec<&[Cell]> =
+        [&head[..]].into_iter().chain(table.rows.iter().map(|row| &row.cells[..])).collect();
+    let column = |place: usize| {
+        rows.iter().filter_map(move |row| row.get(place)).filter(|cell| cell.extra_columns == 0)
+    };
+    let mut widths: Vec<usize> = (0..head.len())
+        .map(|place| column(place).map(|cell| words(cell).chars().count()).max().unwrap_or(0))
+        .collect();
     let groups = group_line(table, &mut widths);
     let cell = |(place, cell): (usize, &Cell)| match (words(cell), widths[place]) {
-        (words, width) if place == 0 || column(place).any(|cell| cell.is_phrase || cell.bar.is_some()) => format!("{words:<width$}"),
+        (words, width)
+            if place == 0 || column(place).any(|cell| cell.is_phrase || cell.bar.is_some()) =>
+        {
+            format!("{words:<width$}")
+        }
         (words, width) => format!("{words:>width$}"),
     };
-    let lines = rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  "));
+    let lines =
+        rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  "));
     groups.into_iter().chain(lines).map(|line| line.trim_end().to_owned()).collect()
 }
 

@@ -2,8 +2,9 @@
 
 use flopsheet_core::markup::text;
 use flopsheet_core::{
-    Calibration, Choice, Convention, Count, Figures, Flops, Lengths, LengthsReport, Model, ModelReport, OverlongReport, Packed,
-    Packing, Result, Timings, Training, count_bins, count_flops, pack,
+    Calibration, Choice, Convention, Count, Figures, Flops, Lengths, LengthsReport, Model,
+    ModelReport, OverlongReport, Packed, Packing, Result, Timings, Training, count_bins,
+    count_flops, pack,
 };
 use serde::Serialize;
 
@@ -27,17 +28,40 @@ impl Request for DescribeModel {
 
     fn document(&self) -> Result<Document> {
         let (report, formulas) = (self.figures()?, self.model.formulas(&self.training)?);
-        let parameters = |name, key, count: Count| Fact::new(name, Value::compact(count).explained(key, &formulas).with_every_digit());
-        let mut facts = vec![Fact::new("Model", model_name(&report)), Fact::new("Read as", &report.read_as)];
-        facts.extend(report.layer_kinds.iter().map(|kind| Fact::new("", text!("{} × {}", Value::count(kind.layers), &kind.description))));
-        facts.extend(report.params_total.map(|total| parameters("Parameters", "params_total", total)));
-        facts.extend(report.params_active.filter(|&active| Some(active) != report.params_total).map(|active| parameters("Active", "params_active", active)));
-        facts.extend((report.params_adapters > Count::ZERO).then(|| parameters("Adapters", "params_adapters", report.params_adapters)));
-        let linear = Value::flops(report.linear_flops_per_token).explained("linear_flops_per_token", &formulas);
-        let attention = report.attention_overtakes_at.map_or("never overtakes the rest".into(), |tokens| {
-            text!("overtakes the rest at {} tokens", Value::count(tokens).explained("attention_overtakes_at", &formulas))
-        });
-        facts.push(Fact::new("Per token", text!("{} forward, attention scores aside", linear.with_every_digit())));
+        let parameters = |name, key, count: Count| {
+            Fact::new(name, Value::compact(count).explained(key, &formulas).with_every_digit())
+        };
+        let mut facts =
+            vec![Fact::new("Model", model_name(&report)), Fact::new("Read as", &report.read_as)];
+        facts.extend(report.layer_kinds.iter().map(|kind| {
+            Fact::new("", text!("{} × {}", Value::count(kind.layers), &kind.description))
+        }));
+        facts.extend(
+            report.params_total.map(|total| parameters("Parameters", "params_total", total)),
+        );
+        facts.extend(
+            report
+                .params_active
+                .filter(|&active| Some(active) != report.params_total)
+                .map(|active| parameters("Active", "params_active", active)),
+        );
+        facts.extend(
+            (report.params_adapters > Count::ZERO)
+                .then(|| parameters("Adapters", "params_adapters", report.params_adapters)),
+        );
+        let linear = Value::flops(report.linear_flops_per_token)
+            .explained("linear_flops_per_token", &formulas);
+        let attention =
+            report.attention_overtakes_at.map_or("never overtakes the rest".into(), |tokens| {
+                text!(
+                    "overtakes the rest at {} tokens",
+                    Value::count(tokens).explained("attention_overtakes_at", &formulas)
+                )
+            });
+        facts.push(Fact::new(
+            "Per token",
+            text!("{} forward, attention scores aside", linear.with_every_digit()),
+        ));
         facts.push(Fact::new("Attention", attention));
         facts.extend(warnings(&report));
         Ok(Document::of(vec![Block::Facts(facts)]))
@@ -56,15 +80,24 @@ impl Request for DescribeLengths {
 
     fn document(&self) -> Result<Document> {
         let report = self.figures()?;
-        let [min, p50, p99, max] = [report.min, report.p50, report.p99, report.max].map(Value::count);
+        let [min, p50, p99, max] =
+            [report.min, report.p50, report.p99, report.max].map(Value::count);
         let facts = [
             Some(Fact::new("Read as", &report.read_as)),
             Some(Fact::new("Sequences", Value::count(report.sequences))),
             if_any("Empty rows", report.empty_rows.into()),
             Some(Fact::new("Tokens", Value::compact(report.tokens).with_every_digit())),
-            report.tokens_range.map(|[least, most]| Fact::new("", text!("the input allows {} to {}", Value::count(least), Value::count(most)))),
+            report.tokens_range.map(|[least, most]| {
+                Fact::new(
+                    "",
+                    text!("the input allows {} to {}", Value::count(least), Value::count(most)),
+                )
+            }),
             if_any("In prompts", report.prompt_tokens.unwrap_or_default()),
-            Some(Fact::new("Lengths", text!("min {} · p50 {} · p99 {} · max {}", min, p50, p99, max))),
+            Some(Fact::new(
+                "Lengths",
+                text!("min {} · p50 {} · p99 {} · max {}", min, p50, p99, max),
+            )),
         ];
         Ok(Document::of(vec![Block::Facts(facts.into_iter().flatten().collect())]))
     }
@@ -105,18 +138,29 @@ impl Request for CountFlops {
 
     fn document(&self) -> Result<Document> {
         let CountedFlops { flops: all, overlong, model, lengths } = self.figures()?;
-        let mut inputs = [vec![model_line(&model)], warnings(&model), vec![lengths_line(&lengths)]].concat();
+        let mut inputs =
+            [vec![model_line(&model)], warnings(&model), vec![lengths_line(&lengths)]].concat();
         inputs.extend(overlong.map(|overlong| Fact::new("", overlong.describe(lengths.tokens))));
-        let total = |name, flops: Count, is_stated: bool| is_stated.then(|| Fact::new(name, Value::flops(flops).with_every_digit()));
-        let recurrence = text!("about {} more forward, an estimate kept apart", Value::flops(all.recurrence_estimate_flops));
+        let total = |name, flops: Count, is_stated: bool| {
+            is_stated.then(|| Fact::new(name, Value::flops(flops).with_every_digit()))
+        };
+        let recurrence = text!(
+            "about {} more forward, an estimate kept apart",
+            Value::flops(all.recurrence_estimate_flops)
+        );
         let totals = [
             total("Forward", all.forward_flops, true),
             total("Training", all.train_flops, all.backward_flops > Count::ZERO),
             total("Hardware", all.hardware_flops, all.recomputed_flops > Count::ZERO),
             total("Useful", all.useful_flops, all.useful_flops < all.train_flops),
-            (all.recurrence_estimate_flops > Count::ZERO).then(|| Fact::new("Recurrence", recurrence)),
+            (all.recurrence_estimate_flops > Count::ZERO)
+                .then(|| Fact::new("Recurrence", recurrence)),
         ];
-        Ok(Document::of(vec![Block::Facts(inputs), breakdown(&all).into(), Block::Facts(totals.into_iter().flatten().collect())]))
+        Ok(Document::of(vec![
+            Block::Facts(inputs),
+            breakdown(&all).into(),
+            Block::Facts(totals.into_iter().flatten().collect()),
+        ]))
     }
 }
 
@@ -124,7 +168,11 @@ pub(crate) fn breakdown(all: &Flops) -> Table {
     let rows = all.breakdown.iter().map(|(component, &forward)| {
         let backward = all.backward_breakdown[component];
         let share = Value::share((forward + backward).share_of(all.train_flops));
-        Row::new(component.id(), component.label(), [Value::flops(forward), Value::flops(backward), share])
+        Row::new(
+            component.id(),
+            component.label(),
+            [Value::flops(forward), Value::flops(backward), share],
+        )
     });
     Table::new("", ["Component", "forward", "backward", "share"], rows)
 }
@@ -142,7 +190,11 @@ impl Request for Pack {
     type Figures = Packed;
 
     fn figures(&self) -> Result<Packed> {
-        if self.lists_bins { pack(&self.lengths, &self.packing) } else { count_bins(&self.lengths, &self.packing) }
+        if self.lists_bins {
+            pack(&self.lengths, &self.packing)
+        } else {
+            count_bins(&self.lengths, &self.packing)
+        }
     }
 
     fn document(&self) -> Result<Document> {
@@ -155,7 +207,9 @@ impl Request for Pack {
             if_any("Cut in two", packed.sequences_cut.into()),
             packed.sample.then(|| Fact::new("", "An estimate, scaled up from a seeded sample, since this packer depends on the order.")),
         ];
-        let bins = packed.assignment.iter().enumerate().map(|(number, bin)| Fact::new(&format!("Bin {number}"), Text::join(bin.iter().map(u32::to_string), " ")));
+        let bins = packed.assignment.iter().enumerate().map(|(number, bin)| {
+            Fact::new(&format!("Bin {number}"), Text::join(bin.iter().map(u32::to_string), " "))
+        });
         Ok(Document::of(vec![Block::Facts(facts.into_iter().flatten().chain(bins).collect())]))
     }
 }
@@ -172,7 +226,10 @@ impl Request for Calibrate {
 
     fn document(&self) -> Result<Document> {
         let calibration = self.figures()?;
-        Ok(Document::of(vec![Block::heading("", calibration.headline()), fits_as_text(&calibration)]))
+        Ok(Document::of(vec![
+            Block::heading("", calibration.headline()),
+            fits_as_text(&calibration),
+        ]))
     }
 }
 
@@ -198,7 +255,9 @@ impl Request for CountByConvention {
         Ok(Document::of(vec![
             Block::plain(format!("{} ({})", convention.label(), convention.source())),
             Block::plain(convention.meaning()),
-            Block::Facts(figures.lines().iter().map(|(key, value)| Fact::new(key, value)).collect()),
+            Block::Facts(
+                figures.lines().iter().map(|(key, value)| Fact::new(key, value)).collect(),
+            ),
         ]))
     }
 }
@@ -211,11 +270,19 @@ fn model_name(report: &ModelReport) -> String {
 }
 
 pub(super) fn model_line(model: &ModelReport) -> Fact {
-    Fact::new("Model", text!("{}{}", model_name(model), model.params_total.map(|total| text!(" · {} parameters", Value::compact(total)))))
+    Fact::new(
+        "Model",
+        text!(
+            "{}{}",
+            model_name(model),
+            model.params_total.map(|total| text!(" · {} parameters", Value::compact(total)))
+        ),
+    )
 }
 
 pub(super) fn lengths_line(report: &LengthsReport) -> Fact {
-    let (sequences, tokens) = (Value::counted(report.sequences, "sequence"), Value::compact(report.tokens));
+    let (sequences, tokens) =
+        (Value::counted(report.sequences, "sequence"), Value::compact(report.tokens));
     Fact::new("Lengths", text!("{} · {} tokens · read as {}", sequences, tokens, &report.read_as))
 }
 

@@ -8,7 +8,9 @@ use flopsheet_core::Result;
 use serde::Serialize;
 
 pub(crate) use self::data::breakdown;
-pub use self::data::{Calibrate, CountByConvention, CountFlops, CountedFlops, DescribeLengths, DescribeModel, Pack};
+pub use self::data::{
+    Calibrate, CountByConvention, CountFlops, CountedFlops, DescribeLengths, DescribeModel, Pack,
+};
 pub use self::scenario::{Compare, Mfu, Plan, Run, SavedReport, at_first_step};
 use crate::Document;
 

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::rl::RlFigures;
 use flopsheet_core::utilization::{Measurement, Utilization};
-use flopsheet_core::{Choice, Comparison, Count, Part, Questions, Report, Result, Saved, Scenario, View};
+use flopsheet_core::{
+    Choice, Comparison, Count, Part, Questions, Report, Result, Saved, Scenario, View,
+};
 use serde::Serialize;
 
 use super::Request;
@@ -126,11 +128,14 @@ impl Request for Run {
 
     fn figures(&self) -> Result<SavedReport> {
         let (saved, scenario) = (&self.0, &self.0.scenario);
-        let comparison = (saved.view == View::Compare).then(|| scenario.compare(&saved.questions, Part::ALL));
+        let comparison =
+            (saved.view == View::Compare).then(|| scenario.compare(&saved.questions, Part::ALL));
         Ok(SavedReport {
             shown_step: scenario.step(saved.step)?.figures.index,
             sender_step_cost: saved.step_cost,
-            comparison_refused: comparison.as_ref().and_then(|outcome| Some(outcome.as_ref().err()?.to_string())),
+            comparison_refused: comparison
+                .as_ref()
+                .and_then(|outcome| Some(outcome.as_ref().err()?.to_string())),
             comparison: comparison.and_then(Result::ok),
             utilization: saved.run.as_ref().map(|run| run.utilization(scenario)).transpose()?,
             rl_step: saved.rl_step.as_ref().map(|step| step.figures(scenario)).transpose()?,
@@ -143,8 +148,14 @@ impl Request for Run {
         let (saved, evaluator) = (&self.0, Evaluator::default());
         let mut document = whole(finished(&evaluator, || document(saved, &evaluator))?)?;
         if ViewUnit::of(saved).view == View::Overview {
-            evaluator.all_steps(&saved.scenario)?.value.iter().try_for_each(|all| all.summary.require_a_plan())?;
-            Rc::make_mut(&mut document.lead).blocks.push(inputs(&Job::new(saved, &evaluator)?).only(Medium::Text));
+            evaluator
+                .all_steps(&saved.scenario)?
+                .value
+                .iter()
+                .try_for_each(|all| all.summary.require_a_plan())?;
+            Rc::make_mut(&mut document.lead)
+                .blocks
+                .push(inputs(&Job::new(saved, &evaluator)?).only(Medium::Text));
         }
         Ok(document)
     }

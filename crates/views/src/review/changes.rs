@@ -69,8 +69,14 @@ impl Changes {
     pub(super) fn between(a: &Result<Digest>, b: &Digest) -> Self {
         match a {
             Ok(a) => Self {
-                inputs: paired(&a.inputs, &b.inputs, |input| &input.key).into_iter().flat_map(differences).collect(),
-                figures: paired(&a.figures, &b.figures, |figure| &figure.key).into_iter().map(FigureChange::new).collect(),
+                inputs: paired(&a.inputs, &b.inputs, |input| &input.key)
+                    .into_iter()
+                    .flat_map(differences)
+                    .collect(),
+                figures: paired(&a.figures, &b.figures, |figure| &figure.key)
+                    .into_iter()
+                    .map(FigureChange::new)
+                    .collect(),
                 refused: None,
             },
             Err(refusal) => Self::refused(refusal),
@@ -87,8 +93,13 @@ impl Changes {
         if let Some(refusal) = &self.refused {
             return vec![Block::warning(refusal)];
         }
-        let sides = [Column::meaning("A", "As it was pinned."), Column::meaning("B", "As it stands, here and below.")];
-        let input = |InputChange { name, shown: [a, b] }: &InputChange| Row::new(name, name, [Cell::quiet(&a[..]), b[..].into()]);
+        let sides = [
+            Column::meaning("A", "As it was pinned."),
+            Column::meaning("B", "As it stands, here and below."),
+        ];
+        let input = |InputChange { name, shown: [a, b] }: &InputChange| {
+            Row::new(name, name, [Cell::quiet(&a[..]), b[..].into()])
+        };
         let inputs = match self.inputs.is_empty() {
             true => Block::Aside(vec![
                 Block::plain("In this view, B has the same inputs as the pinned A."),
@@ -97,7 +108,12 @@ impl Changes {
             false => Table::new("differing", [&["Input".into()], &sides[..]].concat(), self.inputs.iter().map(input)).named("Inputs that differ").into(),
         };
         let columns = [&["Figure".into()], &sides[..], &["Change".into()]].concat();
-        vec![inputs, Table::new("changes", columns, self.figures.iter().map(FigureChange::row)).named("Changes").into()]
+        vec![
+            inputs,
+            Table::new("changes", columns, self.figures.iter().map(FigureChange::row))
+                .named("Changes")
+                .into(),
+        ]
     }
 }
 
@@ -107,7 +123,8 @@ impl FigureChange {
             key: either.key.clone(),
             name: either.name.clone(),
             values: sides.map(|figure| figure?.value.to_f64()),
-            shown: sides.map(|figure| figure.map_or(ABSENT.into(), |figure| figure.value.to_string())),
+            shown: sides
+                .map(|figure| figure.map_or(ABSENT.into(), |figure| figure.value.to_string())),
             change: sides[0].zip(sides[1]).and_then(|(a, b)| change(a, b)).unwrap_or(ABSENT.into()),
         }
     }
@@ -117,7 +134,10 @@ impl FigureChange {
             Some(value) => Cell::toned(tone, Value::number(value, "", self.shown[place].clone())),
             None => Cell::absent(),
         };
-        let change = Cell::toned(if self.change == SAME { Tone::Quiet } else { Tone::Changed }, &self.change[..]);
+        let change = Cell::toned(
+            if self.change == SAME { Tone::Quiet } else { Tone::Changed },
+            &self.change[..],
+        );
         Row::new(&self.key, &self.name, [side(0, Tone::Quiet), side(1, Tone::Plain), change])
     }
 }
@@ -139,7 +159,9 @@ fn differences(Pair { either, sides }: Pair<Stated>) -> Vec<InputChange> {
     let mut keys = Vec::new();
     match sides.map(|input| input?.whole.as_ref()) {
         // A preset's name beside a description would hide what was edited.
-        [Some(Whole::Lengths(a)), Some(Whole::Lengths(b))] if a.report().preset.is_some() != b.report().preset.is_some() => {
+        [Some(Whole::Lengths(a)), Some(Whole::Lengths(b))]
+            if a.report().preset.is_some() != b.report().preset.is_some() =>
+        {
             shown = [a, b].map(describe);
         }
         [Some(Whole::Model(a)), Some(Whole::Model(b))] => keys = keys_apart(a, b),
@@ -156,13 +178,18 @@ fn differences(Pair { either, sides }: Pair<Stated>) -> Vec<InputChange> {
 
 fn keys_apart(a: &Model, b: &Model) -> Vec<InputChange> {
     let configs = [a, b].map(Model::to_object);
-    let keys = configs[1].keys().chain(configs[0].keys().filter(|key| !configs[1].contains_key(*key)));
+    let keys =
+        configs[1].keys().chain(configs[0].keys().filter(|key| !configs[1].contains_key(*key)));
     let brief = |value: &serde_json::Value| match value.to_string() {
         text if text.chars().count() > 40 => text.chars().take(40).chain(['…']).collect(),
         text => text,
     };
-    let change = |key: &String| InputChange { name: key.clone(), shown: configs.each_ref().map(|config| config.get(key).map_or(ABSENT.into(), brief)) };
-    let apart: Vec<_> = keys.filter(|key| configs[0].get(*key) != configs[1].get(*key)).map(change).collect();
+    let change = |key: &String| InputChange {
+        name: key.clone(),
+        shown: configs.each_ref().map(|config| config.get(key).map_or(ABSENT.into(), brief)),
+    };
+    let apart: Vec<_> =
+        keys.filter(|key| configs[0].get(*key) != configs[1].get(*key)).map(change).collect();
     if apart.len() <= MOST_KEYS { apart } else { Vec::new() }
 }
 

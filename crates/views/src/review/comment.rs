@@ -18,17 +18,27 @@ const MOST_LINK_CHARACTERS: usize = 60_000;
 pub fn comment(saved: &Saved, page: &str) -> Result<String> {
     let evaluator = Evaluator::default();
     let document = registry::answered(saved, &evaluator)?;
-    let (digest, changes) = (Digest::new(saved, &document, &evaluator)?, Changes::of(saved, &evaluator)?);
+    let (digest, changes) =
+        (Digest::new(saved, &document, &evaluator)?, Changes::of(saved, &evaluator)?);
     let (whose, of_whom) = if changes.is_some() { ("B: ", " of B") } else { ("", "") };
 
     let finding = &document.lead.finding;
     let more = document.cards.iter().filter_map(|card| card.in_review.as_ref()).map(Text::from);
-    let finding = [Text::strong(format!("{whose}{}", finding.headline)), finding.detail.clone()].into_iter().chain(more);
+    let finding = [Text::strong(format!("{whose}{}", finding.headline)), finding.detail.clone()]
+        .into_iter()
+        .chain(more);
     let mut blocks = vec![Block::plain(Text::join(finding, " "))];
-    blocks.extend(changes.map_or_else(|| evidence(&document).into_iter().collect(), |changes| changes.blocks()));
+    blocks.extend(
+        changes
+            .map_or_else(|| evidence(&document).into_iter().collect(), |changes| changes.blocks()),
+    );
     blocks.push(Block::plain(format!("Assumptions{of_whom}:")));
 
-    let inputs = digest.inputs.iter().filter(|input| input.is_notable).map(|input| format!("{}: {}", input.name, input.value));
+    let inputs = digest
+        .inputs
+        .iter()
+        .filter(|input| input.is_notable)
+        .map(|input| format!("{}: {}", input.name, input.value));
     let link = match saved.to_link(page).ok().filter(|link| link.len() <= MOST_LINK_CHARACTERS) {
         Some(link) => markdown::link("Open this in Flopsheet", &link),
         None => "This scenario is too large for a link in a comment. Ask for its file.".into(),
@@ -45,7 +55,15 @@ pub fn comment(saved: &Saved, page: &str) -> Result<String> {
 
 /// The table that the view marks as key, or else its key figures.
 fn evidence(document: &Document) -> Option<Block> {
-    let key = document.blocks().into_iter().find(|block| matches!(block, Block::Table(table) if table.is_key));
-    let rows = document.key_figures.iter().map(|figure| Row::new(&figure.key, &figure.name, [figure.value.clone()]));
-    key.cloned().or_else(|| (!document.key_figures.is_empty()).then(|| Table::new("", ["Figure", "Value"], rows).into()))
+    let key = document
+        .blocks()
+        .into_iter()
+        .find(|block| matches!(block, Block::Table(table) if table.is_key));
+    let rows = document
+        .key_figures
+        .iter()
+        .map(|figure| Row::new(&figure.key, &figure.name, [figure.value.clone()]));
+    key.cloned().or_else(|| {
+        (!document.key_figures.is_empty()).then(|| Table::new("", ["Figure", "Value"], rows).into())
+    })
 }

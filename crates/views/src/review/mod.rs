@@ -23,11 +23,16 @@ pub(crate) struct Digest {
 
 impl Digest {
     pub(crate) fn new(saved: &Saved, document: &Document, evaluator: &Evaluator) -> Result<Self> {
-        if let Some(refusal) = document.refusals.first().filter(|_| document.key_figures.is_empty()) {
+        if let Some(refusal) = document.refusals.first().filter(|_| document.key_figures.is_empty())
+        {
             return Err(refusal.clone());
         }
         let inputs = inputs::of(&Job::new(saved, evaluator)?)?;
-        Ok(Self { inputs, figures: document.key_figures.clone(), is_final: document.lead.progress == Progress::Done })
+        Ok(Self {
+            inputs,
+            figures: document.key_figures.clone(),
+            is_final: document.lead.progress == Progress::Done,
+        })
     }
 
     fn answered(saved: &Saved, evaluator: &Evaluator) -> Result<Self> {
@@ -40,7 +45,11 @@ pub(crate) fn pinned_in_view(saved: &Saved) -> Option<Result<Saved>> {
     let mut pinned = Saved::clone(saved.pinned.as_ref()?);
     pinned.view = saved.view;
     let has_inputs = ViewUnit::of(&pinned).view == ViewUnit::of(saved).view;
-    Some(has_inputs.then_some(pinned).ok_or_else(|| Error::new(Field::Link, "It lacks this view's inputs.", "Pin it again.")))
+    Some(
+        has_inputs.then_some(pinned).ok_or_else(|| {
+            Error::new(Field::Link, "It lacks this view's inputs.", "Pin it again.")
+        }),
+    )
 }
 
 pub(crate) fn card(a: &Result<Digest>, b: &Result<Digest>) -> Card {

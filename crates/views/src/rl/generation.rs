@@ -12,7 +12,11 @@ pub(super) fn cards(step: &RlFigures) -> Option<[Card; 2]> {
     let foot = Foot { has_key: true, text: engines.aggregation().into(), button: None };
     let columns = vec![Panel::keyed(roofline).into(), phases(call.generation.as_ref()?)];
     Some([
-        Card::new("engines", "Engines over one step", vec![Panel::new(engines).into(), Block::Foot(foot)]),
+        Card::new(
+            "engines",
+            "Engines over one step",
+            vec![Panel::new(engines).into(), Block::Foot(foot)],
+        ),
         Card::new("roofline", "Roofline", vec![Block::Columns(columns), Block::foot("")]),
     ])
 }
@@ -20,7 +24,11 @@ pub(super) fn cards(step: &RlFigures) -> Option<[Card; 2]> {
 fn phases(all: &Generation) -> Block {
     let row = |name, load: Load| {
         let [weights, cache] = [load.weight_bytes, load.cache_bytes].map(Value::bytes);
-        Row::new(name, name, [Value::flops(load.flops), weights, cache, Value::amount(load.intensity())])
+        Row::new(
+            name,
+            name,
+            [Value::flops(load.flops), weights, cache, Value::amount(load.intensity())],
+        )
     };
     let columns = [
         "Phase".into(),
@@ -30,11 +38,27 @@ fn phases(all: &Generation) -> Block {
         "FLOPs per byte".into(),
     ];
     let load = all.load();
-    let (most, share) = if load.weight_bytes < load.cache_bytes { ("The cache is", load.cache_bytes) } else { ("Weights are", load.weight_bytes) };
-    let (work, traffic) = (flops(load.flops.share_of(all.tokens)), bytes(load.bytes().share_of(all.tokens)));
+    let (most, share) = if load.weight_bytes < load.cache_bytes {
+        ("The cache is", load.cache_bytes)
+    } else {
+        ("Weights are", load.weight_bytes)
+    };
+    let (work, traffic) =
+        (flops(load.flops.share_of(all.tokens)), bytes(load.bytes().share_of(all.tokens)));
     Block::Stack(vec![
-        Block::heading("What generation does", format!("{most} {} of its bytes", percent(share.share_of(load.bytes())))),
-        Table::new::<Column>("phases", columns, [row("Prefill", all.prefill), row("Decoding", all.decode), row("Both", load)]).named("Generation").into(),
-        Block::note(format!("A generated token takes {work} and {traffic} on average, its share of prefill included.")),
+        Block::heading(
+            "What generation does",
+            format!("{most} {} of its bytes", percent(share.share_of(load.bytes()))),
+        ),
+        Table::new::<Column>(
+            "phases",
+            columns,
+            [row("Prefill", all.prefill), row("Decoding", all.decode), row("Both", load)],
+        )
+        .named("Generation")
+        .into(),
+        Block::note(format!(
+            "A generated token takes {work} and {traffic} on average, its share of prefill included."
+        )),
     ])
 }

@@ -18,14 +18,24 @@ pub(super) fn lead(step: &RlFigures) -> Lead {
 fn too_fast(call: &CallFigures) -> MarkedFinding {
     let mbu = call.mbu_percent.map(|mbu| text!(" and its MBU {}", Value::points(mbu)));
     MarkedFinding::new(
-        text!("{} cannot take {}: it needs at least {}.", &call.name, Value::seconds(call.seconds), Value::seconds(call.least_seconds)),
-        text!("Its MFU would be {}{}. Check the timer, the lengths, the GPUs and the device.", Value::points(call.mfu_percent), mbu),
+        text!(
+            "{} cannot take {}: it needs at least {}.",
+            &call.name,
+            Value::seconds(call.seconds),
+            Value::seconds(call.least_seconds)
+        ),
+        text!(
+            "Its MFU would be {}{}. Check the timer, the lengths, the GPUs and the device.",
+            Value::points(call.mfu_percent),
+            mbu
+        ),
     )
 }
 
 fn longest_call(step: &RlFigures) -> MarkedFinding {
     let call = step.longest();
-    let [time, work] = [call.seconds / step.step_seconds, call.flops.share_of(step.total_flops)].map(Value::fraction);
+    let [time, work] = [call.seconds / step.step_seconds, call.flops.share_of(step.total_flops)]
+        .map(Value::fraction);
     let estimated = match step.calls.iter().filter(|call| !call.measured).count() {
         0 => "Every time is as you measured it.".into(),
         all if all == step.calls.len() => "The times are estimates until you give your own.".into(),
@@ -40,26 +50,60 @@ fn longest_call(step: &RlFigures) -> MarkedFinding {
         Value::seconds(step.step_seconds),
         estimated,
     );
-    MarkedFinding::new(text!("{} takes {} of the step, for {} of its FLOPs.", &call.name, time, work), detail)
+    MarkedFinding::new(
+        text!("{} takes {} of the step, for {} of its FLOPs.", &call.name, time, work),
+        detail,
+    )
 }
 
 fn tiles(step: &RlFigures) -> Block {
     let formulas = step.formulas();
     let share = |name, key, call: &CallFigures, percent: f64, done: Value| {
         let value = Value::points(percent).explained(key, &formulas).approximate(!call.measured);
-        Tile { is_fault: call.is_impossible(), ..Tile::new(name, value, text!("{} in {}", done, Value::seconds(call.seconds))) }
+        Tile {
+            is_fault: call.is_impossible(),
+            ..Tile::new(name, value, text!("{} in {}", done, Value::seconds(call.seconds)))
+        }
     };
     let is_estimate = step.calls.iter().any(|call| !call.measured);
-    let time = Value::seconds(step.step_seconds).explained("step_seconds", &formulas).approximate(is_estimate);
+    let time = Value::seconds(step.step_seconds)
+        .explained("step_seconds", &formulas)
+        .approximate(is_estimate);
     let work = Value::flops(step.total_flops).explained("total_flops", &formulas);
     let tiles = [
         Some(Tile::new("Step time", time, text!("{} GPU-hours", Value::amount(step.gpu_hours)))),
-        Some(Tile::new("FLOPs this step", work, text!("in {}", Value::counted(step.calls.len() as u64, "call")))),
-        step.actor().map(|call| share("Actor MFU", "actor_mfu_percent", call, call.mfu_percent, Value::flops(call.flops))),
-        step.actor().and_then(|call| {
-            Some(share("Actor MBU", "actor_mbu_percent", call, call.mbu_percent?, Value::bytes(call.generation.as_ref()?.load().bytes())))
+        Some(Tile::new(
+            "FLOPs this step",
+            work,
+            text!("in {}", Value::counted(step.calls.len() as u64, "call")),
+        )),
+        step.actor().map(|call| {
+            share(
+                "Actor MFU",
+                "actor_mfu_percent",
+                call,
+                call.mfu_percent,
+                Value::flops(call.flops),
+            )
         }),
-        step.learner().map(|call| share("Learner MFU", "learner_mfu_percent", call, call.mfu_percent, Value::flops(call.flops))),
+        step.actor().and_then(|call| {
+            Some(share(
+                "Actor MBU",
+                "actor_mbu_percent",
+                call,
+                call.mbu_percent?,
+                Value::bytes(call.generation.as_ref()?.load().bytes()),
+            ))
+        }),
+        step.learner().map(|call| {
+            share(
+                "Learner MFU",
+                "learner_mfu_percent",
+                call,
+                call.mfu_percent,
+                Value::flops(call.flops),
+            )
+        }),
     ];
     Block::Tiles(tiles.into_iter().flatten().collect())
 }

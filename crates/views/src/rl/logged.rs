@@ -9,9 +9,14 @@ use crate::document::{Block, Card, Cell, Column, ColumnGroup, Row, Table, Tone, 
 const TOPIC: &str = "What other tools would log";
 
 pub(super) fn card(step: &RlFigures) -> Card {
-    let actor = step.actor().and_then(|call| Some((call, call.logged.as_ref()?.open_instruct.as_ref()?)));
+    let actor =
+        step.actor().and_then(|call| Some((call, call.logged.as_ref()?.open_instruct.as_ref()?)));
     let finding = actor.and_then(|(call, theirs)| {
-        Some(format!("open-instruct would log an MBU of {}, against our {}", points(theirs.mbu_percent?), points(call.mbu_percent?)))
+        Some(format!(
+            "open-instruct would log an MBU of {}, against our {}",
+            points(theirs.mbu_percent?),
+            points(call.mbu_percent?)
+        ))
     });
     let details = actor.and_then(|(_, theirs)| {
         let (work, traffic) = (flops(theirs.decode_flops?.to_f64()), bytes(theirs.bytes_per_token?));
@@ -29,14 +34,27 @@ pub(super) fn card(step: &RlFigures) -> Card {
 fn table(step: &RlFigures) -> Table {
     let both = ["ours", "open-instruct"];
     let names = [&["Call"][..], &both, &both, &both, &["AReaL", "taken", "source"]].concat();
-    let columns = names.into_iter().map(Column::from).chain([Column::meaning("least", "With the GPUs at their limits.")]);
-    let groups = [ColumnGroup::new("MBU", 2), ColumnGroup::new("MFU", 2), ColumnGroup::new("FLOPs", 3), ColumnGroup::new("Time", 3)];
+    let columns = names
+        .into_iter()
+        .map(Column::from)
+        .chain([Column::meaning("least", "With the GPUs at their limits.")]);
+    let groups = [
+        ColumnGroup::new("MBU", 2),
+        ColumnGroup::new("MFU", 2),
+        ColumnGroup::new("FLOPs", 3),
+        ColumnGroup::new("Time", 3),
+    ];
     Table::new("logged", columns, step.calls.iter().map(row)).named("Calls").grouped(groups)
 }
 
 fn row(call: &CallFigures) -> Row {
-    let share = |percent: Option<f64>| percent.map_or_else(Cell::absent, |percent| Cell::fault_if(percent > 100.0, Tone::Plain, Value::points(percent)));
-    let work = |flops: Option<Count>| flops.map_or_else(Cell::absent, |flops| Value::flops(flops).into());
+    let share = |percent: Option<f64>| {
+        percent.map_or_else(Cell::absent, |percent| {
+            Cell::fault_if(percent > 100.0, Tone::Plain, Value::points(percent))
+        })
+    };
+    let work =
+        |flops: Option<Count>| flops.map_or_else(Cell::absent, |flops| Value::flops(flops).into());
     let logged = call.logged.as_ref();
     let theirs = logged.and_then(|logged| logged.open_instruct.as_ref());
     let cells = [

@@ -21,7 +21,10 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
     view: View::RlStep,
     sections: |_| {
         let folded = [Group::Hardware, Group::Training, Group::Sampling].map(Section::Folded);
-        [Section::Model, Section::Open(Group::Rollouts), Section::Calls].into_iter().chain(folded).collect()
+        [Section::Model, Section::Open(Group::Rollouts), Section::Calls]
+            .into_iter()
+            .chain(folded)
+            .collect()
     },
     own_inputs: Some(|saved| saved.rl_step.as_ref().map(|step| step as &dyn Inputs)),
     unused: &["steps"],
@@ -30,11 +33,17 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
 };
 
 fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
-    let step = saved.rl_step.as_ref().ok_or_else(|| Error::new(Field::Link, "There is no RL step.", "Give one."))?;
+    let step = saved
+        .rl_step
+        .as_ref()
+        .ok_or_else(|| Error::new(Field::Link, "There is no RL step.", "Give one."))?;
     let (job, figures) = (Job::new(saved, evaluator)?, evaluator.rl_step(&saved.scenario, step)?);
     let bars = BarsChart::of_calls(&figures).map(|chart| Panel::new(chart).into());
     let calls = Card::new("calls", "The calls", vec![Block::Columns(bars.into()), Block::foot("")]);
-    let cards = [calls].into_iter().chain(generation::cards(&figures).into_iter().flatten()).chain([logged::card(&figures)]);
+    let cards = [calls]
+        .into_iter()
+        .chain(generation::cards(&figures).into_iter().flatten())
+        .chain([logged::card(&figures)]);
     Ok(Document {
         context: vec![job.model_name()],
         lead: Rc::new(lead::lead(&figures)),
@@ -55,12 +64,24 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
 fn key_figures(all: &RlFigures) -> Vec<KeyFigure> {
     let is_estimate = all.calls.iter().any(|call| !call.measured);
     let share = |key, name, call: Option<&CallFigures>, percent: Option<f64>| {
-        Some(KeyFigure::share(key, name, Value::fraction(percent? / 100.0).approximate(!call?.measured)))
+        Some(KeyFigure::share(
+            key,
+            name,
+            Value::fraction(percent? / 100.0).approximate(!call?.measured),
+        ))
     };
     let totals = [
-        KeyFigure::new("step_seconds", "Step time", Value::seconds(all.step_seconds).approximate(is_estimate)),
+        KeyFigure::new(
+            "step_seconds",
+            "Step time",
+            Value::seconds(all.step_seconds).approximate(is_estimate),
+        ),
         KeyFigure::new("total_flops", "FLOPs of the step", Value::flops(all.total_flops)),
-        KeyFigure::new("gpu_hours", "GPU-hours", Value::amount(all.gpu_hours).approximate(is_estimate)),
+        KeyFigure::new(
+            "gpu_hours",
+            "GPU-hours",
+            Value::amount(all.gpu_hours).approximate(is_estimate),
+        ),
     ];
     let shares = [
         share("actor_mfu", "Actor MFU", all.actor(), all.actor_mfu_percent),
@@ -71,7 +92,11 @@ fn key_figures(all: &RlFigures) -> Vec<KeyFigure> {
         // Calls go by their names, which may repeat.
         let namesakes = all.calls[..place].iter().filter(|other| other.name == call.name).count();
         let value = Value::seconds(call.seconds).approximate(!call.measured);
-        KeyFigure::new(&format!("seconds.{namesakes}.{}", call.name), &format!("{}: time", call.name), value)
+        KeyFigure::new(
+            &format!("seconds.{namesakes}.{}", call.name),
+            &format!("{}: time", call.name),
+            value,
+        )
     });
     totals.into_iter().chain(shares.into_iter().flatten()).chain(times).collect()
 }

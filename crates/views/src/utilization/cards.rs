@@ -9,39 +9,64 @@ use flopsheet_core::utilization::{Explanation, Measurement, Utilization};
 use crate::document::{Block, Card, Item, Medium, Panel, Row, Table, Value};
 
 pub(super) fn explanations(figures: &Utilization) -> Card {
-    let list = |solved| -> Vec<Item> { figures.explanations.iter().filter(|one| one.solved == solved).map(item).collect() };
+    let list = |solved| -> Vec<Item> {
+        figures.explanations.iter().filter(|one| one.solved == solved).map(item).collect()
+    };
     let (fixed, solved) = (list(false), list(true));
     let mut blocks = vec![match worth(figures) {
         Some(worth) => Block::heading("The reported figure", worth),
-        None => Block::heading("The reported figure", "Type what your dashboard says to see the mistakes that would give it").only(Medium::Page),
+        None => Block::heading(
+            "The reported figure",
+            "Type what your dashboard says to see the mistakes that would give it",
+        )
+        .only(Medium::Page),
     }];
     blocks.extend((!fixed.is_empty()).then_some(Block::List(fixed)));
     if !solved.is_empty() {
-        blocks.extend([Block::note("These were sized to fit, so they fit almost any figure:"), Block::List(solved)]);
+        blocks.extend([
+            Block::note("These were sized to fit, so they fit almost any figure:"),
+            Block::List(solved),
+        ]);
     }
     let first = figures.explanations.first().filter(|first| !first.solved);
-    let first = first.map(|first| format!(" The first to check gives {}. {}.", points(first.mfu_percent), first.names.join(" + ")));
+    let first = first.map(|first| {
+        format!(
+            " The first to check gives {}. {}.",
+            points(first.mfu_percent),
+            first.names.join(" + ")
+        )
+    });
     let in_review = worth(figures).map(|worth| format!("{worth}.{}", first.unwrap_or_default()));
     Card { in_review, ..Card::new("explanations", "The reported figure", blocks) }
 }
 
 /// How much the explanations are worth. None if no figure was reported.
 fn worth(figures: &Utilization) -> Option<String> {
-    let singles = figures.explanations.iter().filter(|one| !one.solved && one.causes.len() == 1).count();
+    let singles =
+        figures.explanations.iter().filter(|one| !one.solved && one.causes.len() == 1).count();
     Some(match (figures.matches, singles) {
         _ if figures.agrees? => "The reported figure agrees with this one".into(),
         (0, _) => "No known mistake, and no pair of them, gives the reported figure".into(),
-        (1, _) => "One explanation is consistent with the reported figure, though it may match by chance".into(),
+        (1, _) => {
+            "One explanation is consistent with the reported figure, though it may match by chance"
+                .into()
+        }
         (all, 1) => {
             let are = if all == 2 { "is" } else { "are" };
-            format!("One mistake alone is consistent with the reported figure, and so {are} {}", counted(all - 1, "pair"))
+            format!(
+                "One mistake alone is consistent with the reported figure, and so {are} {}",
+                counted(all - 1, "pair")
+            )
         }
-        (all, _) => format!("{all} explanations are consistent with the reported figure, so they cannot all be right"),
+        (all, _) => format!(
+            "{all} explanations are consistent with the reported figure, so they cannot all be right"
+        ),
     })
 }
 
 fn item(one: &Explanation) -> Item {
-    let others = (!one.also.is_empty()).then(|| format!(" With the same effect: {}.", one.also_short_names.join("; ")));
+    let others = (!one.also.is_empty())
+        .then(|| format!(" With the same effect: {}.", one.also_short_names.join("; ")));
     Item {
         id: one.causes.join("+"),
         value: Value::number(one.factor, "", ratio(one.factor)),
@@ -53,7 +78,9 @@ fn item(one: &Explanation) -> Item {
 }
 
 pub(super) fn conventions(figures: &Utilization, run: &Measurement) -> Card {
-    let rows = figures.conventions.iter().map(|one| Row::new(one.convention.id(), one.convention.label(), [Value::points(one.mfu_percent)]));
+    let rows = figures.conventions.iter().map(|one| {
+        Row::new(one.convention.id(), one.convention.label(), [Value::points(one.mfu_percent)])
+    });
     let as_text = Block::from(Table::new("", ["Convention", "MFU"], rows)).only(Medium::Text);
     let forecast = text!(
         "At an MFU of {}%, a step takes {}, the job does {} tokens per second, and a billion tokens take {} GPU-hours.",
@@ -62,10 +89,17 @@ pub(super) fn conventions(figures: &Utilization, run: &Measurement) -> Card {
         Value::amount(figures.forecast.tokens_per_second),
         Value::amount(figures.forecast.gpu_hours_per_billion_tokens),
     );
-    let forecast = Block::Aside(vec![Block::note("Forecast, at the MFU set under Layout").only(Medium::Page), Block::plain(forecast)]);
+    let forecast = Block::Aside(vec![
+        Block::note("Forecast, at the MFU set under Layout").only(Medium::Page),
+        Block::plain(forecast),
+    ]);
     let columns = vec![
         Block::Stack(vec![Panel::new(BarsChart::of_conventions(figures)).into(), as_text]),
         Block::Stack(vec![Panel::new(BarsChart::of_gap(figures)).into(), forecast]),
     ];
-    Card::new("conventions", "Conventions, and where the peak goes", vec![Block::Columns(columns), Block::foot("Point at a convention for how it counts.")])
+    Card::new(
+        "conventions",
+        "Conventions, and where the peak goes",
+        vec![Block::Columns(columns), Block::foot("Point at a convention for how it counts.")],
+    )
 }

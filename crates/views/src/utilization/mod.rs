@@ -26,16 +26,28 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
 };
 
 fn sections(saved: &Saved) -> Vec<Section> {
-    let run = [Section::Model, Section::Open(Group::Run), Section::Open(Group::Hardware), Section::Folded(Group::Layout)];
+    let run = [
+        Section::Model,
+        Section::Open(Group::Run),
+        Section::Open(Group::Hardware),
+        Section::Folded(Group::Layout),
+    ];
     let packed = [Section::Lengths, Section::Open(Group::Step), Section::Folded(Group::Packing)];
     let is_packed = saved.run.as_ref().is_some_and(|run| run.seq_len.is_none());
     [&run[..], if is_packed { &packed } else { &[] }, &[Section::Folded(Group::Training)]].concat()
 }
 
 fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
-    let run = saved.run.as_ref().ok_or_else(|| Error::new(Field::Link, "There is no measured run.", "Give one."))?;
-    let (job, figures) = (Job::new(saved, evaluator)?, evaluator.utilization(&saved.scenario, run)?);
-    let is_it = |paper: &&PublishedRun| paper.measurement() == *run && Model::read(paper.config).as_ref() == Ok(&saved.scenario.model);
+    let run = saved
+        .run
+        .as_ref()
+        .ok_or_else(|| Error::new(Field::Link, "There is no measured run.", "Give one."))?;
+    let (job, figures) =
+        (Job::new(saved, evaluator)?, evaluator.utilization(&saved.scenario, run)?);
+    let is_it = |paper: &&PublishedRun| {
+        paper.measurement() == *run
+            && Model::read(paper.config).as_ref() == Ok(&saved.scenario.model)
+    };
     let paper = PublishedRun::all().iter().find(is_it);
     Ok(Document {
         context: vec![paper.map_or(job.model_name(), |paper| paper.name.into())],
@@ -55,9 +67,21 @@ fn key_figures(all: &Utilization) -> Vec<KeyFigure> {
         KeyFigure::share("mfu", "MFU", Value::fraction(all.mfu_percent / 100.0)),
         KeyFigure::share("hfu", "HFU", Value::fraction(all.hfu_percent / 100.0)),
         KeyFigure::new("tflops_per_gpu", "TFLOP/s per GPU", Value::amount(all.tflops_per_gpu)),
-        KeyFigure::new("tokens_per_second", "Tokens per second", Value::amount(all.tokens_per_second)),
-        KeyFigure::new("samples_per_second", "Samples per second", Value::amount(all.samples_per_second)),
+        KeyFigure::new(
+            "tokens_per_second",
+            "Tokens per second",
+            Value::amount(all.tokens_per_second),
+        ),
+        KeyFigure::new(
+            "samples_per_second",
+            "Samples per second",
+            Value::amount(all.samples_per_second),
+        ),
         KeyFigure::new("step_seconds", "Step time", Value::seconds(all.step_seconds)),
-        KeyFigure::new("flops_per_token", "FLOPs per token", Value::number(all.flops_per_token, "FLOP", flops(all.flops_per_token))),
+        KeyFigure::new(
+            "flops_per_token",
+            "FLOPs per token",
+            Value::number(all.flops_per_token, "FLOP", flops(all.flops_per_token)),
+        ),
     ]
 }

@@ -66,11 +66,26 @@ impl Offer {
     pub fn marked_description(&self) -> Text {
         let idle = Value::fraction(self.figures.idle_share);
         let bound = near_the_bound(self.figures.above_bound().unwrap_or(0.0));
-        let plan = if self.strategy == Strategy::BEST { "Flopsheet's best plan" } else { "With one more micro-batch, Flopsheet's best plan" };
+        let plan = if self.strategy == Strategy::BEST {
+            "Flopsheet's best plan"
+        } else {
+            "With one more micro-batch, Flopsheet's best plan"
+        };
         match self.saving {
-            None => text!("{} keeps every sequence within capacity, idles {}, and is {}.", plan, idle, bound),
+            None => text!(
+                "{} keeps every sequence within capacity, idles {}, and is {}.",
+                plan,
+                idle,
+                bound
+            ),
             Some(saving) if self.is_worth_taking() => {
-                text!("{} shortens this step by {}, idles {}, and is {}.", plan, Value::fraction(saving), idle, bound)
+                text!(
+                    "{} shortens this step by {}, idles {}, and is {}.",
+                    plan,
+                    Value::fraction(saving),
+                    idle,
+                    bound
+                )
             }
             Some(_) => text!("{} is no faster for this step.", plan),
         }

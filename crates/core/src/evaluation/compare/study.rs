@@ -64,10 +64,10 @@ impl Study {
     }
 
     pub(crate) fn is_done(&self) -> bool {
-self.finished == self.runs.len()
-}
+        self.finished == self.runs.len()
+    }
 
-/// The share of it that is done.
+    /// The share of it that is done.
     pub fn progress(&self) -> f64 {
         let begun = self.current.as_ref().map_or(0.0, |steps| {
             self.runs[self.finished].outcomes.len() as f64 / steps.planned() as f64

@@ -179,8 +179,11 @@ impl Verdict {
         if penalty.judgement == Judgement::Unranked {
             let (faulty, steps) = (self.steps - penalty.steps, counted(self.steps, "step"));
             return MarkedFinding::new(
-format!("{name} cannot be judged in {} pipeline.", self.whose()),
-format!("In {faulty} of {steps} it overflows a bin, drops sequences or has no plan, and such plans are not ranked. Try another strategy."));
+                format!("{name} cannot be judged in {} pipeline.", self.whose()),
+                format!(
+                    "In {faulty} of {steps} it overflows a bin, drops sequences or has no plan, and such plans are not ranked. Try another strategy."
+                ),
+            );
         }
         let is_plural = matches!(
             self.asked.balance_by,
@@ -190,7 +193,10 @@ format!("In {faulty} of {steps} it overflows a bin, drops sequences or has no pl
         let scope = if penalty.steps == 1 { "in this one step: it is" } else { "here: steps are" };
         let sentences = [self.scope(penalty), self.other_sync_note(penalty)];
         let change = Value::fraction(penalty.mean).shown_as(penalty.change());
-MarkedFinding::new(text!("{} {} {} {} {}.", name, is, judgement, scope, change), sentences.join(" "))
+        MarkedFinding::new(
+            text!("{} {} {} {} {}.", name, is, judgement, scope, change),
+            sentences.join(" "),
+        )
     }
 
     /// Which of all the proxies are good enough, in a sentence.

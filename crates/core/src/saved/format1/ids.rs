@@ -91,5 +91,6 @@ impl LoraTarget {
 }
 
 impl Packer {
-    pub(super) const USUAL: [Self; 4] = [Self("bfd"), Self("chunk"), Self("pad-to-longest"), Self("none")];
+    pub(super) const USUAL: [Self; 4] =
+        [Self("bfd"), Self("chunk"), Self("pad-to-longest"), Self("none")];
 }

@@ -81,10 +81,15 @@ impl Lengths {
     pub(in crate::saved) fn of(lengths: &lengths::Lengths) -> Self {
         match &lengths.origin {
             Origin::Described(distribution::Distribution { parts, cap, sequences }) => {
-                Self::Distribution { parts: parts.iter().map(Part::of).collect(), cap: *cap, sequences: *sequences }
+                Self::Distribution {
+                    parts: parts.iter().map(Part::of).collect(),
+                    cap: *cap,
+                    sequences: *sequences,
+                }
             }
             Origin::Ranged(ranges::Ranges { spans, mean }) => {
-                let spans = spans.iter().map(|&ranges::Span { from, to, count }| Span { from, to, count });
+                let spans =
+                    spans.iter().map(|&ranges::Span { from, to, count }| Span { from, to, count });
                 Self::Ranges { spans: spans.collect(), mean: *mean }
             }
             Origin::Given => Self::Table(Table::of(&lengths.table, None)),
@@ -93,7 +98,10 @@ impl Lengths {
     }
 
     /// `holders` are the lengths of the scenario that this one is pinned to.
-    pub(in crate::saved) fn open(&self, holders: Option<&lengths::Lengths>) -> Result<lengths::Lengths> {
+    pub(in crate::saved) fn open(
+        &self,
+        holders: Option<&lengths::Lengths>,
+    ) -> Result<lengths::Lengths> {
         match *self {
             Self::Table(ref table) => table.open(),
             Self::Distribution { ref parts, cap, sequences } => {
@@ -101,10 +109,13 @@ impl Lengths {
                 lengths::Lengths::described(distribution::Distribution { parts, cap, sequences })
             }
             Self::Ranges { ref spans, mean } => {
-                let spans = spans.iter().map(|&Span { from, to, count }| ranges::Span { from, to, count });
+                let spans =
+                    spans.iter().map(|&Span { from, to, count }| ranges::Span { from, to, count });
                 lengths::Lengths::ranged(ranges::Ranges { spans: spans.collect(), mean }, SOURCE)
             }
-            Self::Same => holders.cloned().ok_or_else(|| malformed("only a pinned scenario can have the same lengths")),
+            Self::Same => holders
+                .cloned()
+                .ok_or_else(|| malformed("only a pinned scenario can have the same lengths")),
         }
     }
 }
@@ -134,7 +145,8 @@ impl Table {
         let (mut length, mut length_increments) = (table.length.clone(), Vec::new());
         if table.has_counts() && length.is_sorted() {
             let before = std::iter::once(&0).chain(&table.length);
-            length_increments = length.drain(..).zip(before).map(|(one, before)| one - before).collect();
+            length_increments =
+                length.drain(..).zip(before).map(|(one, before)| one - before).collect();
         }
         Self {
             length,
@@ -161,6 +173,10 @@ impl Table {
             image_runs: self.image_runs.clone(),
             cost: self.cost.clone(),
         };
-        lengths::Lengths::of_table(table, self.binned_within_percent.map_or(Origin::Given, Origin::Binned), SOURCE)
+        lengths::Lengths::of_table(
+            table,
+            self.binned_within_percent.map_or(Origin::Given, Origin::Binned),
+            SOURCE,
+        )
     }
 }

@@ -36,7 +36,10 @@ struct Call {
     name: String,
     kind: ids::CallKind,
     /// Without one, the scenario's.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<serde_json::Map<String, serde_json::Value>>"))]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")
+    )]
     model: Option<Box<RawValue>>,
     value_head: bool,
     /// Without them, the step's.
@@ -76,7 +79,9 @@ impl RlStep {
     /// Its lengths and models, with every input at its default.
     pub(in crate::saved) fn open_data(&self) -> Result<rl::RlStep> {
         rl::RlStep::check_calls(self.calls.len())?;
-        let optional = |lengths: &Option<Lengths>| lengths.as_ref().map(|lengths| lengths.open(None)).transpose();
+        let optional = |lengths: &Option<Lengths>| {
+            lengths.as_ref().map(|lengths| lengths.open(None)).transpose()
+        };
         let call = |call: &Call| {
             let model = call.model.as_ref().map(|model| Model::from_stored(model.get()));
             Ok(rl::Call::with_defaults(model.transpose()?, optional(&call.lengths)?))
@@ -98,12 +103,16 @@ impl RlStep {
             Ok(call)
         };
         let calls = self.calls.iter().zip(data.calls).map(call).collect::<Result<_>>()?;
-        let (mut step, mut hardware) = (rl::RlStep::new(data.prompts, data.responses, calls), self.accelerator.open()?);
+        let (mut step, mut hardware) =
+            (rl::RlStep::new(data.prompts, data.responses, calls), self.accelerator.open()?);
         hardware.bandwidth_gb_s = self.bandwidth_gb_s.or(hardware.bandwidth_gb_s);
         hardware.percent_of_peak = self.percent_of_peak;
         step.hardware.own = Some(hardware);
         step.percent_of_roofline = self.percent_of_roofline;
-        step.set_sizes(rl::Sizes { prompts: self.prompts_per_step, samples: self.samples_per_prompt });
+        step.set_sizes(rl::Sizes {
+            prompts: self.prompts_per_step,
+            samples: self.samples_per_prompt,
+        });
         Ok(step)
     }
 }

@@ -70,11 +70,18 @@ impl Accelerator {
 
     pub(super) fn open(self) -> Result<Hardware> {
         let is_custom = self.device == ids::Device::default();
-        let (device, precision) = ((!is_custom).then(|| self.device.open()).transpose()?, self.precision.open()?);
+        let (device, precision) =
+            ((!is_custom).then(|| self.device.open()).transpose()?, self.precision.open()?);
         match (self.peak_tflops, device) {
             (Some(peak_tflops), _) => {
                 let bandwidth_gb_s = device.and_then(Device::bandwidth);
-                Ok(Hardware { device, precision, peak_tflops, bandwidth_gb_s, ..Hardware::default() })
+                Ok(Hardware {
+                    device,
+                    precision,
+                    peak_tflops,
+                    bandwidth_gb_s,
+                    ..Hardware::default()
+                })
             }
             (None, Some(device)) => Hardware::of(device, precision),
             (None, None) => Err(malformed("a custom device has no peak")),
@@ -93,7 +100,9 @@ impl Run {
             seq_len: run.seq_len,
             rate: match run.speed() {
                 Ok(utilization::Rate::TokensPerSecond(rate)) => Rate::TokensPerSecond(rate),
-                Ok(utilization::Rate::TokensPerSecondPerGpu(rate)) => Rate::TokensPerSecondPerGpu(rate),
+                Ok(utilization::Rate::TokensPerSecondPerGpu(rate)) => {
+                    Rate::TokensPerSecondPerGpu(rate)
+                }
                 Ok(utilization::Rate::StepSeconds(seconds)) => Rate::StepSeconds(seconds),
                 Ok(utilization::Rate::TimersMs(times)) => Rate::TimersMs(times),
                 // What was typed then goes under `inputs`, like anything that the format cannot hold.
@@ -103,7 +112,10 @@ impl Run {
             model_parallel: [run.tensor_parallel, run.pipeline_parallel, run.context_parallel],
             micro_batch: run.micro_batch,
             accumulation: run.accumulation,
-            reported: run.reported.map(|reported| Reported { percent: reported.percent, decimals: reported.decimals }),
+            reported: run.reported.map(|reported| Reported {
+                percent: reported.percent,
+                decimals: reported.decimals,
+            }),
             tool: run.tool.map(ids::Convention::of),
             assumed_percent: run.assumed_percent,
         }
@@ -125,7 +137,9 @@ impl Run {
         [run.tensor_parallel, run.pipeline_parallel, run.context_parallel] = self.model_parallel;
         run.micro_batch = self.micro_batch;
         run.accumulation = self.accumulation;
-        run.reported = self.reported.map(|Reported { percent, decimals }| utilization::Reported { percent, decimals });
+        run.reported = self
+            .reported
+            .map(|Reported { percent, decimals }| utilization::Reported { percent, decimals });
         run.tool = self.tool.map(ids::Convention::open).transpose()?;
         run.assumed_percent = self.assumed_percent;
         Ok(run)

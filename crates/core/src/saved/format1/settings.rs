@@ -140,7 +140,9 @@ impl Settings {
             pack_first: settings.pack_first,
             packer: ids::Packer::of(settings.packer),
             buffer: settings.buffer,
-            custom_cost: settings.custom_cost.map(|cost| CustomCost { linear: cost.linear, quadratic: cost.quadratic }),
+            custom_cost: settings
+                .custom_cost
+                .map(|cost| CustomCost { linear: cost.linear, quadratic: cost.quadratic }),
             score_by: ids::ScoreBy::of(settings.score_by),
         }
     }
@@ -165,7 +167,9 @@ impl Settings {
         settings.pack_first = self.pack_first;
         settings.packer = self.packer.open()?;
         settings.buffer = self.buffer;
-        settings.custom_cost = self.custom_cost.map(|CustomCost { linear, quadratic }| cost::CustomCost { linear, quadratic });
+        settings.custom_cost = self
+            .custom_cost
+            .map(|CustomCost { linear, quadratic }| cost::CustomCost { linear, quadratic });
         settings.score_by = self.score_by.open()?;
         Ok(settings)
     }
@@ -191,7 +195,8 @@ impl Training {
         training.mode = self.mode.open()?;
         training.frozen = self.frozen.iter().map(|id| id.open()).collect::<Result<_>>()?;
         training.lora_rank = self.lora_rank;
-        training.lora_targets = self.lora_targets.iter().map(|id| id.open()).collect::<Result<_>>()?;
+        training.lora_targets =
+            self.lora_targets.iter().map(|id| id.open()).collect::<Result<_>>()?;
         training.recompute = self.recompute.open()?;
         training.attention = self.attention.open()?;
         training.pad = self.pad;

@@ -69,7 +69,10 @@ impl View {
                 packers: asked.packers.iter().copied().map(ids::Packer::of).collect(),
             },
             timeline: saved.timeline.clone(),
-            lesson: saved.lesson.as_ref().map(|place| Lesson { id: place.id.clone(), step: place.step }),
+            lesson: saved
+                .lesson
+                .as_ref()
+                .map(|place| Lesson { id: place.id.clone(), step: place.step }),
         }
     }
 
@@ -80,9 +83,13 @@ impl View {
         saved.questions.proxy = self.compare.proxy.open()?;
         saved.questions.max_lengths.clone_from(&self.compare.max_lengths);
         saved.questions.capacities.clone_from(&self.compare.capacities);
-        saved.questions.packers = self.compare.packers.iter().map(|id| id.open()).collect::<Result<_>>()?;
+        saved.questions.packers =
+            self.compare.packers.iter().map(|id| id.open()).collect::<Result<_>>()?;
         saved.timeline.clone_from(&self.timeline);
-        saved.lesson = self.lesson.as_ref().map(|place| LessonPlace { id: place.id.clone(), step: place.step });
+        saved.lesson = self
+            .lesson
+            .as_ref()
+            .map(|place| LessonPlace { id: place.id.clone(), step: place.step });
         Ok(())
     }
 }
