@@ -94,7 +94,7 @@ for (const width of [1440, 390]) {
     for (const inputs of [
       {},
       { Ranks: 64 },
-      { Ranks: 1000, "Sequences a step": 4000 },
+      { Ranks: 1000, "Sequences per step": 4000 },
       { Ranks: 1, "Sequence lengths": "[1]" },
       { Ranks: 3, "Sequence lengths": "fixed 100m sequences=7", "Bin capacity": "128m" },
     ]) {

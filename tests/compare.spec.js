@@ -17,7 +17,7 @@ async function byTokens(sheet, lengths, capacity, ranks) {
     "Sequence lengths": JSON.stringify(lengths),
     "Bin capacity": capacity,
     Ranks: ranks,
-    "Sequences a step": "",
+    "Sequences per step": "",
   });
 }
 
@@ -67,7 +67,7 @@ test("the verdict shows a pair of bins that the proxy ranks wrongly", async ({ s
   );
   const card = sheet.chart("proxies");
   await expect(card).toContainText("It ranks A above B, though B costs 1.50× as much");
-  await expect(card.locator(".misranked .note")).toHaveText([
+  await expect(card.locator(".items p.note")).toHaveText([
     "Lengths: 40",
     "Lengths: 10 + 10 + 10 + 10 + 10 + 10",
   ]);

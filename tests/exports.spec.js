@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import Ajv from "ajv/dist/2020.js";
 import { command, expect, path, test, text } from "./support.js";
 
+const RELEASED = JSON.parse(text(path("../crates/core/tests/links/v1-file.json")));
+
 const exported = async (sheet, name) => {
   await sheet.button("Export").click();
   return sheet.download(name);
@@ -20,7 +22,7 @@ for (const [view, charts] of Object.entries({
   }, { outputDir }) => {
     await sheet.fill({
       "Sequence lengths": "lognormal 3000 1 sequences=200",
-      "Sequences a step": 50,
+      "Sequences per step": 50,
       Ranks: 4,
     });
     await sheet.click(view);
@@ -98,9 +100,23 @@ test("a scenario file fits the schema, which refuses a misspelt key", async ({ s
   for (const button of ["Utilization", "RL step", "Pin as A"]) await sheet.click(button);
   const file = JSON.parse(text(await exported(sheet, "Save as a scenario file")));
   expect(Object.keys(file)).toEqual(expect.arrayContaining(["run", "rl_step", "pinned"]));
-  for (const one of [file, JSON.parse(text(path("../crates/core/tests/links/v1-file.json")))]) {
+  for (const one of [file, RELEASED]) {
     expect(fits(one), JSON.stringify(fits.errors)).toBe(true);
   }
   expect(fits({ ...file, settings: { ...file.settings, synk: "step" } })).toBe(false);
   expect(fits({ ...file, settings: { ...file.settings, strategy: "fastest" } })).toBe(false);
+});
+
+test("a scenario that format 1 can hold is saved as its release would have", async ({
+  stranger,
+  baseURL,
+}) => {
+  const schema = JSON.parse(text(path("fixtures/format1.schema.json")));
+  const fits = new Ajv({ validateFormats: false }).compile(schema);
+  for (const view of ["compare", "utilization", "rl-step", "pinned"]) {
+    const link = new URL(text(path(`../crates/core/tests/links/v1-view-${view}.txt`)));
+    const sheet = await stranger(baseURL + link.hash);
+    const file = JSON.parse(text(await exported(sheet, "Save as a scenario file")));
+    expect(fits(file), JSON.stringify(fits.errors)).toBe(true);
+  }
 });

@@ -41,8 +41,8 @@ test("pasted markup stays text", async ({ sheet, page }) => {
     "Model config": JSON.stringify(config),
     "Sequence lengths": `${markup} tokens\n512`,
   });
-  await expect(page.locator("#Model-reading")).toContainText(markup);
-  await expect(page.locator("#Lengths-reading")).toContainText(markup);
+  await expect(page.locator("#model-reading")).toContainText(markup);
+  await expect(page.locator("#lengths-reading")).toContainText(markup);
   await sheet.fill({ "Sequence lengths": `512\n${markup}` });
   await expect(page.getByRole("alert").filter({ hasText: markup })).toBeVisible();
   await sheet.fill({
@@ -113,7 +113,7 @@ test("a worker that is too deep in one step to listen is replaced", async ({ she
   await sheet.field("Sequence lengths").fill("lognormal 900 1 cap=2k sequences=1e9");
   await sheet.fill({ "Bin capacity": "2k" });
   await sheet.field("Ranks").fill("65536");
-  await sheet.field("Sequences a step").fill("1m");
+  await sheet.field("Sequences per step").fill("1m");
   // Long enough for the worker to have begun.
   await page.waitForTimeout(200);
   await sheet.fill({ "Sequence lengths": "[40, 2]", Ranks: 2 });

@@ -3,7 +3,7 @@ import { expect, test } from "./support.js";
 /** Each step's right answer, and a figure of its text. */
 const LESSONS = {
   "Where the FLOPs go": [
-    // 2·3·4096·14336·32 of 15,009,316,864 + 524,288·4097/2 FLOPs a token.
+    // 2·3·4096·14336·32 of 15,009,316,864 + 524,288·4097/2 FLOPs per token.
     ["Dense MLP", "70.1%"],
     ["50% to 75%", "69.6%"],
     ["25% to 50%", "57,256 tokens"],

@@ -17,7 +17,7 @@ for (const [kind, lengths] of Object.entries(LENGTHS)) {
       "Sequence lengths": lengths,
       "Bin capacity": "48k",
       Ranks: 6,
-      "Sequences a step": 200,
+      "Sequences per step": 200,
     });
     await sheet.button("Next step").click();
     const link = await sheet.copy();
@@ -45,7 +45,7 @@ for (const name of readdirSync(RELEASED).filter((name) => name.endsWith(".txt"))
     const sheet = await stranger(baseURL + new URL(text(RELEASED + name)).hash);
     await expect(sheet.page.getByRole("alert")).toHaveCount(0);
     // Another view would end the lesson. An alert would have told of another figure.
-    if (name.includes("lesson")) return;
+    if (name.includes("lesson")) return expect(sheet.button("Reset this step")).toHaveCount(0);
     await sheet.click("Overview");
     await sheet.shows({ step_cost: report(["run", RELEASED + name]).sender_step_cost });
   });
@@ -119,7 +119,7 @@ test("a long link comes with a warning and a short one", async ({ sheet, page, s
   expect(short.length).toBeLessThan(3000);
   const other = await stranger(short);
   await expect(other.page.getByText("Approximate lengths")).toBeVisible();
-  await expect(other.page.locator("#Lengths-reading")).toContainText(
+  await expect(other.page.locator("#lengths-reading")).toContainText(
     /6,000 sequences.*binned to within/s,
   );
   await other.showsReport(report(["run", short]));

@@ -8,14 +8,14 @@ test("presets are searched, and the layers are shown by kind", async ({ sheet, p
   await expect(page.getByRole("listbox").getByRole("option")).toHaveText(["Gemma 3 27B"]);
   await page.getByRole("listbox").getByRole("option").click();
   await sheet.shows({ params_total: 27009346304 });
-  await expect(page.locator("#Model-reading li")).toHaveText([
+  await expect(page.locator("#model-reading li")).toHaveText([
     "52 × GQA 32/16, window 1,024 · MLP 21,504",
     "10 × GQA 32/16 · MLP 21,504",
   ]);
-  await expect(page.locator("#Model-reading [data-mark]")).toHaveCount(62);
+  await expect(page.locator("#model-reading [data-mark]")).toHaveCount(62);
 });
 
-test("the form edits the model, and keeps a wrong value to be mended", async ({ sheet }) => {
+test("the form edits the model, and keeps a wrong value to be fixed", async ({ sheet }) => {
   await sheet.unfold("Edit dimensions");
   await sheet.fill({ num_key_value_heads: 32 });
   const wider = 8030261248 + 32 * 2 * 4096 * 24 * 128;
@@ -64,7 +64,7 @@ test("an unknown family is marked as a guess, here and through a link", async ({
   });
   for (const { page } of [sheet, await stranger(await sheet.copy())]) {
     await expect(page.getByText("Model guessed")).toBeVisible();
-    await expect(page.locator("#Model-reading")).toContainText(
+    await expect(page.locator("#model-reading")).toContainText(
       /read as qwen3_moe.*Not understood.*wormholes/s,
     );
   }

@@ -13,8 +13,8 @@ async function agreesWithTheCommand(sheet, config, lengths) {
     "Sequence lengths": text(lengths),
     "Bin capacity": 131072,
     Ranks: 16,
-    "GPUs a rank": 1,
-    "Sequences a step": 256,
+    "GPUs per rank": 1,
+    "Sequences per step": 256,
   });
   const options = ["--capacity", "131072", "--ranks", "16", "--batch", "256"];
   await sheet.showsReport(report(["plan", "--model", config, "--lengths", lengths, ...options]));
@@ -113,7 +113,7 @@ test("thousands of ranks are drawn in groups, and the chart says so", async ({ s
     "Sequence lengths": "lognormal 900 1 cap=4k sequences=40000",
     "Bin capacity": "4k",
     Ranks: 2048,
-    "Sequences a step": "",
+    "Sequences per step": "",
   });
   await expect(sheet.chart("ranks")).toContainText("Each row stands for 32 ranks");
   await expect(sheet.chart("bins")).toContainText("Each row stands for");

@@ -85,7 +85,7 @@ test("undo and redo go through changes, by button and by key", async ({ sheet, p
   await expect(sheet.field("Ranks")).toHaveValue("4");
   await expect(page.locator(".context")).toContainText("4 ranks");
 
-  await sheet.fill({ "GPUs a rank": 2 });
+  await sheet.fill({ "GPUs per rank": 2 });
   await expect(sheet.button("Redo")).toHaveAttribute("aria-disabled", "true");
 });
 

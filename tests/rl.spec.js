@@ -13,7 +13,7 @@ test("a GRPO step gives its MBU beside open-instruct's, in the link and in the c
   await sheet.fill({
     "Prompt lengths": JSON.stringify(Array(16).fill(512)),
     "Response lengths": "fixed 256",
-    "Samples a prompt": 1,
+    "Samples per prompt": 1,
     "Policy rollout: GPUs": 2,
     "Policy rollout: measured seconds": 2,
     "Policy update: measured seconds": "250 ms",
@@ -22,7 +22,7 @@ test("a GRPO step gives its MBU beside open-instruct's, in the link and in the c
   const reviewer = await stranger(link);
   expect(await reviewer.number("actor_mbu_percent")).toBeCloseTo(59.92, 2);
   await expect(call(reviewer, "Policy rollout")).toContainText("215%");
-  // 16 sequences of 768 tokens, at 15,009,316,864 FLOPs a token and 524,288 a pair.
+  // 16 sequences of 768 tokens, at 15,009,316,864 FLOPs per token and 524,288 per pair.
   const train = 3 * 16 * (768 * 15009316864 + (768 * 769 * 524288) / 2);
   expect(await reviewer.number("learner_mfu_percent")).toBeCloseTo(
     (100 * train) / (0.25 * 8 * 989e12),
@@ -41,7 +41,7 @@ test("the longest response holds its engine back", async ({ sheet }) => {
   await sheet.fill({
     "Prompt lengths": "prompt_tokens,response_tokens\n10,100\n10,50\n10,1000\n10,20",
     "Response lengths": "",
-    "Samples a prompt": 2,
+    "Samples per prompt": 2,
     "Policy rollout: GPUs": 2,
   });
   // One engine runs a tenth as many passes as the other.
@@ -58,7 +58,7 @@ test("two pasted lists need no other setting, even after a reload", async ({ she
     "Response lengths": "[5, 6, 7, 8, 9, 10]",
   });
   await expect(sheet.page.locator(".detail")).toContainText("6 responses to 3 prompts");
-  await expect(sheet.field("Samples a prompt")).toHaveAttribute("placeholder", "2");
+  await expect(sheet.field("Samples per prompt")).toHaveAttribute("placeholder", "2");
 });
 
 test("an impossible time is shown as it is, with the least possible", async ({ sheet }) => {
@@ -97,18 +97,18 @@ test("a bad value gets a message beside it, and is never dropped from the link i
   page,
 }) => {
   await sheet.fill({ "Reference: measured seconds": -1 });
-  await expect(message(sheet, 1)).toContainText("above 0");
+  await expect(message(sheet, 1)).toContainText("cannot be -1");
   await sheet.fill({ "Reference: measured seconds": "" });
   await sheet.click("Policy rollout");
-  await sheet.fill({ "GPUs an engine": 3 });
+  await sheet.fill({ "GPUs per engine": 3 });
   await expect(message(sheet, 0)).toContainText("8 GPUs cannot be divided into engines of 3");
   await sheet.fill({
-    "GPUs an engine": 2,
-    "Prompts a step": 64,
-    "Samples a prompt": 8,
+    "GPUs per engine": 2,
+    "Prompts per step": 64,
+    "Samples per prompt": 8,
     "Response lengths": "[5, 6, 7]",
   });
-  await expect(page.locator("#Responses-message")).toContainText("need 512 responses, not 3");
+  await expect(page.locator("#responses-message")).toContainText("need 512 responses, not 3");
   await expect(page.locator("main")).toHaveAttribute("data-state", "stale");
 
   await sheet.click("Overview");

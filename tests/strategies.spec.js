@@ -37,7 +37,7 @@ test("packing first, a max length and padding match the command", async ({ sheet
   await sheet.choose("Packer", "first-fit");
   await sheet.unfold("Packing");
   await sheet.fill({
-    "Micro-batches a rank": 2,
+    "Micro-batches per rank": 2,
     "Packer's buffer": 1000,
     "Max length": "32k",
     "Pad each to a multiple of": 64,

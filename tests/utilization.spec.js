@@ -26,7 +26,7 @@ test("a dashboard's 104% is traced to an A100's peak, and the link shows it", as
   await expect(reviewer.page.getByRole("dialog")).toContainText("8 GPUs × 989 TFLOP/s");
 });
 
-test("timers and a layout give the samples a second, beside DeepSpeed's", async ({ sheet }) => {
+test("timers and a layout give the samples per second, beside DeepSpeed's", async ({ sheet }) => {
   await sheet.unfold("Layout");
   await sheet.choose("Speed given as", "timers");
   await sheet.fill({
@@ -45,12 +45,12 @@ test("timers and a layout give the samples a second, beside DeepSpeed's", async 
 test("a bad value gets a message beside it, and the last result stays", async ({ sheet }) => {
   await sheet.unfold("Layout");
   await sheet.fill({ "Tensor parallel": 3 });
-  await expect(sheet.page.locator("#Gpus-message")).toContainText("replicas of 3");
+  await expect(sheet.page.locator("#gpus-message")).toContainText("replicas of 3");
   await sheet.fill({ "Tensor parallel": 1, Speed: 0 });
-  await expect(sheet.page.locator("#Rate-message")).toContainText("above 0");
+  await expect(sheet.page.locator("#rate-message")).toContainText("above 0");
   await sheet.fill({ Speed: 50419 });
   await sheet.choose("Device", "v100-sxm");
-  await expect(sheet.page.locator("#Precision-message")).toContainText("no known peak for BF16");
+  await expect(sheet.page.locator("#precision-message")).toContainText("no known peak for BF16");
   await expect(sheet.page.locator("main")).toHaveAttribute("data-state", "stale");
   await expect(sheet.headline()).toHaveText("The MFU is 32.8%, not 104%.");
 

@@ -9,7 +9,7 @@ use flopsheet_charts::{
     SweepChart, standalone,
 };
 use flopsheet_core::rl::{Algorithm, RlStep};
-use flopsheet_core::utilization::{Accelerator, Measurement, Precision, Rate};
+use flopsheet_core::utilization::{Measurement, RateUnit};
 use flopsheet_core::{Lengths, Model, Overlong, Part, Questions, Scenario, Settings, Timings};
 
 fn scenario(model: Model, lengths: &str, capacity: u32, ranks: u32, batch: u64) -> Scenario {
@@ -51,21 +51,13 @@ fn charts(scenario: &Scenario) -> Vec<AnyChart> {
 fn measured(scenario: &Scenario, responses: &str, gpus: u32) -> Vec<AnyChart> {
     let mut calls = Algorithm::Ppo.calls(gpus);
     calls[0].name = "</text><script>\" class=\"ink-text\" &\u{1}".into();
-    let run = Measurement::new("h100-sxm", 8, Rate::TokensPerSecond(1e9));
+    let run = Measurement::new(8, RateUnit::JobTokens, "1e9");
+    let [prompts, responses] =
+        ["uniform 1 900", responses].map(|text| Lengths::read(text.as_bytes()).unwrap());
     let step = RlStep {
-        accelerator: Accelerator {
-            device: "h100-sxm".into(),
-            precision: Precision::Bf16,
-            peak_tflops: None,
-        },
-        bandwidth_gb_s: None,
-        prompts: Lengths::read("uniform 1 900".as_bytes()).unwrap(),
-        responses: Lengths::read(responses.as_bytes()).ok(),
         prompts_per_step: Some(100),
-        samples_per_prompt: 2,
-        percent_of_peak: 40.0,
-        percent_of_roofline: 60.0,
-        calls,
+        samples_per_prompt: Some(2),
+        ..RlStep::new(prompts, Some(responses), calls)
     };
     let (run, step) = (run.utilization(scenario).unwrap(), step.figures(scenario).unwrap());
     let bars = [BarsChart::of_conventions(&run), BarsChart::of_gap(&run)]

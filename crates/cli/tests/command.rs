@@ -45,7 +45,7 @@ fn json_has_the_promised_keys() {
         "linear_flops_per_token": 15_009_316_864u64, "exact": true, "warnings": [],
     });
     has(&report("model llama-3.1-8b", ""), &model);
-    let lengths = json!({"sequences": 2, "tokens": 30, "exact": true, "read_as": "a list, one length a line"});
+    let lengths = json!({"sequences": 2, "tokens": 30, "exact": true, "read_as": "a list, one length per line"});
     has(&report("lengths -", "10\n20"), &lengths);
     let flops = json!({"forward_flops": 60, "train_flops": 180, "breakdown": {"attention_scores": 20, "other": 40}});
     has(&report("flops --cost 10,2 --lengths -", "4"), &flops);

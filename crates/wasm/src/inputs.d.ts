@@ -1,0 +1,95 @@
+// Generated from the declared inputs by crates/views/tests/suite/typescript.rs.
+
+/** A later release may have more of these. The command's help lists them. */
+export type Id = string;
+
+export interface Training {
+  /** Which passes run, and which weights learn. */
+  mode?: "full" | "lora" | "forward";
+  /** Activation checkpointing: what the backward pass computes again. */
+  recompute?: "none" | "attention" | "full";
+  /** The inner width of each adapter. */
+  lora_rank?: number;
+  /** How far attention reaches in a packed row. */
+  attention?: "document" | "row";
+  /** The matrices that get an adapter, under LoRA. */
+  lora_targets?: readonly ("q" | "k" | "v" | "o" | "gate" | "up" | "down")[];
+  /** In full training, the components whose weights do not learn. */
+  frozen?: readonly Id[];
+  /** Pad each row to the capacity. The padding costs as much as one more sequence. */
+  pad?: boolean;
+  /** Run the config's multi-token-prediction modules, and the LM head again for each. */
+  mtp?: boolean;
+  /** Let the tokens of each conditional image all see each other. */
+  block_mask?: boolean;
+  /** Put one timestep token before each sample's diffusion tokens. */
+  timestep_token?: boolean;
+}
+
+export interface Hardware {
+  /** The GPU, which gives the peak and the bandwidth. */
+  device?: Id | null;
+  /** The number format of the matrix products. */
+  precision?: Id;
+  /** One GPU's dense peak, without structured sparsity. The default is the device's, or else 989. */
+  peak_tflops?: number;
+  /** How much of the peak a GPU reaches while it is not waiting. The job's MFU is lower by its idle share. */
+  percent_of_peak?: number;
+  /** One GPU's memory bandwidth, which limits generation. The default is the device's. */
+  bandwidth_gb_s?: number | null;
+}
+
+export interface Packing {
+  /** The most tokens in one bin: one micro-batch of one rank. */
+  capacity: number;
+  /** What becomes of a sequence above the capacity, or above the max length. */
+  overlong?: "truncate" | "drop" | "split" | "refuse";
+  /** How a whole input is packed, as when packing first. */
+  packer?: Id;
+  /** How many sequences the packer sees at a time. TRL takes 1,000. */
+  buffer?: number | null;
+  /** A limit on a sequence's length that is below the capacity. */
+  max_length?: number | null;
+  /** Padding takes room and costs FLOPs. It stops at the capacity, and chunking pads none. */
+  pad_multiple?: number;
+  /** Shuffles a histogram or a distribution, and bins that were packed first. A list keeps its order. */
+  seed?: number;
+}
+
+export interface Settings extends Packing {
+  /** The global batch, over all ranks. Without it, all the lengths are one step. */
+  batch?: number | null;
+  /** Data-parallel replicas, not GPUs: 64 GPUs with tensor parallel 8 are 8 ranks. */
+  ranks: number;
+  /** Tensor × context × pipeline parallel. It changes the step time and nothing else. */
+  gpus_per_rank?: number;
+  /** Pack the whole dataset, shuffle the bins, and deal some to each rank. Otherwise each step's sequences are packed and balanced, as in RL. */
+  pack_first?: boolean;
+  /** Whose pipeline makes the plan. */
+  strategy?: Id;
+  /** The cost that the strategy evens out. */
+  balance_by?: Id;
+  /** Your own cost to balance by: n tokens are taken to cost a·n + b·n². */
+  custom_cost?: { linear: number; quadratic: number } | null;
+  /** For best, hyper-parallel and packing first. Without it, as many as the step's sequences need. */
+  micro_batches?: number | null;
+  /** What plans are scored by. */
+  score_by?: "flops" | "time";
+  /** When ranks wait for each other. */
+  sync?: "microbatch" | "step";
+  /** The most steps to plan, or all for a whole epoch. */
+  steps?: number | null;
+  training?: Training;
+  hardware?: Hardware;
+}
+
+export interface Questions {
+  /** The cost that the verdict and the sweeps are about. */
+  proxy?: Id;
+  /** Up to four, for the fine-tuning table. The default is a quarter, a half and all of what the data needs. */
+  max_lengths?: readonly number[];
+  /** Up to four, for the fine-tuning table. The default is half the capacity, and all of it. */
+  capacities?: readonly number[];
+  /** The packers of the fine-tuning table. */
+  packers?: readonly Id[];
+}

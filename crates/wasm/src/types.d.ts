@@ -15,8 +15,6 @@ export type SyncModel = NonNullable<Settings["sync"]>;
 export type Overlong = NonNullable<Settings["overlong"]>;
 export type Part = "verdict" | "strategies" | "sweeps" | "fine-tuning";
 export type BySync<T> = Record<SyncModel, T>;
-/** A later release may have more of these. The command's help lists them. */
-export type Id = string;
 
 export interface Scenario {
   model: Model;

@@ -1,7 +1,6 @@
 //! Accelerators and their dense peaks. `docs/utilization.md` says what each source is.
 
 use crate::choice::{choice, registered};
-use crate::generation::ValueBytes;
 
 choice! {
     /// The number format of a run's matrix products.
@@ -14,6 +13,13 @@ choice! {
         Tf32 = "tf32", "TF32", "32-bit values on tensor cores.";
         Fp32 = "fp32", "FP32", "Full precision.";
     }
+}
+
+/// The bytes of one weight, and of one cached value.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueBytes {
+    pub(crate) weight: u8,
+    pub(crate) cached: u8,
 }
 
 impl Precision {

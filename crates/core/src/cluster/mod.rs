@@ -4,6 +4,7 @@ mod devices;
 mod hardware;
 mod own;
 
+pub(crate) use self::devices::ValueBytes;
 pub use self::devices::{Device, Precision};
 pub use self::hardware::Hardware;
 pub use self::own::OwnHardware;

@@ -8,4 +8,4 @@ mod serving;
 
 pub(crate) use self::rollouts::{Rollout, Rollouts};
 pub use self::serving::Load;
-pub(crate) use self::serving::{Serving, ValueBytes};
+pub(crate) use self::serving::Serving;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Rollout, Rollouts};
+use crate::cluster::ValueBytes;
 use crate::cost::{FlopCounter, Pass, Rates, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
@@ -57,13 +58,6 @@ pub(crate) struct Serving {
     /// The values in one sequence's recurrent states.
     state: Count,
     bytes: ValueBytes,
-}
-
-/// The bytes of one weight, and of one cached value.
-#[derive(Clone, Copy)]
-pub(crate) struct ValueBytes {
-    pub(crate) weight: u8,
-    pub(crate) cached: u8,
 }
 
 struct Routed {

@@ -1,7 +1,6 @@
 //! Counts from other tools' code, published runs and vendors' peaks, from the reference data.
 
-use flopsheet_core::Choice;
-use flopsheet_core::utilization::{Device, Precision};
+use flopsheet_core::{Choice, Device, Precision};
 use serde_json::{Value, json};
 
 use crate::reference;
@@ -94,14 +93,14 @@ pub(crate) fn published_runs_come_out_as_recomputed() {
 
 pub(crate) fn every_device_has_its_dense_peaks_and_its_bandwidth() {
     for row in rows("hardware.json", "/accelerators") {
-        let device = Device::find(row["id"].as_str().unwrap()).unwrap();
-        assert_eq!(device.bandwidth(), row["bandwidth_gb_s"].as_f64(), "{}", device.id);
+        let device = Device::from_id(row["id"].as_str().unwrap()).unwrap();
+        assert_eq!(device.bandwidth(), row["bandwidth_gb_s"].as_f64(), "{}", device.id());
         for &precision in Precision::ALL {
             assert_eq!(
                 device.peak(precision),
                 row[format!("{}_tflops", precision.id())].as_f64(),
                 "{}",
-                device.id
+                device.id()
             );
         }
     }

@@ -1,11 +1,8 @@
-use std::collections::BTreeMap;
-
 use base64::Engine;
-use flopsheet_core::review::SavedReport;
-use flopsheet_core::{Model, Saved, Scenario, Settings};
-use serde_json::Value;
 
-use crate::{fixture, json, listed};
+use flopsheet_core::{Model, Saved, Scenario, Settings};
+
+use crate::{fixture, listed};
 
 fn saved() -> Saved {
     let scenario = Scenario::new(
@@ -41,27 +38,6 @@ fn a_released_link_to_a_run_gives_its_mfu() {
     assert_eq!(format!("{:.4}", figures.mfu_percent), "32.7999");
 }
 
-/// `views.json` has each view's figures as the page showed them, under their places in the report.
-#[test]
-fn a_released_link_from_each_view_keeps_its_figures() {
-    let views: BTreeMap<String, BTreeMap<String, Value>> = json(fixture("views.json"));
-    assert_eq!(views.len(), 6);
-    for (view, figures) in views {
-        let saved =
-            Saved::open(std::fs::read(fixture(&format!("links/v1-view-{view}.txt"))).unwrap())
-                .unwrap();
-        let report: Value =
-            serde_json::from_str(&SavedReport::of(&saved).unwrap().to_json()).unwrap();
-        for (figure, kept) in figures {
-            assert_eq!(
-                report.pointer(kept["at"].as_str().unwrap()),
-                Some(&kept["value"]),
-                "{view}: {figure}"
-            );
-        }
-    }
-}
-
 #[test]
 fn a_link_survives_a_mail_program_and_a_sentence() {
     let fragment = saved().to_fragment().unwrap();
@@ -84,10 +60,10 @@ fn any_cut_or_changed_character_is_noticed() {
 
 #[test]
 fn a_newer_scenario_is_refused_and_never_half_read() {
-    assert!(refusal("#v2.AAAA").contains("newer release"));
+    assert!(refusal("#v3.AAAA").contains("newer release"));
     let file = saved().to_file();
     for (old, new) in [
-        ("\"flopsheet\":1", "\"flopsheet\":2"),
+        ("\"flopsheet\":1", "\"flopsheet\":3"),
         ("\"seed\":0", "\"seed\":0,\"warp\":9"),
         ("prime-rl", "future"),
     ] {
@@ -106,7 +82,7 @@ fn a_link_cannot_unpack_to_more_than_64_mb() {
 fn a_hand_edited_file_is_checked_like_any_input() {
     let file = saved().to_file();
     for (old, new, words) in [
-        ("\"ranks\":2", "\"ranks\":0", "number of ranks"),
+        ("\"ranks\":2", "\"ranks\":0", "“Ranks” cannot be 0"),
         ("[900,", "[4000000000,", "2^27"),
         ("\"length\":", "\"count\":[1],\"length\":", "columns differ"),
         ("\"length\":", "\"diffusion\":[901,0,0,0],\"length\":", "do not fit"),

@@ -5,6 +5,9 @@ mod best;
 mod comparisons;
 mod configs;
 mod conventions;
+mod formats;
+mod inputs;
+mod layers;
 mod lengths;
 mod links;
 mod models;
@@ -13,7 +16,8 @@ mod pastes;
 mod plans;
 mod properties;
 mod refusals;
-mod reviews;
+mod remembering;
+
 mod rl;
 #[path = "../support/mod.rs"]
 mod support;

@@ -69,7 +69,7 @@ fn a_setting_is_refused_at_its_own_field() {
             Field::Capacity,
             "pieces",
         ),
-        (|settings| settings.hardware.peak_tflops = f64::NAN, Field::PeakTflops, "989"),
+        (|settings| settings.hardware.peak_tflops = f64::NAN, Field::PeakTflops, "from 0.001"),
         (|settings| settings.hardware.percent_of_peak = 104.0, Field::PercentOfPeak, "100"),
         (
             |settings| (settings.training.mode, settings.training.lora_rank) = (Mode::Lora, 0),

@@ -1,9 +1,10 @@
 //! An RL step, against figures worked by hand and against a simulation of every pass.
 
-use flopsheet_core::review::Changes;
 use flopsheet_core::rl::{Algorithm, Call, CallKind, Generation, RlFigures, RlStep};
-use flopsheet_core::utilization::{Accelerator, Precision};
-use flopsheet_core::{Field, Mode, Model, Recompute, Result, Saved, Scenario, Settings, View};
+
+use flopsheet_core::{
+    Choice, Device, Field, Hardware, Model, Recompute, Result, Saved, Scenario, Settings,
+};
 use proptest::collection::vec;
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 
@@ -17,19 +18,8 @@ const WINDOWED: &str = r#"{"model_type": "qwen2", "hidden_size": 8, "num_hidden_
 
 fn step(prompts: &[u32], responses: &[u32], calls: Vec<Call>) -> RlStep {
     RlStep {
-        accelerator: Accelerator {
-            device: "h100-sxm".into(),
-            precision: Precision::Bf16,
-            peak_tflops: None,
-        },
-        bandwidth_gb_s: None,
-        prompts: listed(prompts),
-        responses: Some(listed(responses)),
-        prompts_per_step: None,
-        samples_per_prompt: (responses.len() / prompts.len()) as u32,
-        percent_of_peak: 40.0,
-        percent_of_roofline: 60.0,
-        calls,
+        samples_per_prompt: Some((responses.len() / prompts.len()) as u32),
+        ..RlStep::new(listed(prompts), Some(listed(responses)), calls)
     }
 }
 
@@ -91,9 +81,7 @@ fn a_time_that_is_too_short_is_flagged_with_the_least_and_not_clamped() {
         figures("llama-3.1-8b", &step(&[512; 16], &[256; 16], rollout(2, Some(1.0)))).unwrap();
     assert_eq!(format!("{:.1}", all.actor_mbu_percent.unwrap()), "119.8");
     assert!((1.198..1.3).contains(&all.calls[0].least_seconds));
-    assert!(
-        all.finding().headline.starts_with("Rollout cannot take 1.00 s: it needs at least 1.2")
-    );
+    assert!(all.calls[0].is_impossible());
 }
 
 #[test]
@@ -106,8 +94,8 @@ fn a_pass_reads_only_the_experts_that_its_tokens_pick() {
 }
 
 #[test]
-fn latent_attention_caches_one_latent_a_token() {
-    // 61 layers, each with 512 + 64 values a key. One token is written, and 100 + 1 are read.
+fn latent_attention_caches_one_latent_per_token() {
+    // 61 layers, each with 512 + 64 values per key. One token is written, and 100 + 1 are read.
     let all = generated("deepseek-v3", &[100], &[2]);
     assert_eq!(
         [all.prefill.cache_bytes.get(), all.decode.cache_bytes.get()],
@@ -175,7 +163,7 @@ fn a_distribution_is_spread_over_the_step() {
         prompts: lengths("fixed 10"),
         responses: Some(lengths("uniform min=1 max=100")),
         prompts_per_step: Some(25),
-        samples_per_prompt: 4,
+        samples_per_prompt: Some(4),
         ..step(&[1], &[1], rollout(3, None))
     };
     let all = figures(WINDOWED, &described).unwrap().calls.remove(0).generation.unwrap();
@@ -197,9 +185,8 @@ fn a_calls_own_distribution_has_one_sequence_for_each_response() {
 fn sizes_that_are_not_given_follow_the_lengths() {
     let sized = |prompts: &str, responses: &str, samples| {
         let responses = (!responses.is_empty()).then(|| lengths(responses));
-        let step =
-            RlStep { prompts: lengths(prompts), responses, ..step(&[1], &[1], rollout(1, None)) };
-        figures(WINDOWED, &step.sized(None, samples))
+        let step = RlStep::new(lengths(prompts), responses, rollout(1, None));
+        figures(WINDOWED, &RlStep { samples_per_prompt: samples, ..step })
             .map(|all| (all.prompts, all.responses))
             .unwrap()
     };
@@ -216,24 +203,6 @@ fn sizes_that_are_not_given_follow_the_lengths() {
 }
 
 #[test]
-fn only_sizes_that_the_lengths_do_not_suggest_need_giving() {
-    let needed = |prompts_per_step, samples_per_prompt| {
-        RlStep {
-            prompts: lengths("fixed 5 sequences=5000"),
-            responses: Some(lengths("fixed 4")),
-            prompts_per_step,
-            samples_per_prompt,
-            ..step(&[1], &[1], Vec::new())
-        }
-        .sizes_to_give()
-    };
-    assert_eq!(
-        [needed(Some(64), 8), needed(Some(64), 2), needed(None, 8)],
-        [(None, None), (None, Some(2)), (Some(5000), None)]
-    );
-}
-
-#[test]
 fn each_refusal_points_at_its_field() {
     let grpo = || step(&[5, 9], &[4, 7, 2, 8], Algorithm::Grpo.calls(8));
     let with = |place: usize, edit: fn(&mut Call)| {
@@ -241,12 +210,11 @@ fn each_refusal_points_at_its_field() {
         edit(&mut step.calls[place]);
         step
     };
-    let on = |device: &str| RlStep {
-        accelerator: Accelerator { device: device.into(), ..grpo().accelerator },
-        ..grpo()
-    };
+    let mut no_bandwidth = grpo();
+    no_bandwidth.hardware.own =
+        Hardware::of(Device::from_id("gb300").unwrap(), Default::default()).ok();
     let cases = [
-        (RlStep { samples_per_prompt: 3, ..grpo() }, Field::Responses, None),
+        (RlStep { samples_per_prompt: Some(3), ..grpo() }, Field::Responses, None),
         (RlStep { responses: None, ..grpo() }, Field::Responses, None),
         (RlStep { responses: Some(listed(&[4, 0, 2, 8])), ..grpo() }, Field::Responses, None),
         (RlStep { prompts_per_step: Some(3), ..grpo() }, Field::PromptsPerStep, None),
@@ -260,8 +228,7 @@ fn each_refusal_points_at_its_field() {
             None,
         ),
         (RlStep { calls: Vec::new(), ..grpo() }, Field::Calls, None),
-        (on("gb300"), Field::Bandwidth, None),
-        (on("v100-sxm"), Field::RlPrecision, None),
+        (no_bandwidth, Field::Bandwidth, None),
         (with(0, |call| call.gpus_per_engine = 3), Field::CallGpus, Some(0)),
         (with(0, |call| call.model = Model::from_cost(1, 1).ok()), Field::CallModel, Some(0)),
         (with(0, |call| call.lengths = Some(listed(&[1]))), Field::CallLengths, Some(0)),
@@ -275,43 +242,13 @@ fn each_refusal_points_at_its_field() {
 }
 
 #[test]
-fn a_calls_name_hides_no_input_from_a_comparison() {
-    let saved = |mode| {
-        let mut scenario = scenario(WINDOWED);
-        scenario.settings.training.mode = mode;
-        let mut saved = Saved::new(scenario.clone(), &scenario.step(0).unwrap().figures);
-        (saved.view, saved.rl_step) =
-            (View::RlStep, Some(step(&[1], &[1], vec![Call::new("Training", CallKind::Train, 1)])));
-        saved
-    };
-    let (mut a, mut b) = (saved(Mode::Full), saved(Mode::Lora));
-    // A is compared in B's view, whichever it names.
-    a.view = View::Overview;
-    b.pinned = Some(Box::new(a.clone()));
-    assert_eq!(
-        Changes::of(&b)
-            .unwrap()
-            .unwrap()
-            .inputs
-            .iter()
-            .map(|one| &one.shown[1])
-            .collect::<Vec<_>>(),
-        ["LoRA"]
-    );
-    a.rl_step = None;
-    b.pinned = Some(Box::new(a));
-    assert!(Changes::of(&b).unwrap().unwrap().refused.is_some());
-}
-
-#[test]
 fn a_link_holds_the_whole_step() {
     let scenario = scenario(WINDOWED);
     let mut saved = Saved::new(scenario.clone(), &scenario.step(0).unwrap().figures);
     let mut step = step(&[5, 9], &[4, 7, 2, 8], Algorithm::Ppo.calls(4));
     (step.calls[2].model, step.calls[2].lengths, step.calls[0].seconds) =
         (Model::preset("qwen3-0.6b").ok(), Some(lengths("fixed 7")), Some(0.1));
-    saved.rl_step = step.checked().ok();
-    assert_eq!(saved.rl_step.as_ref().unwrap().bandwidth_gb_s, Some(3350.0));
+    saved.rl_step = Some(step);
     assert_eq!(Saved::open(saved.to_fragment().unwrap()).unwrap(), saved);
 }
 
@@ -346,8 +283,9 @@ proptest! {
     fn generation_equals_a_simulation_of_every_pass(groups in vec((1..20u32, vec(1..70u32, 3)), 1..7), engines in 1..5usize) {
         let (prompts, responses): (Vec<u32>, Vec<Vec<u32>>) = groups.iter().cloned().unzip();
         let mut step = step(&prompts, &responses.concat(), rollout(engines as u32, None));
-        // A ridge of 3 FLOPs a byte, so that each limit binds in some passes.
-        (step.accelerator.peak_tflops, step.bandwidth_gb_s) = (Some(0.003), Some(1.0));
+        // A ridge of 3 FLOPs per byte, so that each limit binds in some passes.
+        let hardware = step.hardware.own.insert(Hardware::default());
+        (hardware.peak_tflops, hardware.bandwidth_gb_s) = (0.003, Some(1.0));
         let call = figures(WINDOWED, &step).unwrap().calls.remove(0);
 
         let (mut rest, mut passes, mut slowest) = (&groups[..], Vec::new(), 0.0f64);

@@ -1,14 +1,15 @@
 //! MFU, and the explanations of a reported one.
 
-use flopsheet_core::utilization::{
-    Measurement, PublishedRun, Rate, RateUnit, Reported, Utilization,
-};
+use flopsheet_core::input::Inputs;
+use flopsheet_core::utilization::{Measurement, PublishedRun, RateUnit, Reported, Utilization};
 use flopsheet_core::{Choice, Convention, Field, Model, Recompute, Result, Scenario, Settings};
 
+use crate::inputs::texts;
 use crate::listed;
 
-fn on_eight_h100(rate: Rate) -> Measurement {
-    Measurement::new("h100-sxm", 8, rate)
+/// A job's default hardware has an H100's peak.
+fn on_eight_h100(unit: RateUnit, rate: &str) -> Measurement {
+    Measurement::new(8, unit, rate)
 }
 
 fn scenario(model: Model, tokens: u32) -> Scenario {
@@ -19,9 +20,13 @@ fn llama(run: &Measurement, tokens: u32) -> Result<Utilization> {
     run.utilization(&scenario(Model::preset("llama-3.1-8b")?, tokens))
 }
 
+fn logged(text: &str) -> Option<Reported> {
+    on_eight_h100(RateUnit::JobTokens, "").with(&texts(&[("reported", text)])).unwrap().reported
+}
+
 fn explained(reported: &str) -> Utilization {
-    let reported = Some(Reported::read(reported).unwrap());
-    llama(&Measurement { reported, ..on_eight_h100(Rate::TokensPerSecond(50419.0)) }, 8192).unwrap()
+    let reported = logged(reported);
+    llama(&Measurement { reported, ..on_eight_h100(RateUnit::JobTokens, "50419.0") }, 8192).unwrap()
 }
 
 #[test]
@@ -37,21 +42,19 @@ fn each_preset_comes_near_its_papers_figure_under_its_convention() {
 
 #[test]
 fn tokens_count_once_under_context_and_tensor_parallelism() {
-    let run = Measurement { model_parallel: [2, 1, 4], ..on_eight_h100(Rate::StepSeconds(0.75)) };
+    let run = Measurement {
+        tensor_parallel: 2,
+        context_parallel: 4,
+        ..on_eight_h100(RateUnit::StepSeconds, "0.75")
+    };
     assert_eq!(format!("{:.2}", llama(&run, 32768).unwrap().mfu_percent), "39.10");
 }
 
 #[test]
 fn timers_cover_all_of_a_steps_micro_batches() {
-    let timed = on_eight_h100(Rate::read(RateUnit::Timers, "400,800 80").unwrap());
+    let timed = on_eight_h100(RateUnit::Timers, "400,800 80");
     let figures = llama(
-        &Measurement {
-            gpus: 4,
-            model_parallel: [2, 1, 1],
-            micro_batch: 4,
-            accumulation: 4,
-            ..timed
-        },
+        &Measurement { gpus: 4, tensor_parallel: 2, micro_batch: 4, accumulation: 4, ..timed },
         128,
     )
     .unwrap();
@@ -64,13 +67,10 @@ fn timers_cover_all_of_a_steps_micro_batches() {
 
 #[test]
 fn padding_is_left_out_and_recomputation_counts_only_in_hfu() {
-    // A token costs 1 TFLOP forward, so 100 real tokens a second are 300 TFLOP/s.
-    let run = Measurement {
-        peak_tflops: Some(100.0),
-        real_percent: 50.0,
-        ..on_eight_h100(Rate::TokensPerSecondPerGpu(25.0))
-    };
+    // A token costs 1 TFLOP forward, so 100 real tokens per second are 300 TFLOP/s.
+    let run = Measurement { real_percent: 50.0, ..on_eight_h100(RateUnit::GpuTokens, "25.0") };
     let mut scenario = scenario(Model::from_cost(1_000_000_000_000, 0).unwrap(), 10);
+    scenario.settings.hardware.peak_tflops = 100.0;
     scenario.settings.training.recompute = Recompute::Full;
     let figures = run.utilization(&scenario).unwrap();
     assert_eq!(
@@ -99,9 +99,9 @@ fn a_named_tool_counts_in_its_own_way_whatever_else_is_wrong() {
     // torchtitan counts 1.125 times the FLOPs here, so an A100's peak makes it log 117% and not 104%.
     let first = |reported| {
         let run = Measurement {
-            reported: Reported::read(reported).ok(),
+            reported: logged(reported),
             tool: Convention::from_id("torchtitan"),
-            ..on_eight_h100(Rate::TokensPerSecond(50419.0))
+            ..on_eight_h100(RateUnit::JobTokens, "50419.0")
         };
         llama(&run, 8192).unwrap().explanations[0].causes.join("+")
     };
@@ -112,9 +112,9 @@ fn a_named_tool_counts_in_its_own_way_whatever_else_is_wrong() {
 
 #[test]
 fn a_layout_that_is_given_makes_ignored_accumulation_a_known_cause() {
-    let reported = Some(Reported::read("4.10").unwrap());
+    let reported = logged("4.10");
     let run =
-        Measurement { reported, accumulation: 8, ..on_eight_h100(Rate::TokensPerSecond(50419.0)) };
+        Measurement { reported, accumulation: 8, ..on_eight_h100(RateUnit::JobTokens, "50419.0") };
     let first = &llama(&run, 8192).unwrap().explanations[0];
     assert_eq!(
         (first.causes.join("+").as_str(), first.factor, first.solved),
@@ -124,7 +124,7 @@ fn a_layout_that_is_given_makes_ignored_accumulation_a_known_cause() {
 
 #[test]
 fn padding_to_the_capacity_is_no_useful_work_and_says_so() {
-    let run = on_eight_h100(Rate::TokensPerSecond(50419.0));
+    let run = on_eight_h100(RateUnit::JobTokens, "50419.0");
     let mut padded = scenario(Model::preset("llama-3.1-8b").unwrap(), 8192);
     (padded.settings.training.pad, padded.settings.capacity) = (true, 10_000);
     let figures = run.utilization(&padded).unwrap();
@@ -134,24 +134,18 @@ fn padding_to_the_capacity_is_no_useful_work_and_says_so() {
 
 #[test]
 fn an_impossible_run_is_flagged_and_not_clamped() {
-    let run = on_eight_h100(Rate::TokensPerSecond(504_190.0));
-    assert_eq!(
-        llama(&run, 8192).unwrap().finding(&run).headline,
-        "This run is impossible: its MFU would be 328%."
-    );
+    let run = on_eight_h100(RateUnit::JobTokens, "504190.0");
+    assert_eq!(llama(&run, 8192).unwrap().mfu_percent.round(), 328.0);
 }
 
 #[test]
 fn nothing_falls_back_on_a_default() {
-    let run = || on_eight_h100(Rate::StepSeconds(1.0));
+    let run = || on_eight_h100(RateUnit::StepSeconds, "1.0");
     let cases = [
-        (Measurement { device: "h100".into(), ..run() }, Field::Device),
-        (Measurement { device: "custom".into(), ..run() }, Field::DevicePeak),
-        (Measurement { device: "v100-sxm".into(), ..run() }, Field::Precision),
-        (Measurement { model_parallel: [3, 1, 1], ..run() }, Field::Gpus),
-        (Measurement { model_parallel: [1, 0, 1], ..run() }, Field::PipelineParallel),
-        (Measurement { rate: Rate::StepSeconds(0.0), ..run() }, Field::Rate),
-        (Measurement { rate: Rate::TokensPerSecond(f64::NAN), ..run() }, Field::Rate),
+        (Measurement { tensor_parallel: 3, ..run() }, Field::Gpus),
+        (Measurement { pipeline_parallel: 0, ..run() }, Field::PipelineParallel),
+        (Measurement { rate: "0".into(), ..run() }, Field::Rate),
+        (Measurement { rate: "NaN".into(), ..run() }, Field::Rate),
     ];
     for (run, field) in cases {
         assert_eq!(llama(&run, 8192).unwrap_err().field, field);

@@ -1,10 +1,13 @@
 //! B beside A, and Markdown.
 
-use flopsheet_core::review::{Changes, SavedReport};
+use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::rl::{Call, CallKind};
 use flopsheet_core::{BalanceBy, Model, Saved, Scenario, Settings, View, edit_config};
+use flopsheet_views::requests::{Request, Run};
+use flopsheet_views::review::{Changes, comment};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::listed;
+use crate::{listed, llama};
 
 /// A token costs 1, so the critical path is the fullest bin.
 fn saved(lengths: &[u32], ranks: u32) -> Saved {
@@ -19,10 +22,12 @@ fn beside(a: Saved, mut b: Saved) -> Saved {
     b
 }
 
+fn changes(both: &Saved) -> Changes {
+    Changes::of(both, &Evaluator::default()).unwrap().unwrap()
+}
+
 fn inputs(both: &Saved) -> Vec<String> {
-    Changes::of(both)
-        .unwrap()
-        .unwrap()
+    changes(both)
         .inputs
         .iter()
         .map(|one| format!("{}: {}", one.name, one.shown.join(" → ")))
@@ -33,7 +38,7 @@ fn inputs(both: &Saved) -> Vec<String> {
 fn the_inputs_that_differ_and_each_figures_change_are_listed() {
     let both = beside(saved(&[3000, 1000, 1000, 1000], 1), saved(&[3000, 1000, 1000, 1000], 2));
     assert_eq!(inputs(&both), ["Ranks: 1 → 2"]);
-    let figures = Changes::of(&both).unwrap().unwrap().figures;
+    let figures = changes(&both).figures;
     let change = |key: &str| {
         figures
             .iter()
@@ -69,6 +74,32 @@ fn inputs_that_read_alike_are_still_told_apart() {
 }
 
 #[test]
+fn a_declared_input_has_its_line_under_its_label() {
+    let differing = |view, line| inputs(&beside(llama(view, ""), llama(view, line)));
+    assert_eq!(differing(View::Overview, "pad_multiple=64"), ["Pad each to a multiple of: 1 → 64"]);
+    assert_eq!(differing(View::Compare, "proxy=tokens"), ["Proxy in question: Sum of n² → Tokens"]);
+    assert_eq!(differing(View::Utilization, "accumulation=4 seed=3"), ["Accumulation: 1 → 4"]);
+    assert_eq!(
+        differing(View::RlStep, "percent_of_roofline=50"),
+        ["Generation reaches: 60% of roofline → 50% of roofline"]
+    );
+}
+
+#[test]
+fn a_calls_name_hides_no_input_from_a_comparison() {
+    let [mut a, b] = ["", "mode=forward"].map(|line| {
+        let mut saved = llama(View::RlStep, line);
+        saved.rl_step.as_mut().unwrap().calls = vec![Call::new("Mode", CallKind::Inference, 1)];
+        saved
+    });
+    // A is compared in B's view, whichever it names.
+    a.view = View::Overview;
+    assert_eq!(inputs(&beside(a.clone(), b.clone())), ["Mode: Full training → Forward only"]);
+    a.rl_step = None;
+    assert!(changes(&beside(a, b)).refused.is_some());
+}
+
+#[test]
 fn one_link_holds_both_and_their_shared_lengths_once() {
     let lengths: Vec<u32> = (0..20_000).map(|place| 1 + place * 7919 % 4001).collect();
     let mut both = beside(saved(&lengths, 1), saved(&lengths, 2));
@@ -84,8 +115,7 @@ fn one_link_holds_both_and_their_shared_lengths_once() {
 fn a_question_with_no_answer_leaves_the_plan_in_the_report() {
     let mut one = saved(&[3000, 1000], 2);
     (one.view, one.questions.proxy) = (View::Compare, BalanceBy::Custom);
-    let report: serde_json::Value =
-        serde_json::from_str(&SavedReport::of(&one).unwrap().to_json()).unwrap();
+    let report: serde_json::Value = serde_json::from_str(&Run(one).json().unwrap()).unwrap();
     assert!(report["steps"][0]["step_cost"] == 3000 && report["comparison_refused"].is_string());
 }
 
@@ -105,7 +135,7 @@ fn a_title_and_a_note_stay_text_in_markdown() {
     for text in hostile {
         let mut one = saved(&[5], 1);
         (one.title, one.note) = (text.into(), format!("first\n{text}"));
-        let markdown = one.to_markdown("https://example.org/").unwrap();
+        let markdown = comment(&one, "https://example.org/").unwrap();
         let (mut texts, mut own) = (Vec::new(), String::new());
         for event in Parser::new_ext(
             &markdown,
@@ -129,7 +159,7 @@ fn a_title_and_a_note_stay_text_in_markdown() {
 fn markdown_has_the_finding_a_table_the_assumptions_and_a_link_that_opens() {
     let mut one = saved(&[3000, 1000, 1000, 1000], 2);
     one.step = u64::MAX;
-    let markdown = one.to_markdown("https://example.org/a/#old").unwrap();
+    let markdown = comment(&one, "https://example.org/a/#old").unwrap();
     for part in [
         "**Ranks sit idle for 25.0% of this step.**",
         "| Critical path | 4.00 kFLOP |",

@@ -1,0 +1,44 @@
+import { expect, report, test } from "./support.js";
+
+/** An H100's dense peak, over an A100's. */
+const FACTOR = 989 / 312;
+
+test("a device that is chosen anywhere serves every view, and its link", async ({
+  sheet,
+  stranger,
+}) => {
+  const seconds = await sheet.number("step_seconds");
+  await sheet.click("Utilization");
+  const mfu = await sheet.number("mfu_percent");
+  await sheet.choose("Device", "a100-80-sxm");
+  const reviewer = await stranger(await sheet.copy());
+  expect((await reviewer.number("mfu_percent")) / mfu).toBeCloseTo(FACTOR, 9);
+  await reviewer.click("Overview");
+  expect((await reviewer.number("step_seconds")) / seconds).toBeCloseTo(FACTOR, 9);
+  await reviewer.click("RL step");
+  await reviewer.figure("actor_mbu_percent").click();
+  await expect(reviewer.page.getByRole("dialog")).toContainText("2039 GB/s");
+});
+
+test("a run can have hardware of its own", async ({ sheet }) => {
+  const seconds = await sheet.number("step_seconds");
+  await sheet.click("Utilization");
+  await sheet.field("Other hardware for this view alone").check();
+  await expect(sheet.field("Device")).toHaveValue("h100-sxm");
+  await sheet.choose("Device", "b200");
+  await sheet.click("Overview");
+  expect(await sheet.number("step_seconds")).toBe(seconds);
+  expect(report(["run", await sheet.copy()]).utilization.peak_tflops).toBe("2250.0");
+});
+
+test("a refused field follows into a view that has no place for it, and stays while it is fixed", async ({
+  sheet,
+  page,
+}) => {
+  await sheet.fill({ Ranks: "many" });
+  await sheet.click("Utilization");
+  await expect(sheet.field("Ranks")).toHaveAccessibleDescription(/“many” is not a number/);
+  await sheet.fill({ Ranks: 1 });
+  await expect(page.locator("main")).toHaveAttribute("data-state", "ready");
+  await expect(sheet.field("Ranks")).toBeFocused();
+});
