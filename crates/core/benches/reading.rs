@@ -19,7 +19,7 @@ const TARGET: f64 = 12.0;
 type Format = (&'static str, &'static str, fn(u64, u64) -> String, &'static str);
 
 const FORMATS: [Format; 5] = [
-    ("one a line", "", |_, length| format!("{length}\n"), ""),
+    ("one per line", "", |_, length| format!("{length}\n"), ""),
     ("CSV", "id,source,num_tokens\n", |row, length| format!("{},web,{length}\n", row % 1000), ""),
     ("JSON lines", "", |_, length| format!("{{\"source\": \"web\", \"length\": {length}}}\n"), ""),
     ("printed list", "[", |_, length| format!("{length}, "), "]"),

@@ -12,13 +12,13 @@ inputs! {
     pub struct Hardware {
         /// The GPU, which gives the peak and the bandwidth.
         device: Option<Device> = None, Hardware "Device"
-            .blank("Another, by its figures") .none("custom") .always_stated() .may_grow()
+            .blank("Custom GPU") .none("custom") .always_stated() .may_grow()
             .resets(&["peak_tflops", "bandwidth_gb_s"]);
         /// The number format of the matrix products.
         precision: Precision = Precision::Bf16, Hardware "Precision" .may_grow();
         /// One GPU's dense peak, without structured sparsity. The default is the device's, or else 989.
         peak_tflops: f64 = Hardware::USUAL_PEAK, Hardware "Dense peak"
-            .unit("TFLOP/s") .between(0.001, 1e9)
+            .unit("TFLOP/s") .between(0.001, 1e9) .always_stated()
             .follows(|hardware| Ok(hardware.listed_peak()?.to_string()));
         /// How much of the peak a GPU reaches while it is not waiting. The job's MFU is lower by its idle share.
         percent_of_peak: f64 = 40.0, Hardware "Reached while busy"

@@ -108,7 +108,7 @@ impl StepFigures {
 
     fn other_sync_note(&self) -> Option<Text> {
         let when =
-            if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once a step" };
+            if self.sync == SyncModel::Step { "at each micro-batch" } else { "only once per step" };
         let idle = Value::fraction(self.by_sync.get(self.sync.other()).idle_share)
             .named("other_idle_share");
         (idle.shown != percent(self.idle_share))

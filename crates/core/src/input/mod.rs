@@ -117,7 +117,9 @@ impl InputState {
         match self.kind.value {
             ValueKind::Switch => label.into(),
             ValueKind::Choice(_) if self.declared.is_always_stated => self.shown.clone(),
-            _ if unit.starts_with('%') && self.declared.is_always_stated => self.shown.clone(),
+            ValueKind::Real if self.declared.is_always_stated && !unit.is_empty() => {
+                self.shown.clone()
+            }
             _ => format!("{label}: {}", self.shown),
         }
     }

@@ -85,14 +85,14 @@ impl RlFigures {
         if let Some((call, all)) =
             self.actor().and_then(|call| Some((call, call.generation.as_ref()?)))
         {
-            let rule = "Prefill runs once a prompt, and yields the first token. The LM head runs only where a token is sampled.";
+            let rule = "Prefill runs once per prompt, and yields the first token. The LM head runs only where a token is sampled.";
             ratio(
                 ["actor_mfu_percent", "Actor MFU", rule],
                 call,
                 &[("Prefill FLOPs", all.prefill.flops), ("Decode FLOPs", all.decode.flops)],
                 peak,
             );
-            let rule = "An engine reads its weights once a pass for its whole batch, and each sequence reads its own cache.";
+            let rule = "An engine reads its weights once per pass for its whole batch, and each sequence reads its own cache.";
             let done = [
                 ("Bytes of weights", all.load().weight_bytes),
                 ("Bytes of cache", all.load().cache_bytes),

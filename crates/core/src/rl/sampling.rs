@@ -92,7 +92,7 @@ impl RlStep {
         let wanted = sizes.prompts.map_or(given, u64::from);
         if wanted.saturating_mul(samples) > limits::STEP_SEQUENCES {
             let problem = format!(
-                "That makes {} a step; the limit is 2^20.",
+                "That makes {} per step; the limit is 2^20.",
                 counted(u128::from(wanted) * u128::from(samples), "response")
             );
             return Err(Error::new(
@@ -153,7 +153,7 @@ fn taken(lengths: &Lengths, count: u64, seed: u64, side: Side, field: Field) -> 
             counted(count, "length"),
             grouped(table.population())
         );
-        return Err(Error::new(field, problem, "Give more, or take fewer prompts a step."));
+        return Err(Error::new(field, problem, "Give more, or take fewer prompts per step."));
     }
     let tokens = |row: u32| match (table.prompt.get(row as usize), &side) {
         (Some(&prompt), Side::Prompt) => prompt,

@@ -23,7 +23,7 @@ impl Utilization {
             let lines = vec![
                 line(
                     "FLOP/s done",
-                    format!("{rate} tokens a second × {} FLOPs a token", precise(per_token)),
+                    format!("{rate} tokens per second × {} FLOPs per token", precise(per_token)),
                     self.tokens_per_second * per_token,
                 ),
                 line(
@@ -64,14 +64,14 @@ impl Utilization {
             ),
             single(
                 "tflops_per_gpu",
-                "TFLOP/s a GPU",
+                "TFLOP/s per GPU",
                 "The FLOPs of MFU, over all the GPUs.",
-                format!("{rate} tokens a second × {token} FLOPs ÷ {gpus} GPUs ÷ 10^12"),
+                format!("{rate} tokens per second × {token} FLOPs ÷ {gpus} GPUs ÷ 10^12"),
                 self.tflops_per_gpu,
             ),
             single(
                 "samples_per_second",
-                "Samples a second",
+                "Samples per second",
                 "A sample counts once for its replica, and a step has all its micro-batches.",
                 format!(
                     "{micro_batch} sequences × {accumulation} micro-batches × {replicas} ÷ {step} s"
@@ -80,9 +80,9 @@ impl Utilization {
             ),
             single(
                 "most_tokens_per_second",
-                "The most tokens a second",
+                "The most tokens per second",
                 "Every GPU at its peak, all the time.",
-                format!("{gpus} GPUs × {peak} ÷ {} FLOPs a token", precise(hardware)),
+                format!("{gpus} GPUs × {peak} ÷ {} FLOPs per token", precise(hardware)),
                 self.most_tokens_per_second,
             ),
         ]

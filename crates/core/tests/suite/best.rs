@@ -45,7 +45,7 @@ fn assert_valid(step: &Step, lengths: &[u32], capacity: u32) {
 }
 
 #[test]
-fn six_of_60_take_three_micro_batches_a_rank() {
+fn six_of_60_take_three_micro_batches_per_rank() {
     assert_eq!(tokens(&[60; 6], 100, 2), [[[60; 3]; 2]; 2]);
 }
 

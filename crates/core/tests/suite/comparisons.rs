@@ -39,9 +39,9 @@ fn mean_penalty(scenario: &Scenario, proxy: BalanceBy) -> f64 {
 #[test]
 fn each_contender_has_the_figures_of_its_own_report() {
     let scenario = rollouts();
-    let standings = compare(&scenario, Part::Strategies, |_| {}).strategies.unwrap();
-    assert!(standings.contenders.len() >= Strategy::ALL.len());
-    for contender in &standings.contenders {
+    let ranking = compare(&scenario, Part::Strategies, |_| {}).strategies.unwrap();
+    assert!(ranking.contenders.len() >= Strategy::ALL.len());
+    for contender in &ranking.contenders {
         let summary = scenario.contender(&contender.id).unwrap().report().unwrap().summary;
         assert_eq!(
             (&contender.idle_share, &contender.step_cost),
@@ -55,7 +55,7 @@ fn each_contender_has_the_figures_of_its_own_report() {
             summary.faults.is_empty() && contender.id != "pack-first"
         );
     }
-    assert!(standings.contenders.iter().filter_map(|one| one.above_best).is_sorted());
+    assert!(ranking.contenders.iter().filter_map(|one| one.above_best).is_sorted());
 }
 
 #[test]
@@ -64,8 +64,8 @@ fn one_more_micro_batch_is_shown_only_where_it_is_cheaper() {
         let mut settings = Settings::new(100, 2);
         settings.sync = SyncModel::Step;
         let scenario = Scenario::new(Model::from_cost(0, 1).unwrap(), listed(list), settings);
-        let standings = compare(&scenario, Part::Strategies, |_| {}).strategies.unwrap();
-        standings
+        let ranking = compare(&scenario, Part::Strategies, |_| {}).strategies.unwrap();
+        ranking
             .contenders
             .into_iter()
             .find(|one| one.id == "best-plus-one")

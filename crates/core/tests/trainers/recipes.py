@@ -354,7 +354,7 @@ def hyper_parallel(step: Step, padded: bool = False) -> Plan:
     step.branches.clear()
     grid = [(rank, slot) for rank in range(step.ranks) for slot in range(len(old[0]))]
     plan: Plan = [[[] for _ in rank] for rank in old]
-    # Both costs rise with the length, so the longest is also the costliest.
+    # Both costs rise with the length, so the longest is also the most expensive.
     for placed, item in enumerate(step.longest_first(step.everything())):
         places = [(rank, slot) for rank, slot in grid if step.fits(item, plan[rank][slot])]
         if placed < len(grid):

@@ -101,7 +101,7 @@ impl Epoch {
     }
 }
 
-/// The same for all setups, as gradient accumulation would be.
+/// One count of micro-batches per rank for all setups, as gradient accumulation would be.
 fn micro_batches(scenario: &Scenario) -> u32 {
     let capacity = scenario.settings.capacity;
     let tokens = scenario
@@ -186,7 +186,7 @@ pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> FineTuning {
 fn figures(run: &Run, sequences: u64) -> Option<SetupFigures> {
     let (Notes::Hours(Some(epoch)), settings) = (&run.notes, &run.settings) else { return None };
     let (cut, lost) = (epoch.overlong.sequences + epoch.cut, epoch.overlong.tokens_lost);
-    let bins_a_step =
+    let bins_per_step =
         (u64::from(settings.micro_batches?) * u64::from(settings.ranks)).min(epoch.bins);
     let seconds: f64 = run.outcomes.iter().map(|step| step.seconds).sum();
     let gpus = f64::from(settings.ranks) * f64::from(settings.gpus_per_rank);
@@ -197,7 +197,7 @@ fn figures(run: &Run, sequences: u64) -> Option<SetupFigures> {
         tokens_lost_share: lost.share_of(epoch.tokens + lost),
         fill: epoch.tokens.share_of(Count::from(epoch.bins) * settings.capacity),
         idle_share: run.idle_shares(settings.sync).mean,
-        sequences_a_step: (sequences - epoch.overlong.sequences_lost) as f64 * bins_a_step as f64
+        sequences_a_step: (sequences - epoch.overlong.sequences_lost) as f64 * bins_per_step as f64
             / epoch.bins as f64,
         steps_in_epoch: epoch.steps,
         gpu_hours: gpus * seconds / 3600.0 * epoch.timed_work

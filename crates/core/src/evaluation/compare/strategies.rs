@@ -46,7 +46,7 @@ pub struct Contender {
     pub idle_share: BySync<Spread<f64>>,
     /// Their critical paths.
     pub step_cost: Spread<Count>,
-    /// The mean number of micro-batches a rank.
+    /// The mean number of micro-batches per rank.
     pub micro_batches: f64,
     /// The share of its micro-batches' room that tokens take, fillers included.
     pub fill: f64,

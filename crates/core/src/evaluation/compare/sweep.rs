@@ -18,7 +18,7 @@ choice! {
     pub enum Axis {
         Capacity = "capacity", "bin capacity", "Tokens in one micro-batch of one rank.";
         Ranks = "ranks", "ranks", "Data-parallel replicas.";
-        Batch = "batch", "sequences a step", "Over all ranks.";
+        Batch = "batch", "sequences per step", "Over all ranks.";
     }
 }
 

@@ -47,7 +47,7 @@ pub struct Proxy {
     pub idle_share: BySync<f64>,
     /// How much longer its steps are.
     pub penalty: BySync<Penalty>,
-    /// The same plans, if attention ran at half its speed, and at double.
+    /// The penalty of those plans if attention ran at half its speed, and at double.
     pub at_other_attention_speeds: BySync<[Penalty; 2]>,
 }
 

@@ -55,13 +55,11 @@ pub(super) fn read(
 /// The columns that hold whole numbers. One that mostly does is refused at its first bad value,
 /// and not passed over.
 fn gather(rows: &mut dyn Rows) -> Result<Vec<Column>> {
-    let no_telling = refuse(
-        format!("{}: there is no telling which values are lengths.", rows.place()),
-        NAME_THEM,
-    );
+    let ambiguous =
+        refuse(format!("{}: it is not clear which values are lengths.", rows.place()), NAME_THEM);
     let width = rows.width().max(1);
     if width > MOST_COLUMNS {
-        return Err(no_telling);
+        return Err(ambiguous);
     }
     let mut columns: Vec<_> = (0..width)
         .map(|place| (Column { place, values: Vec::new(), too_long: None }, 0, None))
@@ -99,7 +97,7 @@ fn gather(rows: &mut dyn Rows) -> Result<Vec<Column>> {
     let numeric = columns.into_iter().filter(|(_, numbers, _)| width == 1 || 2 * numbers >= height);
     let numeric: Vec<Column> =
         numeric.map(|(column, _, fault)| fault.map_or(Ok(column), Err)).collect::<Result<_>>()?;
-    if numeric.is_empty() { Err(no_telling) } else { Ok(numeric) }
+    if numeric.is_empty() { Err(ambiguous) } else { Ok(numeric) }
 }
 
 /// The reading that the values point to, if any, and all that are possible.

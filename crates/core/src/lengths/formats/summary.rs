@@ -30,8 +30,8 @@ struct Stated {
 fn recognises(head: &str) -> bool {
     let lines = text::lines(head).filter(|(_, line)| !line.trim().is_empty()).take(100).count();
     let Stated { rows: stated, strays, .. } = stated(head);
-    let telling = stated.iter().filter(|(statistic, _)| *statistic != Statistic::Count).count();
-    telling >= 2 && strays == 0 && lines <= 2 * stated.len() + 2
+    let statistics = stated.iter().filter(|(statistic, _)| *statistic != Statistic::Count).count();
+    statistics >= 2 && strays == 0 && lines <= 2 * stated.len() + 2
 }
 
 fn read(input: Input) -> Result<Lengths> {
