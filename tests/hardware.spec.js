@@ -1,4 +1,4 @@
-import { expect, report, test } from "./support.js";
+import { command, expect, report, test } from "./support.js";
 
 /** An H100's dense peak, over an A100's. */
 const FACTOR = 989 / 312;
@@ -41,4 +41,14 @@ test("a refused field follows into a view that has no place for it, and stays wh
   await sheet.fill({ Ranks: 1 });
   await expect(page.locator("main")).toHaveAttribute("data-state", "ready");
   await expect(sheet.field("Ranks")).toBeFocused();
+});
+
+test("a link that gives only a peak still has an RL step to show", async ({ sheet }) => {
+  const job =
+    "--model qwen3-0.6b --lengths chat --capacity 8k --ranks 2 --batch 8 --peak-tflops 312";
+  const link = command(["plan", ...job.split(" "), "--link"]).trim();
+  await sheet.open(`./${link.slice(link.indexOf("#"))}`);
+  await expect(sheet.field("Ranks")).toHaveValue("2");
+  await sheet.click("RL step");
+  await expect(sheet.figure("actor_mbu_percent")).toBeVisible();
 });

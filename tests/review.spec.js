@@ -110,3 +110,14 @@ test("the last scenario comes back, unless a link or the example is asked for", 
   await expect(sheet.field("Ranks")).toHaveValue("16");
   await expect(page.getByText("This is your last scenario")).toHaveCount(0);
 });
+
+test("the link holds an A that has no result in the open view", async ({ sheet }) => {
+  await sheet.click("Utilization");
+  await sheet.fill({ GPUs: "abc" });
+  await sheet.click("Overview");
+  await sheet.click("Pin as A");
+  await sheet.click("Utilization");
+  await sheet.fill({ GPUs: 8 });
+  await expect(sheet.chart("changes")).toContainText("A has no result in this view");
+  expect(report(["run", await sheet.copy()]).changes.refused).toContain("A has no result");
+});

@@ -12,7 +12,8 @@ use super::{Form, PastedLengths, run};
 
 /// The example's job, beside what its presets suggest.
 const CLUSTER: [(&str, &str); 3] =
-    [("ranks", "16"), ("gpus_per_rank", "8"), ("device", "h100-sxm")];
+    [("ranks", "16"), ("gpus_per_rank", "8"), ("device", EXAMPLE_DEVICE)];
+const EXAMPLE_DEVICE: &str = "h100-sxm";
 
 impl Default for Form {
     /// The worked example that the page opens on.
@@ -50,6 +51,11 @@ impl Form {
     pub(crate) fn of(saved: &Saved) -> Self {
         let (scenario, mut example) = (&saved.scenario, Self::default());
         example.texts.extend(texts_of(saved));
+        // Generation needs a bandwidth, which a job that gives only its peak lacks.
+        if saved.rl_step.is_none() && scenario.settings.hardware.bandwidth().is_err() {
+            example.type_in("rl_own_hardware", "true");
+            example.type_in("rl_device", EXAMPLE_DEVICE);
+        }
         let opened = [
             Some(saved.view),
             saved.run.as_ref().map(|_| View::Utilization),

@@ -32,10 +32,7 @@ pub(super) async fn answer(form: &Form, evaluator: &Evaluator, turn: Turn) {
     let scenario::Read { readings, saved, mut left_out } = scenario::read(form, evaluator);
     let shown = saved.map(|mut saved| {
         left_out.extend(scenario::drop_unanswerable(&mut saved, evaluator));
-        let pinned =
-            pinned.map(|pinned| scenario::read(&pinned, evaluator).saved.map(Box::new)).transpose();
-        let pinned_refusal =
-            pinned.map(|pinned| saved.pinned = pinned).err().and_then(|all| all.into_iter().next());
+        let pinned_refusal = pinned.and_then(|pinned| add_pinned(&mut saved, pinned, evaluator));
         Shown { saved, pinned_refusal, evaluator }
     });
     let document = shown
@@ -58,6 +55,15 @@ pub(super) async fn answer(form: &Form, evaluator: &Evaluator, turn: Turn) {
     shown.finish(turn).await;
 }
 
+/// Returns why A has no result in the open view. The link holds it even so, if its job can be read.
+fn add_pinned(saved: &mut Saved, mut pinned: Form, evaluator: &Evaluator) -> Option<Error> {
+    let in_view = scenario::read(&pinned, evaluator).saved;
+    let refusal = in_view.as_ref().err().and_then(|all| all.first().cloned());
+    pinned.show(View::Overview);
+    saved.pinned = in_view.or_else(|_| scenario::read(&pinned, evaluator).saved).ok().map(Box::new);
+    refusal
+}
+
 impl Shown<'_> {
     fn document(&self) -> Result<Rc<Document>> {
         if self.saved.view == View::Lessons {
@@ -67,7 +73,7 @@ impl Shown<'_> {
         let document = flopsheet_views::document(&self.saved, self.evaluator)?;
         let unreadable =
             self.pinned_refusal.as_ref().map(|refusal| Rc::new(review::unreadable(refusal)));
-        Ok(Rc::new(Document { changes: document.changes.or(unreadable), ..document }))
+        Ok(Rc::new(Document { changes: unreadable.or(document.changes), ..document }))
     }
 
     async fn finish(&self, turn: Turn) {

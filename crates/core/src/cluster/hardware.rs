@@ -25,7 +25,7 @@ inputs! {
             .unit("% of peak") .between(0.01, 100.0) .always_stated();
         /// One GPU's memory bandwidth, which limits generation. The default is the device's.
         bandwidth_gb_s: Option<f64> = None, Hardware "Memory bandwidth"
-            .unit("GB/s") .between(0.001, 1e9) .blank("not given") .no_flag()
+            .unit("GB/s") .between(0.001, 1e9) .blank("not given") .no_flag() .note(Hardware::bandwidth_note)
             .follows(|hardware| Ok(hardware.device.and_then(Device::bandwidth).map(|gb_s| gb_s.to_string()).unwrap_or_default()));
     }
 }
@@ -66,8 +66,17 @@ impl Hardware {
         })
     }
 
+    fn bandwidth_note(&self) -> Option<String> {
+        let is_assumed = self.device.is_none() && self.bandwidth_gb_s.is_none();
+        let gb_s = self.bandwidth().ok().filter(|_| is_assumed)?;
+        Some(format!(
+            "The bandwidth is taken as {gb_s} GB/s, as of the H100 SXM that has this peak."
+        ))
+    }
+
     /// In GB/s. Hardware that was left at its default stands for the H100 whose peak it has.
-    pub(crate) fn bandwidth(&self) -> Result<f64> {
+    #[doc(hidden)]
+    pub fn bandwidth(&self) -> Result<f64> {
         let is_usual = self.device.is_none() && self.peak_tflops == Self::USUAL_PEAK;
         let usual = Device::from_id("h100-sxm").filter(|_| is_usual);
         self.bandwidth_gb_s.or_else(|| self.device.or(usual)?.bandwidth()).ok_or_else(|| {

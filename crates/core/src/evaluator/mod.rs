@@ -50,7 +50,7 @@ pub struct Explained<T> {
 impl Evaluator {
     /// [`Model::report`].
     pub fn model(&self, model: &Model, training: &Training) -> Result<Rc<Explained<ModelReport>>> {
-        self.memo.get("model", (model.clone(), training.clone()), |_| {
+        self.memo.get("model", (model.clone(), model.notes(), training.clone()), |_| {
             Ok(Rc::new(Explained {
                 figures: model.report(training)?,
                 formulas: model.formulas(training)?,
@@ -60,7 +60,7 @@ impl Evaluator {
 
     /// [`Lengths::report`].
     pub fn lengths(&self, lengths: &Lengths) -> Rc<Explained<LengthsReport>> {
-        self.memo.get("lengths", lengths.clone(), |_| {
+        self.memo.get("lengths", (lengths.clone(), lengths.notes()), |_| {
             let figures = lengths.report();
             Rc::new(Explained { formulas: lengths.formulas(&figures), figures })
         })
@@ -68,7 +68,8 @@ impl Evaluator {
 
     /// [`Timings::calibration`].
     pub fn calibration(&self, timings: &Timings) -> Rc<Calibration> {
-        self.memo.get("calibration", timings.clone(), |_| Rc::new(timings.calibration()))
+        let key = (timings.clone(), timings.read_as.clone());
+        self.memo.get("calibration", key, |_| Rc::new(timings.calibration()))
     }
 
     /// [`Scenario::input_flops`].

@@ -92,6 +92,11 @@ impl Lengths {
         )
     }
 
+    /// What its report says of how it was read. Equal lengths can differ in that.
+    pub(crate) fn notes(&self) -> impl PartialEq + use<> {
+        (self.read_as.clone(), self.alternatives.clone())
+    }
+
     /// A description, spread over this many sequences. Any other lengths stay as they are.
     pub(crate) fn resized(&self, sequences: u64) -> Result<Self> {
         match &self.origin {

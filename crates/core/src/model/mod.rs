@@ -121,6 +121,12 @@ impl Model {
         Ok(Self(Shape::Coefficients { linear, pair }))
     }
 
+    /// What its report says of how it was read. Equal models can differ in that.
+    pub(crate) fn notes(&self) -> impl PartialEq + use<> {
+        let Shape::Config(reading) = &self.0 else { return None };
+        Some((reading.read_as.clone(), reading.warnings.clone(), reading.keys.clone()))
+    }
+
     /// The keys that count, as JSON that [`Self::read`] turns into this model again.
     pub fn to_text(&self) -> String {
         edit::one_key_per_line(&self.to_object())

@@ -22,7 +22,7 @@ use crate::limits;
 #[derive(Clone, Debug)]
 pub struct Timings {
     pub(crate) rows: Arc<Vec<Timing>>,
-    read_as: String,
+    pub(crate) read_as: String,
     fit: TimeFit,
     /// The tokens of the longest sequence in any row.
     pub(crate) longest: u32,

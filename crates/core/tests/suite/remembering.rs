@@ -82,3 +82,18 @@ fn long_work_waits_in_the_queue_and_another_speed_does_not_repeat_it() {
         evaluator.all_steps(&scenario(|settings| settings.hardware.peak_tflops = 2000.0)).unwrap();
     assert_eq!((faster.value.unwrap().summary.steps, evaluator.has_work()), (5, false));
 }
+
+#[test]
+fn equal_values_from_another_text_get_their_own_reading() {
+    let evaluator = Evaluator::default();
+    let warnings = |vocabulary: &str| {
+        let sizes = r#""hidden_size": 4096, "num_hidden_layers": 32, "num_attention_heads": 32, "intermediate_size": 11008"#;
+        let model =
+            Model::read(format!(r#"{{"model_type": "llama", {sizes}{vocabulary}}}"#)).unwrap();
+        evaluator.model(&model, &Default::default()).unwrap().figures.warnings.len()
+    };
+    assert_eq!(["", r#", "vocab_size": 32000"#].map(warnings), [1, 0]);
+    let names_a_column =
+        |text| evaluator.lengths(&lengths(text)).figures.read_as.contains("num_tokens");
+    assert_eq!(["[5, 9]", "num_tokens\n5\n9\n"].map(names_a_column), [false, true]);
+}
