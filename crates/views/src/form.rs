@@ -133,7 +133,8 @@ pub fn states(saved: &Saved, facts: &Facts) -> Vec<InputState> {
 /// Those of `states` that are worth naming, in a line.
 pub fn summary<'a>(states: impl IntoIterator<Item = &'a InputState>) -> String {
     let brief = |state: &InputState| {
-        if state.declared.id == OwnHardware::SWITCH { "Its own".into() } else { state.brief() }
+        let is_switch = state.declared.id == OwnHardware::SWITCH;
+        if is_switch { "This view only".into() } else { state.brief() }
     };
     states
         .into_iter()

@@ -69,9 +69,7 @@ impl Hardware {
     fn bandwidth_note(&self) -> Option<String> {
         let is_assumed = self.device.is_none() && self.bandwidth_gb_s.is_none();
         let gb_s = self.bandwidth().ok().filter(|_| is_assumed)?;
-        Some(format!(
-            "The bandwidth is taken as {gb_s} GB/s, as of the H100 SXM that has this peak."
-        ))
+        Some(format!("This peak is an H100 SXM's, so its bandwidth of {gb_s} GB/s is assumed."))
     }
 
     /// In GB/s. Hardware that was left at its default stands for the H100 whose peak it has.

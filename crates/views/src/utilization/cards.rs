@@ -31,9 +31,9 @@ pub(super) fn explanations(figures: &Utilization) -> Card {
     let first = figures.explanations.first().filter(|first| !first.solved);
     let first = first.map(|first| {
         format!(
-            " The first to check gives {}. {}.",
-            points(first.mfu_percent),
-            first.names.join(" + ")
+            " Check this first: “{}”, which gives {}.",
+            first.names.join("” with “"),
+            points(first.mfu_percent)
         )
     });
     let in_review = worth(figures).map(|worth| format!("{worth}.{}", first.unwrap_or_default()));
