@@ -13,7 +13,9 @@ use crate::form::Form;
 use crate::header::Header;
 use crate::messages::{Export, Request, Response};
 use crate::page::Page;
-use crate::state::{Action, Dispatcher, Notice, State, Store};
+use crate::state::{
+    Action, Dispatcher, IsWorking, Notice, State, Store, use_deferred, use_is_slow,
+};
 use crate::widgets::Glossary;
 
 #[derive(PartialEq, Properties)]
@@ -59,23 +61,29 @@ pub(crate) fn App(props: &AppProps) -> Html {
     });
     // A link that would not open stays in the address bar, for its sender to look at.
     let keeps_address = matches!(store.notice, Some(Notice::CannotOpen(_)));
-    use_effect_with((store.link.clone(), keeps_address), {
+    let link = store.link.clone().filter(|_| !keeps_address);
+    use_effect_with(link.clone(), {
         let store = store.clone();
-        move |(link, keeps_address)| {
-            if let Some(link) = link.as_ref().filter(|_| !keeps_address) {
-                address::show(link.fragment.as_deref());
-                keep_for_the_next_visit(&store, link.fragment.as_deref());
-            }
+        move |link| {
+            link.iter().for_each(|link| keep_for_the_next_visit(&store, link.fragment.as_deref()))
         }
+    });
+    // Changing the address takes the browser about as long as drawing a chart.
+    let is_slow = use_is_slow(store.is_working());
+    let link = use_deferred(link, store.is_working() && !is_slow);
+    use_effect_with(link, |link| {
+        link.iter().for_each(|link| address::show(link.fragment.as_deref()))
     });
     html! {
         <ContextProvider<Dispatcher> context={store.dispatcher()}>
-            <ContextProvider<Store> context={store}>
-                <Header {engine} />
-                <Page />
-                <FormulaDialog />
-                <Glossary />
-            </ContextProvider<Store>>
+            <ContextProvider<IsWorking> context={IsWorking(store.is_working())}>
+                <ContextProvider<Store> context={store}>
+                    <Header {engine} />
+                    <Page {is_slow} />
+                    <FormulaDialog />
+                    <Glossary />
+                </ContextProvider<Store>>
+            </ContextProvider<IsWorking>>
         </ContextProvider<Dispatcher>>
     }
 }

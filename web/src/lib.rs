@@ -6,14 +6,11 @@ mod document;
 mod engine;
 mod form;
 mod header;
-
 mod inputs;
 mod lessons;
 mod messages;
 mod page;
-
 mod state;
-
 mod widgets;
 mod wire;
 mod worker;

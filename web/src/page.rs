@@ -7,11 +7,16 @@ use crate::document::{Cards, Headline, Review};
 use crate::header::Notices;
 use crate::inputs::Inputs;
 use crate::lessons::{self, Staging};
-
 use crate::state::{Phase, use_store};
 
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    /// Whether the work has taken long enough to dim what is out of date.
+    pub(crate) is_slow: bool,
+}
+
 #[component]
-pub(crate) fn Page() -> Html {
+pub(crate) fn Page(&Props { is_slow }: &Props) -> Html {
     let store = use_store();
     let view = store.form.view;
     let state = match store.phase {
@@ -33,7 +38,7 @@ pub(crate) fn Page() -> Html {
     };
 
     html! {
-        <main data-state={state} data-view={view.id()} data-shows={shows}>
+        <main class={is_slow.then_some("slow")} data-state={state} data-view={view.id()} data-shows={shows}>
             <div class="lead">
                 <Notices />
                 if store.form.lesson.is_some() {

@@ -5,6 +5,7 @@ mod answers;
 mod history;
 mod hooks;
 mod layout;
+mod pace;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ pub(crate) use self::hooks::{
     Dispatcher, Dispatches, Store, acting, editing, field_in_focus, use_dispatcher, use_store,
 };
 pub(crate) use self::layout::Layout;
+pub(crate) use self::pace::{IsWorking, use_deferred, use_is_slow, use_is_working};
 use crate::form::Form;
 use crate::messages::{Export, LessonStep, Link, Readings};
 

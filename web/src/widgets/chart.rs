@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use flopsheet_charts::{AnyChart, Detail, Fact};
-use wasm_bindgen::JsCast;
-use wasm_bindgen::closure::Closure;
-use web_sys::{Element, HtmlElement, ResizeObserver};
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
+use super::observers::{use_is_in_sight, use_width};
 use super::pointing::{Lit, Pointed};
 use crate::browser::document;
+use crate::state::{use_deferred, use_is_working};
 
 /// A chart that is made again only when `data` changes.
 #[hook]
@@ -31,19 +31,9 @@ pub(crate) struct Props {
 #[component]
 pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
     let (canvas, tooltip) = (use_node_ref(), use_node_ref());
-    let (width, pointed) = (use_width(canvas.clone()), use_state_eq(|| None::<Pointed>));
+    let pointed = use_state_eq(|| None::<Pointed>);
 
-    use_effect_with((chart.clone(), width), {
-        let (canvas, pointed) = (canvas.clone(), pointed.setter());
-        move |(chart, width)| {
-            pointed.set(None);
-            if let Some(canvas) = canvas.cast::<Element>() {
-                // Measuring lays the whole page out, so it is done only until the observer has spoken.
-                let width = if *width == 0 { canvas.client_width() } else { *width };
-                canvas.set_inner_html(&chart.draw(width.into()));
-            }
-        }
-    });
+    use_drawing(canvas.clone(), chart.clone(), pointed.setter());
     use_effect_with((*pointed).as_ref().map(|pointed| pointed.element.clone()), |mark| {
         let lit = mark.as_ref().map(Lit::by);
         move || drop(lit)
@@ -114,6 +104,23 @@ pub(crate) fn ChartView(Props { chart, onpick }: &Props) -> Html {
     }
 }
 
+/// Keeps `chart` drawn in `canvas`. While an answer is still coming in, a drawing that is out of
+/// sight stays as it is, so that those in sight are on the screen sooner.
+#[hook]
+fn use_drawing(canvas: NodeRef, chart: Rc<AnyChart>, pointed: UseStateSetter<Option<Pointed>>) {
+    let (width, is_in_sight) = (use_width(canvas.clone()), use_is_in_sight(canvas.clone()));
+    let may_wait = use_is_working() && !is_in_sight;
+    let chart = use_deferred(chart, may_wait);
+    use_effect_with((chart, width), move |(chart, width)| {
+        pointed.set(None);
+        if let Some(canvas) = canvas.cast::<Element>() {
+            // Measuring lays the whole page out, so it is done only until the observer has spoken.
+            let width = if *width == 0 { canvas.client_width() } else { *width };
+            canvas.set_inner_html(&chart.draw(width.into()));
+        }
+    });
+}
+
 fn describe(Detail { heading, facts }: Detail) -> Html {
     html! {
         <>
@@ -121,28 +128,4 @@ fn describe(Detail { heading, facts }: Detail) -> Html {
             <dl>{for facts.into_iter().map(|Fact { name, value }| html! { <><dt>{name}</dt><dd>{value.shown}</dd></> })}</dl>
         </>
     }
-}
-
-/// Changes whenever the element's width does.
-#[hook]
-fn use_width(node: NodeRef) -> i32 {
-    let width = use_state_eq(|| 0);
-    use_effect_with((), {
-        let width = width.setter();
-        move |()| {
-            let element = node.cast::<Element>();
-            let measure = Closure::<dyn Fn()>::new(move || {
-                width.set(node.cast::<Element>().map_or(0, |one| one.client_width()))
-            });
-            let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).ok();
-            if let (Some(observer), Some(element)) = (&observer, element) {
-                observer.observe(&element);
-            }
-            move || {
-                observer.iter().for_each(ResizeObserver::disconnect);
-                drop(measure);
-            }
-        }
-    });
-    *width
 }

@@ -6,6 +6,7 @@ mod data;
 mod figure;
 mod file_button;
 mod icons;
+mod observers;
 mod panel;
 mod pointing;
 mod terms;

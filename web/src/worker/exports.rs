@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use flopsheet_core::{Error, Field, Result, Saved};
-
 use flopsheet_views::requests::{Request, Run};
 use flopsheet_views::review;
 
