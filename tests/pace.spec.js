@@ -1,6 +1,6 @@
 import { expect, test } from "./support.js";
 
-/** Lets only the first `count` messages of each answer reach the page, until `release()`. */
+/** Lets only the worker's next `count` messages reach the page, until `release()`. */
 async function holdAnswersAfter(sheet, count) {
   await sheet.page.addInitScript(() => {
     window.allowed = Number.POSITIVE_INFINITY;
@@ -22,7 +22,9 @@ async function holdAnswersAfter(sheet, count) {
   });
   await sheet.page.reload();
   await sheet.settled();
-  await sheet.page.evaluate((count) => Object.assign(window, { allowed: count }).allowed, count);
+  await sheet.page.evaluate((count) => {
+    window.allowed = count;
+  }, count);
 }
 
 const drawing = (sheet, name) => sheet.chart(name).locator(".canvas").first().innerHTML();
