@@ -68,7 +68,7 @@ fn wrong_peak(live: &Live) -> Result<Question> {
         format!(
             " A mistake that would give {} is the first thing to check. {}. {}",
             points(first.mfu_percent),
-            first.names.join(" + "),
+            first.name(),
             first.checks.join(" ")
         )
     });

@@ -38,6 +38,13 @@ pub struct Explanation {
     pub checks: Vec<String>,
 }
 
+impl Explanation {
+    /// Its cause, or both, in a few words.
+    pub fn name(&self) -> String {
+        self.names.join(" + ")
+    }
+}
+
 /// Fills in what `figures` says of the reported figure.
 pub(super) fn explain(run: &Run, reported: Reported, figures: &mut Utilization) {
     let mfu = figures.mfu_percent;

@@ -30,11 +30,7 @@ pub(super) fn explanations(figures: &Utilization) -> Card {
     }
     let first = figures.explanations.first().filter(|first| !first.solved);
     let first = first.map(|first| {
-        format!(
-            " Check this first: “{}”, which gives {}.",
-            first.names.join("” with “"),
-            points(first.mfu_percent)
-        )
+        format!(" Check this first: “{}”, which gives {}.", first.name(), points(first.mfu_percent))
     });
     let in_review = worth(figures).map(|worth| format!("{worth}.{}", first.unwrap_or_default()));
     Card { in_review, ..Card::new("explanations", "The reported figure", blocks) }
@@ -71,7 +67,7 @@ fn item(one: &Explanation) -> Item {
         id: one.causes.join("+"),
         value: Value::number(one.factor, "", ratio(one.factor)),
         value_note: text!("gives {}", Value::points(one.mfu_percent)),
-        title: one.names.join(" + ").into(),
+        title: one.name().into(),
         detail: text!("{}{}", one.checks.join(" "), others),
         is_quiet: one.solved,
     }
