@@ -106,6 +106,9 @@ pub fn signed_percent(change: f64) -> String {
     match percent(change.abs()) {
         none if change == 0.0 => none,
         tiny if tiny.starts_with('<') => "≈0%".into(),
+        // A fall can be nearly all of something. A rise has no such limit.
+        nearly_all if nearly_all.starts_with('>') && change > 0.0 => "+100%".into(),
+        nearly_all if nearly_all.starts_with('>') => "≈−100%".into(),
         size => format!("{}{size}", if change > 0.0 { '+' } else { '−' }),
     }
 }
@@ -190,6 +193,12 @@ mod tests {
     fn a_share_is_never_rounded_to_all_or_nothing() {
         let shown = [0.0, 1e-9, 0.002, 0.142, 0.99999, 1.0].map(percent);
         assert_eq!(shown, ["0%", "<0.01%", "0.20%", "14.2%", ">99.9%", "100%"]);
+    }
+
+    #[test]
+    fn a_change_has_one_sign() {
+        let shown = [0.9999, -0.9999, -1.0, 1e-9, 0.25].map(signed_percent);
+        assert_eq!(shown, ["+100%", "≈−100%", "−100%", "≈0%", "+25.0%"]);
     }
 
     #[test]

@@ -99,6 +99,11 @@ impl CostFunction {
         self.unit.of(self.rates.scores_and_rest(1).rest)
     }
 
+    /// At most the attention of one plain sequence, and convex in its tokens.
+    pub(crate) fn least_scores(&self, tokens: u64) -> Cost {
+        self.unit.of(self.rates.least_scores(tokens))
+    }
+
     /// A row of nothing but padding, less the fixed cost.
     pub(crate) fn padding_row(&self) -> Cost {
         self.under(self.rule, &[])

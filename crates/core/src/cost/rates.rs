@@ -33,6 +33,15 @@ impl Rates {
         self.0.iter().map(|rate| rate.cost * rule.amount(rate.per, row)).sum()
     }
 
+    /// At most the attention of one plain sequence, and convex in its tokens.
+    pub(super) fn least_scores(&self, tokens: u64) -> Count {
+        let scores = |rate: &Rate| match rate.per {
+            WorkUnit::Token => Count::ZERO,
+            WorkUnit::Pair(mask) => rate.cost * mask.convex().pairs(tokens),
+        };
+        self.0.iter().map(scores).sum()
+    }
+
     /// The cost of one plain sequence.
     pub(crate) fn scores_and_rest(&self, tokens: u32) -> ScoresAndRest {
         let mut parts = ScoresAndRest::default();

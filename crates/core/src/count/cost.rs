@@ -57,11 +57,6 @@ impl Cost {
         self.amount
     }
 
-    #[track_caller]
-    pub(crate) fn max(self, other: Self) -> Self {
-        self.unit.of(self.amount.max(other.amount_in(self.unit)))
-    }
-
     /// How far this is above `other`, or nothing when it is not.
     #[track_caller]
     pub(crate) fn excess_over(self, other: Self) -> Self {
@@ -111,6 +106,6 @@ mod tests {
     #[test]
     #[should_panic(expected = "a cost in verl was used as one in n²")]
     fn two_proxies_cannot_be_compared() {
-        let _ = Proxy("n²").of(1u8).max(Proxy("verl").of(2u8));
+        let _ = Proxy("n²").of(1u8).excess_over(Proxy("verl").of(2u8));
     }
 }

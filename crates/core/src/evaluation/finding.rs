@@ -88,16 +88,33 @@ impl StepFigures {
 
     fn headroom(&self) -> Text {
         let saving = Value::fraction(self.most_saving).named("most_saving");
-        let one_sequence = self.lower_bound == self.costliest_sequence_cost;
-        match (self.most_saving == 0.0, one_sequence) {
-            (true, true) => "One sequence takes the whole step, so no plan is faster.".into(),
+        let is_set_by_a_sequence = self.lower_bound == self.costliest_sequence_cost;
+        let sequences = match self.costliest_sequences {
+            0 | 1 => "One sequence".into(),
+            several => text!("Each of {}", Value::counted(several, "sequence")),
+        };
+        let headroom = match (self.most_saving == 0.0, is_set_by_a_sequence) {
+            (true, true) => text!("{} takes the whole step, so no plan that keeps it whole is faster.", sequences),
             (true, false) => "No plan is faster.".into(),
             (false, true) => text!(
-                "One sequence alone sets the bound: a better plan could shorten the step by at most {}.",
+                "{} alone sets the bound: a better plan could shorten the step by at most {}.",
+                sequences,
                 saving
             ),
             (false, false) => text!("A better plan could shorten it by at most {}.", saving),
-        }
+        };
+        Text::join([Some(headroom), self.count_note()], " ")
+    }
+
+    /// Where much of the saving that the bound allows would take more micro-batches.
+    fn count_note(&self) -> Option<Text> {
+        /// As a share of the step.
+        const WORTH_SAYING: f64 = 0.01;
+        let saving = self.step_cost.excess_over(self.lower_bound_at_this_count).share_of(self.step_cost);
+        (self.most_saving - saving >= WORTH_SAYING).then(|| match saving {
+            0.0 => "With as many micro-batches, none is faster.".into(),
+            _ => text!("With as many micro-batches, by at most {}.", Value::fraction(saving)),
+        })
     }
 
     fn fillers_note(&self) -> Option<Text> {

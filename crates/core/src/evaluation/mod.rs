@@ -7,6 +7,7 @@ mod estimates;
 mod extremes;
 mod faults;
 mod finding;
+mod floors;
 mod listed;
 mod planning;
 mod scoring;

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::Faults;
+use super::floors::StepFloors;
 use super::planning::{Planned, Planner};
 use super::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
-use crate::cost::{AttentionSpan, CostFunction, FlopCounter, Pass, RowRule, ScoreBy, Workload};
+use crate::cost::{CostFunction, FlopCounter, Pass, RowRule, ScoreBy, Workload};
 use crate::count::{CostUnit, Count};
 use crate::error::Result;
 use crate::formula::{Formula, Real, Term};
-use crate::plan::bounds::{self, Floors};
-use crate::plan::{BySync, Schedule, SyncModel};
+use crate::plan::bounds::Floors;
+use crate::plan::{BySync, Schedule};
 
 /// The arithmetic behind a step's figures, kept until someone asks to see it.
 #[derive(Clone, Debug)]
@@ -39,12 +40,12 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let flops = workload.flops(&planner.counter)?;
 
     let micro_batches = planned.layout[0].len();
-    let floors = floors(planner, &planned);
+    let floors = StepFloors::new(planner, &planned);
     let idle = |sync| idle_share(schedules.get(sync), settings.ranks);
     let by_sync = BySync::from_fn(|sync| Waiting {
         step_cost: schedules.get(sync).step_cost().amount(),
         lower_bound: floors.of_any_plan.get(sync).bound().amount(),
-        lower_bound_at_this_count: floors.at_this_count(sync).bound().amount(),
+        lower_bound_at_this_count: floors.at_this_count.get(sync).bound().amount(),
         idle_share: idle(sync).value,
     });
     let Waiting { step_cost, lower_bound, lower_bound_at_this_count, idle_share } =
@@ -58,7 +59,7 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
         workload,
         critical_path: schedule.critical_terms(),
         floors: floors.of_any_plan.get(sync).clone(),
-        floors_at_this_count: floors.at_this_count(sync),
+        floors_at_this_count: floors.at_this_count.get(sync).clone(),
         idle: idle(sync),
         other_idle: idle(sync.other()),
         saving: Real::shortfall(floors.of_any_plan.get(sync).bound(), None, schedule.step_cost()),
@@ -67,7 +68,8 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     };
 
     let ranks = place(&planned, schedule, &planner.scored);
-    let placed = ranks.iter().flatten().flat_map(|bin| &bin.sequences);
+    let costs = || ranks.iter().flatten().flat_map(|bin| &bin.sequences).map(|placed| placed.cost);
+    let costliest_sequence_cost = costs().max().unwrap_or_default();
     let figures = StepFigures {
         index: planned.batch.index,
         short: planned.batch.short,
@@ -89,7 +91,8 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
         idle_share,
         by_sync,
         slowest_rank: schedule.slowest_rank() as u32,
-        costliest_sequence_cost: placed.map(|placed| placed.cost).max().unwrap_or_default(),
+        costliest_sequence_cost,
+        costliest_sequences: costs().filter(|&cost| cost == costliest_sequence_cost).count() as u64,
         step_seconds: working.seconds.value,
     };
     let lengths_of = |one: &MicroBatch| one.sequences.iter().map(|placed| placed.tokens).collect();
@@ -98,54 +101,6 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let dropped = fitted.dropped.iter().copied().chain(left_out).collect();
     let (rank_costs, refused) = (schedule.rank_costs(), planned.refusal);
     Ok(Step { figures, refused, flops, rank_costs, ranks, lengths, dropped, working })
-}
-
-pub(super) struct StepFloors {
-    of_any_plan: BySync<Floors>,
-    /// Those that only plans of as many micro-batches as this one have.
-    of_this_count: Floors,
-}
-
-impl StepFloors {
-    pub(super) fn at_this_count(&self, sync: SyncModel) -> Floors {
-        self.of_any_plan.get(sync).clone().and(&self.of_this_count)
-    }
-}
-
-pub(super) fn floors(planner: &Planner, planned: &Planned) -> StepFloors {
-    let (settings, scored) = (&planner.scenario.settings, &planner.scored);
-    // Another plan need not pad as a packer did.
-    let (fit, packer) = (settings.packing().fit(), settings.packer);
-    let is_unpadded = settings.pack_first && packer == crate::plan::Packer::Chunk;
-    let room = |tokens| if is_unpadded { tokens } else { fit.room(tokens) };
-    let samples =
-        planned.batch.fitted.samples.iter().map(|one| one.piece(one.tokens, room(one.tokens)));
-    let (rooms, costs): (Vec<u32>, Vec<u128>) =
-        samples.map(|one| (one.room(), scored.alone(one).amount().get())).unzip();
-    let samples = bounds::Samples::new(
-        &rooms,
-        &costs,
-        scored.unit(),
-        settings.capacity,
-        settings.ranks as usize,
-    );
-
-    let padded = settings.training.pad.then(|| {
-        let token = scored.per_token();
-        // Attention across a padded row costs the same whatever is in it.
-        let across = settings.training.attention == AttentionSpan::Row;
-        let whole = if across { scored.padding_row() } else { token * settings.capacity };
-        samples.padded_floors(bounds::PaddedRow { token, whole })
-    });
-    let of_any_plan = BySync::from_fn(|sync| {
-        let floors = padded.iter().fold(samples.floors(sync), Floors::and);
-        if scored.fixed().amount() == Count::ZERO {
-            return floors;
-        }
-        let with_fixed = samples.with_fixed(floors.bound(), scored.fixed(), sync);
-        floors.and(&with_fixed)
-    });
-    StepFloors { of_any_plan, of_this_count: samples.floor_at(planned.layout[0].len()) }
 }
 
 fn place(planned: &Planned, schedule: &Schedule, scored: &CostFunction) -> Vec<Vec<MicroBatch>> {

@@ -82,6 +82,9 @@ pub struct StepFigures {
     pub slowest_rank: u32,
     /// The cost of the most expensive sequence.
     pub costliest_sequence_cost: Count,
+    /// How many sequences cost that much.
+    #[serde(default)]
+    pub costliest_sequences: u64,
     /// How long all passes take on the critical path, at the hardware's assumed speed.
     pub step_seconds: f64,
 }

@@ -29,6 +29,11 @@ impl Mask {
         }
     }
 
+    /// A mask with no more pairs at any length, in which no query sees fewer keys than the one before.
+    pub(crate) fn convex(self) -> Self {
+        if let Self::Chunked(chunk) = self { Self::Sliding(chunk.div_ceil(2)) } else { self }
+    }
+
     pub(crate) fn describe(self) -> String {
         match self {
             Self::Causal => "causal".into(),
@@ -47,6 +52,13 @@ fn triangle(tokens: u64) -> Count {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_convex_mask_has_no_more_pairs_than_its_chunks() {
+        for (chunk, n) in (1..12).flat_map(|chunk| (0..60).map(move |n| (chunk, n))) {
+            assert!(Mask::Chunked(chunk).convex().pairs(n) <= Mask::Chunked(chunk).pairs(n));
+        }
+    }
 
     #[test]
     fn pairs_equal_a_count_of_the_mask_cell_by_cell() {

@@ -1,5 +1,6 @@
 //! When ranks wait for each other.
 
+use flopsheet_solver::Waits;
 use serde::{Deserialize, Serialize};
 
 use crate::choice::choice;
@@ -21,6 +22,10 @@ impl SyncModel {
     #[must_use]
     pub fn other(self) -> Self {
         if self == Self::Step { Self::Microbatch } else { Self::Step }
+    }
+
+    pub(crate) fn waits(self) -> Waits {
+        if self == Self::Step { Waits::Once } else { Waits::EachSlot }
     }
 
     /// How to end “ranks wait …”.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
 
 mod best;
+mod bounds;
 mod comparisons;
 mod configs;
 mod conventions;

@@ -1,10 +1,11 @@
-//! Flopsheet's own planner: two starts, each improved by exchanges between two bins.
+//! Flopsheet's own planner: a few starts, each improved by exchanges between two bins.
 
 mod bin_cost;
 mod by_rank;
 mod by_slot;
 mod search;
 mod start;
+mod ties;
 
 use self::search::{Plan, Search};
 use crate::Bin;
@@ -43,6 +44,13 @@ pub struct Task<'a> {
     pub floor: f64,
 }
 
+impl Task<'_> {
+    /// Whether a bin pays for the room that it leaves unused.
+    fn is_padded(&self) -> bool {
+        self.shared.is_some_and(|shared| shared(1) > shared(self.capacity))
+    }
+}
+
 /// Steps of fewer samples have deep local optima, so they get many short searches and not one long.
 const FEW_SAMPLES: u64 = 100;
 /// See [`by_slot::improve`].
@@ -53,12 +61,17 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     let mut search = Search::new(task);
     let samples = task.tokens.len() as u64;
     let budget = (samples * 8000).clamp(3_000_000, 16_000_000).max(samples * 300);
+    // It has more starts to try.
+    let budget = if task.is_padded() { 3 * budget } else { budget };
+    let starts = bin_counts(task, packed.len()).into_iter().map(|bins| start::levelled(&search, bins));
+    let mut starts: Vec<_> = starts.collect();
     let mut packed: Vec<Load> = packed.iter().map(|bin| Load::of(bin, &search.items)).collect();
     packed.resize(task.ranks * task.slots, Load::default());
+    starts.push(packed);
 
     let trial = (budget / 8).min(samples * 3000);
     let mut best = Plan { loads: Vec::new(), cost: f64::INFINITY };
-    for mut loads in [start::levelled(&search), packed] {
+    for mut loads in starts {
         let deadline = search.exchanger.work + trial;
         if !search.is_done(best.cost)
             && relieve(&mut loads, search.capacity, &mut search.exchanger, deadline)
@@ -87,13 +100,23 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
         keep_cheaper(&mut best, plan);
     }
 
-    if task.waits == Waits::Once && task.shared.is_none() {
-        by_rank::even_out(&mut search, &mut best.loads);
+    match task.waits {
+        _ if task.shared.is_some() => {}
+        Waits::Once => by_rank::even_out(&mut search, &mut best.loads),
+        Waits::EachSlot => ties::ease_busiest_rank(&mut search, &mut best.loads, budget / 16),
     }
     let rank = |loads: &[Load]| {
         search.by_cost(loads).into_iter().map(|slot| loads[slot as usize].bin()).collect()
     };
     best.loads.chunks(task.slots).map(rank).collect()
+}
+
+/// How many bins the levelled starts use. A padded bin is expensive, and the search seldom opens or empties
+/// one, so then some counts near the `fewest` are tried too.
+fn bin_counts(task: &Task, fewest: usize) -> Vec<usize> {
+    let all = task.ranks * task.slots;
+    let between = [0, 1, 2, 4].map(|more| fewest + more).into_iter().filter(|&bins| task.is_padded() && bins < all);
+    [all].into_iter().chain(between).collect()
 }
 
 fn improve(search: &mut Search, loads: Vec<Load>, work: u64, heat: f64) -> Plan {

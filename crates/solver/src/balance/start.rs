@@ -7,8 +7,8 @@ use super::{Task, Waits};
 use crate::load::{Item, Load};
 use crate::{ascending, key_of};
 
-/// Longest first, each sample enters the cheapest bin with room.
-pub(super) fn levelled(search: &Search) -> Vec<Load> {
+/// Longest first, each sample enters the cheapest bin with room, of so many `bins`. Any others stay empty.
+pub(super) fn levelled(search: &Search, bins: usize) -> Vec<Load> {
     let Task { ranks, slots, waits, .. } = *search.task;
     let longest_first = ascending(&mut search.items.iter().map(Item::order));
     let mut left: Vec<Item> =
@@ -16,18 +16,19 @@ pub(super) fn levelled(search: &Search) -> Vec<Load> {
     let mut loads = Vec::new();
     // A giant sets the length of its slot, so the other bins there can take up to as much for free.
     while waits == Waits::EachSlot
-        && loads.len() + ranks < ranks * slots
+        && loads.len() + ranks < bins
         && loads.len() < 16 * ranks
     {
         let ceiling = left.iter().map(|item| item.cost).fold(0.0, f64::max);
         let share =
-            left.iter().map(|item| item.cost).sum::<f64>() / (ranks * slots - loads.len()) as f64;
+            left.iter().map(|item| item.cost).sum::<f64>() / (bins - loads.len()) as f64;
         if ceiling <= share {
             break;
         }
         loads.extend(deal(&mut left, ranks, search.capacity, Some(ceiling)));
     }
-    loads.extend(deal(&mut left, ranks * slots - loads.len(), search.capacity, None));
+    loads.extend(deal(&mut left, bins - loads.len(), search.capacity, None));
+    loads.resize(ranks * slots, Load::default());
     loads
 }
 

@@ -22,6 +22,9 @@ pub struct Offer {
     pub figures: StepFigures,
     /// The share of the step's cost that it saves. None if the step's own plan breaks a rule.
     pub saving: Option<f64>,
+    /// The share that it saves if ranks really wait the other way. That is negative if it is then slower.
+    #[serde(default)]
+    pub other_saving: Option<f64>,
 }
 
 impl Scenario {
@@ -32,9 +35,12 @@ impl Scenario {
         let plan = |strategy: Strategy| {
             let scenario = self.contender(strategy.id()).filter(|other| other.settings != *own)?;
             let figures = scenario.step(shown.index).ok()?.figures;
-            let saving =
-                shown.faults.is_empty().then(|| 1.0 - figures.step_cost.share_of(shown.step_cost));
-            (figures.bins > 0).then_some(Offer { strategy, figures, saving })
+            let saving = |sync| {
+                let [offered, own] = [&figures, shown].map(|step| step.by_sync.get(sync).step_cost);
+                shown.faults.is_empty().then(|| 1.0 - offered.share_of(own))
+            };
+            let (saving, other_saving) = (saving(own.sync), saving(own.sync.other()));
+            (figures.bins > 0).then_some(Offer { strategy, figures, saving, other_saving })
         };
         if own.pack_first || own.strategy == Strategy::BEST_PLUS_ONE {
             return None;
@@ -80,14 +86,26 @@ impl Offer {
             ),
             Some(saving) if self.is_worth_taking() => {
                 text!(
-                    "{} shortens this step by {}, idles {}, and is {}.",
+                    "{} shortens this step by {}, idles {}, and is {}.{}",
                     plan,
                     Value::fraction(saving),
                     idle,
-                    bound
+                    bound,
+                    self.other_saving.map(|saving| self.other_sync_note(saving))
                 )
             }
             Some(_) => text!("{} is no faster for this step.", plan),
         }
+    }
+
+    /// A plan is made for one model of waiting, and can lose under the other.
+    fn other_sync_note(&self, saving: f64) -> Text {
+        let change = Value::fraction(saving.abs());
+        let outcome = match saving {
+            WORTH_TAKING.. => text!("saves {}", change),
+            _ if saving <= -WORTH_TAKING => text!("is {} slower than this one", change),
+            _ => "saves nothing".into(),
+        };
+        text!(" If ranks really wait {}, it {}.", self.figures.sync.other().when(), outcome)
     }
 }

@@ -1,6 +1,6 @@
 //! Flopsheet's own planner. The search itself is in `flopsheet-solver`.
 
-use flopsheet_solver::{Grid, Sorted, Task, Waits, balance, fewest_bins, tightest};
+use flopsheet_solver::{Grid, Sorted, Task, balance, fewest_bins, tightest};
 
 use super::{STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
 use crate::display::counted;
@@ -70,7 +70,8 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
         grid
     });
     let plans = [searched].into_iter().chain(padded);
-    Ok(layout(plans.min_by_key(|grid| problem.step_cost(grid, problem.sync)).unwrap_or_default()))
+    let costs = |grid: &Grid| [problem.sync, problem.sync.other()].map(|sync| problem.step_cost(grid, sync));
+    Ok(layout(plans.min_by_key(costs).unwrap_or_default()))
 }
 
 struct Searched {
@@ -82,7 +83,7 @@ struct Searched {
 fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Searched {
     let Problem { tokens, capacity, ranks, sync, weights, unit, .. } = *problem;
     let samples = bounds::Samples::new(tokens, weights, unit, capacity, ranks);
-    let floor = samples.floors(sync).bound().max(samples.floor_at(slots).bound()).amount().to_f64();
+    let floor = samples.floors(sync).and(&samples.floors_at(slots, sync)).bound().amount().to_f64();
     let costs: Vec<f64> =
         problem.all().into_iter().map(|sample| problem.added_by(sample) as f64).collect();
     let shared = problem.rows.map(|rows| move |tokens| (rows.by_tokens)(tokens) as f64);
@@ -93,7 +94,7 @@ fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Searched {
         capacity,
         ranks,
         slots,
-        waits: if sync == SyncModel::Step { Waits::Once } else { Waits::EachSlot },
+        waits: sync.waits(),
         floor,
     };
     Searched { grid: balance(&task, packed), floor }
