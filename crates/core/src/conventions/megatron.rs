@@ -1,9 +1,9 @@
 //! Megatron-LM, as its papers counted and as its code does.
 
-use super::{Case, Convention, Figures};
+use super::{Case, Convention, Figures, Symbols};
 use crate::count::Count;
 use crate::error::Result;
-use crate::model::Component;
+use crate::model::{Component, Mixer};
 
 pub(super) const MEGATRON_2021: Convention = Convention {
     id: "megatron-2021",
@@ -26,7 +26,7 @@ pub(super) const MEGATRON_2021: Convention = Convention {
 pub(super) const MEGATRON: Convention = Convention {
     id: "megatron",
     label: "Megatron-LM",
-    meaning: "It ignores windows and the router, and is otherwise all but exact.",
+    meaning: "It ignores windows and the router, adds an estimate for recurrences, and is otherwise all but exact.",
     source: "NVIDIA/Megatron-LM at d98e8a64dd, num_floating_point_operations",
     counts_training: true,
     count,
@@ -44,17 +44,55 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
         true => in_one(Component::Experts, model.sparse_layers),
         false => in_one(Component::DenseMlp, model.layers - model.sparse_layers),
     };
+    let attention = in_one(Component::AttentionProjections, model.attention_layers) + norms;
+    let recurrent: Count =
+        model.recurrent.iter().map(|&mixer| recurrent_weights(mixer, &model)).sum();
+    // Modules go on with the layers' pattern, in which one of so many attends.
+    let attending = match model.recurrent.first() {
+        Some(Mixer::DeltaNet(_)) => {
+            let period = model.layers / model.attention_layers;
+            (model.layers + modules) / period - model.layers / period
+        }
+        _ => modules,
+    };
+    let mixers = attention * attending
+        + Count::from(recurrent.get() / model.recurrent.len().max(1) as u128)
+            * (modules - attending);
     let joining = Count::from(model.hidden) * (3 + 2 * model.hidden);
-    let module = in_one(Component::AttentionProjections, model.layers)
-        + norms
-        + last_mlp
-        + joining
-        + model.head;
-    let token = model.block.excess_over(model.weights(Component::Router))
-        + Count::from(norms) * model.layers
+    // For a stack with Mamba layers, it counts only the logits of a module.
+    let (mixers, module, attending) = match model.recurrent.first() {
+        Some(Mixer::Mamba(_)) => (Count::ZERO, model.head, 0),
+        _ => (mixers, last_mlp + joining + model.head, attending),
+    };
+    let uncounted =
+        model.weights(Component::Router) + model.weights(Component::RecurrentProjections);
+    let token = model.block.excess_over(uncounted)
+        + Count::from(norms) * model.attention_layers
+        + recurrent
         + model.head
+        + mixers
         + module * modules;
-    let pairs = model.pairs() + model.pair * modules;
+    let pairs = model.pair * (model.attention_layers + attending);
     figures.put("train_flops", token * batch.tokens() * 6u8 + pairs * batch.squares() * 3u8);
     Ok(())
+}
+
+/// What it charges one recurrent layer, as weights of 6 FLOPs each.
+fn recurrent_weights(mixer: Mixer, model: &Symbols) -> Count {
+    let hidden = Count::from(model.hidden);
+    match mixer {
+        Mixer::DeltaNet(net) => {
+            let projections = model.weights(Component::RecurrentProjections).get()
+                / model.recurrent.len() as u128;
+            net.convolution_weights()
+                + Count::from(net.value_heads) * net.value_dim * net.value_dim * 4u8
+                + projections
+        }
+        // It takes the inner width to be 2h, whatever the config says.
+        Mixer::Mamba(mamba) => {
+            hidden * (hidden * 6u8 + Count::from(mamba.groups) * mamba.state * 2u8 + mamba.heads)
+                + hidden * mamba.state * 7u8
+        }
+        Mixer::Attention(_) | Mixer::Latent(_) => Count::ZERO,
+    }
 }

@@ -14,6 +14,7 @@ mod papers;
 mod prime_rl;
 mod symbols;
 mod trainers;
+mod verl;
 
 pub(crate) use self::areal::ArealCounter;
 pub(crate) use self::case::Batch;
@@ -36,7 +37,7 @@ const CONVENTIONS: &[Convention] = &[
     megatron::MEGATRON_2021,
     megatron::MEGATRON,
     trainers::TORCHTITAN,
-    trainers::VERL,
+    verl::VERL,
     prime_rl::PRIME_RL,
     prime_rl::PRIME_RL_PACKING,
     prime_rl::SUM_OF_SQUARES,

@@ -16,6 +16,9 @@ pub(crate) struct Symbols {
     pub(super) token: Flops,
     pub(super) hidden: u64,
     pub(super) layers: u64,
+    pub(super) attention_layers: u64,
+    /// The mixer of each layer that has a recurrence in place of attention.
+    pub(super) recurrent: Vec<Mixer>,
     pub(super) heads: u64,
     pub(super) kv_heads: u64,
     pub(super) head_dim: u64,
@@ -96,6 +99,9 @@ impl Symbols {
             }
             _ => None,
         });
+        let (recurrent, attending): (Vec<_>, Vec<_>) = layers()
+            .filter_map(|layer| layer.mixer)
+            .partition(|mixer| matches!(mixer, Mixer::DeltaNet(_) | Mixer::Mamba(_)));
         let experts = || layers().filter_map(|layer| layer.experts);
         let head = Count::from(shape.hidden) * shape.vocabulary;
         let weights = Count::from(report.linear_flops_per_token.get() / 2);
@@ -104,6 +110,8 @@ impl Symbols {
             forward: counter.rates(Pass::Forward),
             hidden: shape.hidden,
             layers: shape.depth(),
+            attention_layers: attending.len() as u64,
+            recurrent,
             heads,
             kv_heads,
             head_dim,

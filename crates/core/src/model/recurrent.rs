@@ -13,9 +13,9 @@ use crate::error::Result;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct DeltaNet {
     key_heads: u64,
-    key_dim: u64,
-    value_heads: u64,
-    value_dim: u64,
+    pub(crate) key_dim: u64,
+    pub(crate) value_heads: u64,
+    pub(crate) value_dim: u64,
     taps: u64,
 }
 
@@ -30,14 +30,22 @@ impl DeltaNet {
         })
     }
 
+    /// Queries, keys and values all pass the convolution.
+    fn channels(&self) -> u64 {
+        2 * self.key_heads * self.key_dim + self.value_heads * self.value_dim
+    }
+
+    pub(crate) fn convolution_weights(&self) -> Count {
+        Count::from(self.channels()) * self.taps
+    }
+
     pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
-        let values = self.value_heads * self.value_dim;
-        let channels = 2 * self.key_heads * self.key_dim + values;
+        let (values, channels) = (self.value_heads * self.value_dim, self.channels());
         let gates = 2 * self.value_heads;
         vec![
             projection("Delta net in", hidden, channels + values + gates).into(),
             projection("Delta net out", values, hidden).into(),
-            Operation::elementwise(Count::from(channels) * self.taps + gates),
+            Operation::elementwise(self.convolution_weights() + gates),
             Norm { runs: self.value_heads, ..Norm::rms(self.value_dim) }.into(),
             convolution(channels, self.taps),
             // It reads the state at the key, writes the correction, and reads it at the query.
@@ -49,10 +57,10 @@ impl DeltaNet {
 /// Mamba-2 (Dao and Gu, 2024).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Mamba {
-    heads: u64,
+    pub(crate) heads: u64,
     head_dim: u64,
-    groups: u64,
-    state: u64,
+    pub(crate) groups: u64,
+    pub(crate) state: u64,
     taps: u64,
     biased: bool,
     convolution_biased: bool,

@@ -40,6 +40,34 @@ fn each_convention_counts_a_tiny_model_by_its_own_formula() {
     }
 }
 
+/// The expected values are from running each tool's own function, at the version that its convention names.
+#[test]
+fn recurrent_layers_are_charged_no_attention() {
+    for (id, model, per_token) in [
+        ("torchtitan", "qwen3.5-27b", 192_402_306_048u64),
+        ("megatron", "qwen3.5-27b", 173_976_846_336),
+        ("verl", "qwen3.5-27b", 181_265_498_112),
+        ("megatron", "nemotron-3-nano-30b-a3b", 25_901_973_504),
+    ] {
+        let figures = count(id, Some(&preset(model)), &json!({"seqlens": [32_768]})).unwrap();
+        assert_eq!(figures["train_flops"], per_token * 32_768, "{id} on {model}");
+    }
+}
+
+#[test]
+fn verl_counts_each_family_that_it_knows() {
+    let counted = |model_type: &str, more: &str| {
+        let config = TINY.replace(r#""llama""#, &format!(r#""{model_type}"{more}"#));
+        count("verl", Some(&config), &json!({"seqlens": [4]})).unwrap()["train_flops"].clone()
+    };
+    for model_type in ["qwen2_5_vl", "seed_oss", "mimo"] {
+        assert_eq!(counted(model_type, ""), 6 * 1440 * 4 + 3 * 32 * 16, "{model_type}");
+    }
+    // For these it takes no notice of a head's width.
+    assert_eq!(counted("qwen3_vl_text", r#", "head_dim": 16"#), counted("llama", ""));
+    assert_eq!(counted("granite", ""), 0);
+}
+
 #[test]
 fn open_instruct_gives_the_figures_of_its_own_tests() {
     let qwen = r#"{"model_type": "qwen2", "hidden_size": 3584, "num_hidden_layers": 28, "num_attention_heads": 28,
