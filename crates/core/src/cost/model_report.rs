@@ -16,7 +16,7 @@ pub struct ModelReport {
     pub model_type: String,
     /// The family whose shape was used.
     pub family: String,
-    /// False when that family is a guess.
+    /// False when that family is a guess, or a key that may change the shape was not read.
     pub exact: bool,
     /// What the text was taken to be.
     pub read_as: String,

@@ -27,6 +27,7 @@ const MARKERS: &[(&[&str], &str)] = &[
 const HARMLESS: &[&str] = &[
     "_token_id",
     "_version",
+    super::notes::KEY,
     "_name_or_path",
     "activation",
     "architectures",

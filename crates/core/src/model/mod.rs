@@ -16,6 +16,7 @@ mod layer;
 mod layout;
 mod locate;
 mod mask;
+mod notes;
 pub(crate) mod operation;
 mod parameters;
 mod presets;
@@ -74,9 +75,7 @@ impl Model {
         let found = formats::read(config.as_ref(), key)?;
         let mut model = Self::from_object(&found.config)?;
         if let Shape::Config(reading) = &mut model.0 {
-            let reading = Arc::make_mut(reading);
-            reading.read_as = found.read_as;
-            reading.warnings.extend(found.warnings);
+            Arc::make_mut(reading).read_as = found.read_as;
         }
         Ok(model)
     }

@@ -7,6 +7,7 @@ use super::architecture::Architecture;
 use super::families::{self, FAMILIES, Family};
 use super::keys::{ConfigKey, Defaults, Keys, ReadKey, means, wrong};
 use super::layout::within_layer_limit;
+use super::notes::Notes;
 use super::{guess, unpriceable};
 use crate::error::{Error, Field, Result, nearest, quoted};
 
@@ -21,7 +22,7 @@ pub(crate) struct Reading {
     pub(crate) architecture: Architecture,
     pub(crate) model_type: String,
     pub(crate) family: &'static str,
-    /// Whether the family is the config's own, and not a guess.
+    /// Whether the family is the config's own, and every key that may count was read.
     pub(crate) exact: bool,
     pub(crate) keys: Vec<ConfigKey>,
     pub(crate) read_as: String,
@@ -81,26 +82,45 @@ impl Reading {
             let caveat = "Its biases, norms, gating and masks are assumed to be that family's.";
             reading.warnings.push(format!("{} {caveat}", guess_notice(model_type, family)));
         }
-        reading.warn_of_assumed_sizes();
+        let mut notes = Notes::of(config);
+        notes.assumed = reading.warn_of_assumed_sizes(&notes.assumed);
         reading.warn_of_unread_keys(config);
+        notes.doubts.retain(|doubt| doubt.warning(config).is_some());
+        reading.warnings.extend(
+            notes.doubts.iter().filter_map(|doubt| doubt.warning(config)).map(String::from),
+        );
+        if !notes.unread.is_empty() {
+            let names = listed(notes.unread.iter());
+            reading.warnings.push(format!(
+                "The count is a guess, since these may change the shape and were not read: {names}."
+            ));
+            reading.exact = false;
+        }
+        notes.add_to(&mut reading.kept);
         Ok(reading)
     }
 
-    fn warn_of_assumed_sizes(&mut self) {
-        let matters = |key: &&ConfigKey| {
+    /// `earlier` were assumed when the config was first read. Returns all that are warned of.
+    fn warn_of_assumed_sizes(&mut self, earlier: &Object) -> Object {
+        let mut assumed = Object::new();
+        for key in &mut self.keys {
+            let value = &self.kept[&key.name];
+            key.assumed |= earlier.get(&key.name) == Some(value);
             let main = MAIN_SIZES.iter().any(|size| means(&key.name, size));
-            key.assumed && if self.exact { main && key.value != "null" } else { key.name == TIED }
-        };
-        let assumed: Vec<_> = self
-            .keys
-            .iter()
-            .filter(matters)
-            .map(|key| format!("{} = {}", key.name, key.value))
-            .collect();
-        if !assumed.is_empty() {
-            let (family, assumed) = (self.family, assumed.join(", "));
-            self.warnings.push(format!("Absent, so taken from {family}'s defaults: {assumed}."));
+            if key.assumed && if self.exact { main && !value.is_null() } else { key.name == TIED } {
+                assumed.insert(key.name.clone(), value.clone());
+            }
         }
+        if !assumed.is_empty() {
+            let sizes: Vec<_> =
+                assumed.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+            self.warnings.push(format!(
+                "Absent, so taken from {}'s defaults: {}.",
+                self.family,
+                sizes.join(", ")
+            ));
+        }
+        assumed
     }
 
     /// Such keys are kept too, so that whoever opens a link gets the same warning.
@@ -124,16 +144,17 @@ impl Reading {
             .map(|(name, value)| (name.clone(), value.clone()))
             .collect();
         if !unread.is_empty() {
-            const NAMED: usize = 24;
-            let mut names: Vec<_> = unread.keys().take(NAMED).map(|name| quoted(name)).collect();
-            names.extend(
-                (unread.len() > NAMED).then(|| format!("and {} more", unread.len() - NAMED)),
-            );
             let lead = if self.exact { "Not used by this model" } else { "Not understood" };
-            self.warnings.push(format!("{lead}, so not counted: {}.", names.join(", ")));
+            self.warnings.push(format!("{lead}, so not counted: {}.", listed(unread.keys())));
             self.kept.extend(unread);
         }
     }
+}
+
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    const NAMED: usize = 24;
+    let more = (names.len() > NAMED).then(|| format!("and {} more", names.len() - NAMED));
+    names.take(NAMED).map(|name| quoted(name)).chain(more).collect::<Vec<_>>().join(", ")
 }
 
 /// The language model of a multimodal config, or else the config itself.

@@ -1,6 +1,10 @@
 //! Configs as people paste them. The counts are those of the published models.
 
-use flopsheet_core::{Model, ModelReport, Training, edit_config};
+use flopsheet_core::{
+    Model, ModelPreset, ModelReport, Saved, Scenario, Settings, Training, edit_config,
+};
+
+use crate::listed;
 
 const LLAMA_8B: u128 = 8_030_261_248;
 
@@ -60,15 +64,14 @@ fn one_model_reads_the_same_however_it_is_written() {
 
 #[test]
 fn megatron_has_its_own_defaults() {
-    let gpt2 = "--num-layers 12 --hidden-size 768 --num-attention-heads 12 --max-position-embeddings 1024 --vocab-size 50257";
     // GPT-2, with its vocabulary padded to 50,304 and then to 50,688.
-    assert_eq!(parameters(gpt2), 124_439_808 + 47 * 768);
+    assert_eq!(parameters(GPT2), 124_439_808 + 47 * 768);
     assert_eq!(
-        parameters(&format!("{gpt2} --tensor-model-parallel-size 4")),
+        parameters(&format!("{GPT2} --tensor-model-parallel-size 4")),
         124_439_808 + 431 * 768
     );
     assert!(
-        report(&format!("{gpt2} --num-query-groups 4")).warnings[0]
+        report(&format!("{GPT2} --num-query-groups 4")).warnings[0]
             .contains("--group-query-attention")
     );
 }
@@ -113,4 +116,81 @@ fn yaml_cannot_unfold_without_limit() {
         .map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1))
         .collect();
     assert!(Model::read(format!("a0: &a0 x\n{levels}")).unwrap_err().problem.contains("limit"));
+}
+
+const GPT2: &str = "--num-layers 12 --hidden-size 768 --num-attention-heads 12 --max-position-embeddings 1024 --vocab-size 50257";
+const MISTRAL: &str = r#""dim": 4096, "n_layers": 32, "n_heads": 32, "n_kv_heads": 8, "hidden_dim": 14336, "vocab_size": 32000, "norm_eps": 1e-5, "rope_theta": 1e6"#;
+
+#[test]
+fn a_key_that_may_change_the_shape_makes_the_count_a_guess() {
+    let experts = r#""moe": {"num_experts": 8, "num_experts_per_tok": 2"#;
+    for (text, key) in [
+        (format!("{GPT2} --hybrid-layer-pattern M-M*-M-M*-M-"), "hybrid_layer_pattern"),
+        (format!("{GPT2} --experimental-attention-variant dsa"), "experimental_attention_variant"),
+        (format!("{GPT2} --dsa-indexer-topk 2048"), "dsa_indexer_topk"),
+        (format!("{GPT2} --never-seen-num-heads 4"), "never_seen_num_heads"),
+        (format!(r#"{{{MISTRAL}, "attention_sinks": 4}}"#), "attention_sinks"),
+        (
+            format!(r#"{{{MISTRAL}, {experts}, "num_shared_experts": 1}}}}"#),
+            "moe.num_shared_experts",
+        ),
+        (
+            format!(r#"{{{MISTRAL}, {experts}}}, "sliding_window": [4096, null]}}"#),
+            "sliding_window",
+        ),
+    ] {
+        let report = report(&text);
+        assert!(!report.exact && report.warnings.concat().contains(&format!("“{key}”")), "{text}");
+    }
+    let harmless = "--lr 1e-4 --recompute-num-layers 1 --moe-router-topk-scaling-factor 2.5 --mamba-num-heads 8";
+    assert!(
+        report(&format!("{GPT2} {harmless}")).exact
+            && report(&format!("{{{MISTRAL}, {experts}}}}}")).exact
+    );
+}
+
+#[test]
+fn mistrals_other_names_for_a_window_and_an_experts_width_are_read() {
+    let windowed = |key| report(&format!(r#"{{{MISTRAL}, "{key}": 4096}}"#));
+    assert_eq!(windowed("_sliding_window"), windowed("sliding_window"));
+    let experts =
+        r#""moe": {"num_experts": 8, "num_experts_per_tok": 2, "expert_hidden_dim": 7168}"#;
+    // Mixtral 8x7B, with experts of half the width.
+    assert_eq!(
+        parameters(&format!("{{{MISTRAL}, {experts}}}")),
+        46_702_792_704 - 32 * 8 * 3 * 4096 * 7168
+    );
+}
+
+#[test]
+fn a_link_keeps_every_warning_until_an_edit_settles_it() {
+    for text in [
+        r#"{"model_type": "llama", "hidden_size": 1024}"#.to_owned(),
+        r#"{"dim": 2048, "n_layers": 16, "n_heads": 32, "vocab_size": 128256}"#.into(),
+        format!("{GPT2} --num-query-groups 4 --hybrid-layer-pattern M*"),
+    ] {
+        let scenario =
+            Scenario::new(Model::read(&text).unwrap(), listed(&[5]), Settings::new(8, 1));
+        let opened =
+            Saved::open(Saved::from(scenario).to_fragment().unwrap()).unwrap().scenario.model;
+        let (own, sent) = (report(&text), report(&opened.to_text()));
+        assert!(!own.warnings.is_empty());
+        assert_eq!((sent.warnings, sent.exact), (own.warnings, own.exact), "{text}");
+    }
+    let kept = Model::read(r#"{"model_type": "llama", "hidden_size": 1024}"#).unwrap().to_text();
+    let warning = report(&edit_config(&kept, "", "vocab_size", "50000").unwrap()).warnings.concat();
+    assert!(
+        warning.contains("num_hidden_layers = 32") && !warning.contains("vocab_size"),
+        "{warning}"
+    );
+}
+
+#[test]
+fn every_presets_number_of_layers_can_be_edited() {
+    for preset in ModelPreset::all() {
+        let depth = report(&preset.text()).layers.len() + 4;
+        let edited =
+            edit_config(&preset.text(), "", "num_hidden_layers", &depth.to_string()).unwrap();
+        assert_eq!(report(&edited).layers.len(), depth, "{}", preset.id);
+    }
 }

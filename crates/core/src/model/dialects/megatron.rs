@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use super::{Dialect, Translated, object};
-use crate::error::{Result, quoted};
+use super::{Dialect, Translated, megatron_shape as shape, object, unread};
+use crate::error::Result;
 use crate::limits;
 use crate::model::Object;
 use crate::model::formats::refuse;
 use crate::model::keys::{Defaults, Keys, wrong};
 use crate::model::layout::within_layer_limit;
+use crate::model::notes::{Doubt, Notes};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "Megatron-LM's arguments",
@@ -20,36 +21,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     translate,
 };
 
-/// Parts of the names of the arguments that shape a model.
-const SHAPING: &[&str] = &[
-    "num_layers",
-    "hidden_size",
-    "num_attention_heads",
-    "num_query_groups",
-    "kv_channels",
-    "vocab_size",
-    "num_experts",
-    "moe_router_topk",
-    "moe_layer_freq",
-    "intermediate_size",
-    "lora_rank",
-    "head_dim",
-    "normalization",
-    "position_embedding",
-];
-
-const UNREAD: &[&str] = &[
-    "hybrid_override_pattern",
-    "hybrid_attention_ratio",
-    "window_size",
-    "linear_attention_freq",
-    "attention_output_gate",
-    "decoder_num_layers",
-    "moe_latent_size",
-];
-
 fn translate(args: &Object) -> Result<Translated> {
-    check(args)?;
+    shape::check(args)?;
     let keys = Keys::new(args, Defaults::NONE);
     let is_on =
         |flag: &str| args.get(flag).is_some_and(|value| !value.is_null() && *value != false);
@@ -137,36 +110,10 @@ fn translate(args: &Object) -> Result<Translated> {
             ("v_head_dim", keys.size_or("v_head_dim", 128)?.into()),
         ]));
     }
-    let ignored = "--num-query-groups counts only with --group-query-attention, so every head has its own keys.";
     let is_ignored =
         !is_grouped && keys.optional_size("num_query_groups")?.is_some_and(|groups| groups > 1);
-    Ok((config, is_ignored.then(|| ignored.into()).into_iter().collect()))
-}
-
-fn check(args: &Object) -> Result<()> {
-    let shapes = |name: &str| {
-        SHAPING.iter().any(|part| name.contains(part)) || name == "tensor_model_parallel_size"
-    };
-    let unset = args
-        .iter()
-        .filter(|(name, _)| shapes(name))
-        .filter_map(|(_, value)| value.as_str()?.strip_prefix('$'));
-    let unset: Vec<String> = unset.take(12).map(quoted).collect();
-    if !unset.is_empty() {
-        let problem =
-            format!("The paste gives no one value to these shell variables: {}.", unset.join(", "));
-        return Err(refuse(problem, "Add the lines that set them, or write the numbers in."));
-    }
-    match UNREAD.iter().find(|flag| {
-        args.get(**flag)
-            .is_some_and(|value| !value.is_null() && *value != false && value.as_f64() != Some(0.0))
-    }) {
-        Some(flag) => Err(refuse(
-            format!("Megatron's {flag} cannot be read."),
-            "Paste the model's Hugging Face config.json.",
-        )),
-        None => Ok(()),
-    }
+    let doubts = Vec::from_iter(is_ignored.then_some(Doubt::QueryGroupsIgnored));
+    Ok((config, Notes { unread: unread(args, shape::may_change), doubts, ..Notes::default() }))
 }
 
 /// Megatron pads it so that each tensor-parallel shard is a multiple of 128 rows.

@@ -2,10 +2,14 @@
 //! A dialect is one file and one line of `DIALECTS`.
 
 mod megatron;
+mod megatron_shape;
 mod params;
+
+use serde_json::Value;
 
 use super::Object;
 use super::formats::Found;
+use super::notes::Notes;
 use crate::error::Result;
 
 const DIALECTS: &[Dialect] = &[params::DIALECT, megatron::DIALECT];
@@ -16,8 +20,8 @@ struct Dialect {
     translate: fn(&Object) -> Result<Translated>,
 }
 
-/// A config in Hugging Face's keys, and what had to be assumed for it.
-type Translated = (Object, Vec<String>);
+/// A config in Hugging Face's keys, and what those leave in doubt.
+type Translated = (Object, Notes);
 
 pub(super) fn translate(found: Found) -> Result<Found> {
     let is_native = found.config.contains_key("num_hidden_layers")
@@ -27,10 +31,21 @@ pub(super) fn translate(found: Found) -> Result<Found> {
     else {
         return Ok(found);
     };
-    let (config, warnings) = (dialect.translate)(&found.config)?;
-    Ok(Found { config, read_as: format!("{}, in {}", dialect.name, found.read_as), warnings })
+    let (mut config, notes) = (dialect.translate)(&found.config)?;
+    notes.add_to(&mut config);
+    Ok(Found { config, read_as: format!("{}, in {}", dialect.name, found.read_as) })
 }
 
-fn object<const N: usize>(entries: [(&str, serde_json::Value); N]) -> Object {
+/// The keys of `config` that are set to something, and of which `may_shape` holds.
+fn unread(config: &Object, may_shape: impl Fn(&str) -> bool) -> Vec<String> {
+    let keys = config.iter().filter(|(name, value)| is_set(value) && may_shape(name));
+    keys.map(|(name, _)| name.clone()).collect()
+}
+
+fn is_set(value: &Value) -> bool {
+    !value.is_null() && *value != false && value.as_f64() != Some(0.0)
+}
+
+fn object<const N: usize>(entries: [(&str, Value); N]) -> Object {
     entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }

@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Dialect, Translated, object};
+use super::{Dialect, Translated, object, unread};
 use crate::error::Result;
 use crate::model::Object;
 use crate::model::formats::refuse;
+use crate::model::guess::may_count;
 use crate::model::keys::{Defaults, Keys, wrong};
+use crate::model::notes::{Doubt, Notes};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "Meta's or Mistral's params.json",
@@ -17,6 +19,27 @@ pub(super) const DIALECT: Dialect = Dialect {
     },
     translate,
 };
+
+/// The keys that are read.
+const READ: &[&str] = &[
+    "dim",
+    "n_layers",
+    "n_heads",
+    "n_kv_heads",
+    "head_dim",
+    "hidden_dim",
+    "vocab_size",
+    "tied_embeddings",
+    "ffn_dim_multiplier",
+    "multiple_of",
+    "sliding_window",
+    "_sliding_window",
+    "moe",
+];
+const READ_OF_EXPERTS: &[&str] = &["num_experts", "num_experts_per_tok", "expert_hidden_dim"];
+/// Parts of the names of other keys that change no count of the language model.
+const HARMLESS: &[&str] =
+    &["max_", "rope", "yarn", "vision", "multimodal", "parallel", "expert_groups"];
 
 fn translate(params: &Object) -> Result<Translated> {
     let keys = Keys::new(params, Defaults::NONE);
@@ -34,14 +57,16 @@ fn translate(params: &Object) -> Result<Translated> {
         return Err(refuse(problem, "Set it to the tokenizer's size, such as 32000 for Llama 2."));
     }
     let (hidden, depth) = (keys.size("dim")?, keys.size("n_layers")?);
-    let experts =
-        params.get("moe").and_then(Value::as_object).map(|moe| Keys::new(moe, Defaults::NONE));
+    let moe = params.get("moe").and_then(Value::as_object);
+    let experts = moe.map(|moe| Keys::new(moe, Defaults::NONE));
+    // Mistral's code takes either name.
+    let window = ["sliding_window", "_sliding_window"].into_iter().find(|key| keys.has(key));
     let mut config = object([
         (
             "model_type",
             if experts.is_some() {
                 "mixtral"
-            } else if keys.has("sliding_window") {
+            } else if window.is_some() {
                 "mistral"
             } else {
                 "llama"
@@ -67,15 +92,17 @@ fn translate(params: &Object) -> Result<Translated> {
             ("num_local_experts", moe.size("num_experts")?.into()),
             ("num_experts_per_tok", moe.size("num_experts_per_tok")?.into()),
         ]));
+        let width = moe.optional_size("expert_hidden_dim")?;
+        config.extend(width.map(|width| ("intermediate_size".into(), width.into())));
     }
-    match params.get("sliding_window") {
+    let stated = window.map_or(params.get("sliding_window"), |key| params.get(key));
+    match stated {
         // A pattern of windows and nulls, repeated through the layers.
-        Some(Value::Array(pattern)) => {
+        Some(list @ Value::Array(pattern)) => {
             let mut windows = pattern.iter().filter(|window| !window.is_null());
             let window = windows.next().filter(|first| windows.all(|other| other == *first));
-            let window = window.ok_or_else(|| {
-                wrong("sliding_window", &params["sliding_window"], "one window, with nulls between")
-            })?;
+            let window = window
+                .ok_or_else(|| wrong("sliding_window", list, "one window, with nulls between"))?;
             let kinds = pattern.iter().cycle().take(depth.min(crate::limits::LAYERS) as usize);
             let kinds =
                 kinds.map(
@@ -89,8 +116,19 @@ fn translate(params: &Object) -> Result<Translated> {
         window => config.extend(window.map(|window| ("sliding_window".into(), window.clone()))),
     }
     let may_be_tied = hidden <= 3072 && !keys.has("tied_embeddings");
-    let warning = "params.json does not say whether the head is tied, as it is in Llama 3.2 1B and 3B; it was taken as untied.";
-    Ok((config, may_be_tied.then(|| warning.into()).into_iter().collect()))
+    let doubts = Vec::from_iter(may_be_tied.then_some(Doubt::HeadMayBeTied));
+    let may_shape = |name: &str, read: &[&str]| {
+        !read.contains(&name) && may_count(name) && !HARMLESS.iter().any(|part| name.contains(part))
+    };
+    let mut names = unread(params, |name| may_shape(name, READ));
+    let of_experts =
+        moe.into_iter().flat_map(|moe| unread(moe, |name| may_shape(name, READ_OF_EXPERTS)));
+    // At 1, every layer has experts, as was read.
+    let is_usual = |name: &String| name == "route_every_n" && params["moe"][name] == 1;
+    names.extend(of_experts.filter(|name| !is_usual(name)).map(|name| format!("moe.{name}")));
+    // The family with experts has one window for all layers.
+    names.extend(window.filter(|key| moe.is_some() && params[*key].is_array()).map(String::from));
+    Ok((config, Notes { unread: names, doubts, ..Notes::default() }))
 }
 
 /// Meta's rule: two thirds of four times the width, scaled, and rounded up to a multiple.

@@ -26,7 +26,6 @@ struct Format {
 pub(super) struct Found {
     pub(super) config: Object,
     pub(super) read_as: String,
-    pub(super) warnings: Vec<String>,
 }
 
 /// `key` says which model of several to take, or is empty.
@@ -50,7 +49,7 @@ pub(super) fn read(bytes: &[u8], key: &str) -> Result<Found> {
     if !path.is_empty() {
         read_as += &format!(", under the key {}", crate::error::quoted(&path));
     }
-    dialects::translate(Found { config, read_as, warnings: Vec::new() })
+    dialects::translate(Found { config, read_as })
 }
 
 pub(super) fn check_size(bytes: usize) -> Result<()> {
