@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use percent_encoding::percent_decode_str;
 
 use super::{check_version, too_large};
 use crate::error::{Error, Field, Result};
@@ -20,27 +21,46 @@ pub(super) fn encode(version: u64, json: &[u8]) -> String {
     format!("v{version}.{}", URL_SAFE_NO_PAD.encode(bytes))
 }
 
-/// Takes a whole address or its fragment, even if a mail program has wrapped it.
+/// Takes a whole address or its fragment, as chat tools and mail scanners leave it. Whatever follows
+/// the data does no harm: zlib knows where that ends, and has a checksum.
 pub(super) fn decode(link: &str) -> Result<Vec<u8>> {
-    let fragment: String = link.rsplit('#').next().unwrap_or(link).split_whitespace().collect();
-    let (version, payload) = fragment
-        .strip_prefix('v')
-        .and_then(|rest| rest.split_once('.'))
-        .and_then(|(version, payload)| Some((version.parse().ok()?, payload)))
-        .ok_or_else(|| {
-            let advice =
-                "A link has “#v1.” or “#v2.” in it, and a scenario file starts with a brace.";
-            Error::new(Field::Link, "This is not a Flopsheet link or scenario file.", advice)
-        })?;
+    let link = unescaped(link);
+    let (version, rest) = version_and_rest(&link).ok_or_else(|| {
+        let advice = "A link has “#v1.” or “#v2.” in it, and a scenario file starts with a brace.";
+        Error::new(Field::Link, "This is not a Flopsheet link or scenario file.", advice)
+    })?;
     check_version(version)?;
-    let payload =
-        payload.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'']);
+    let digits =
+        rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
+    let mut payload: Vec<u8> = digits.collect();
+    payload.resize(payload.len().next_multiple_of(4), b'A');
     let bytes = URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?;
     decompress_to_vec_zlib_with_limit(&bytes, limits::SCENARIO_BYTES).map_err(|fault| {
         match fault.status {
             TINFLStatus::HasMoreOutput => too_large(),
             _ => damaged(),
         }
+    })
+}
+
+/// Without the line breaks of a mail program, the backslashes of Markdown, and the escapes of a redirect.
+fn unescaped(link: &str) -> String {
+    /// A scanner's redirect may itself have been wrapped by another.
+    const MOST_LAYERS: usize = 4;
+    let mut link = link.replace(|c: char| c.is_whitespace() || c == '\\', "");
+    if link.contains("urldefense.proofpoint.com/v2/") {
+        link = link.replace('-', "%").replace('_', "/");
+    }
+    (0..MOST_LAYERS).fold(link, |link, _| percent_decode_str(&link).decode_utf8_lossy().into())
+}
+
+/// Proofpoint's third form writes `*` for the `#`.
+fn version_and_rest(link: &str) -> Option<(u64, &str)> {
+    let mut starts = [0].into_iter().chain(link.match_indices(['#', '*']).map(|(at, _)| at + 1));
+    starts.find_map(|start| {
+        let fragment = link[start..].strip_prefix('v')?;
+        let (version, rest) = fragment.split_at(fragment.find(|c: char| !c.is_ascii_digit())?);
+        Some((version.parse().ok()?, rest.strip_prefix('.')?))
     })
 }
 

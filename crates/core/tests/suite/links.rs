@@ -99,3 +99,34 @@ fn a_sender_who_saw_another_figure_is_quoted() {
     saved.step_cost = Some(1234u32.into());
     assert!(saved.discrepancy(&shown).unwrap().contains("1,234 FLOPs"));
 }
+
+#[test]
+fn a_link_opens_as_chat_tools_and_mail_scanners_leave_it() {
+    let lengths: Vec<u32> = (1..300).map(|place| place * 7919 % 4001).collect();
+    for ranks in 1..=4 {
+        let scenario = Scenario::new(
+            Model::from_cost(1, 0).unwrap(),
+            listed(&lengths),
+            Settings::new(4096, ranks),
+        );
+        let saved = Saved::from(scenario);
+        let link = saved.to_link("https://example.org/sheet/").unwrap();
+        assert!(link.contains('_') && link.contains('-'));
+        let escaped = link.replace(':', "%3A").replace('/', "%2F").replace('#', "%23");
+        let proofpoint =
+            link.replace('-', "-2D").replace('_', "-5F").replace('#', "-23").replace('/', "_");
+        let tails = ["%29", "%20", "。", "?utm_source=x", "&a=b", ").", " and more words"];
+        for text in tails.map(|tail| format!("{link}{tail}")).into_iter().chain([
+            link.replace('_', "%5F"),
+            link.replace('_', "\\_"),
+            link.replace('#', "%23"),
+            format!("https://eur01.safelinks.protection.outlook.com/?url={escaped}&data=05%7C01&reserved=0"),
+            format!("https://www.google.com/url?q={}&sa=D", escaped.replace('%', "%25")),
+            format!("https://urldefense.com/v3/__{}__;Iw!!a$", link.replace('#', "*")),
+            format!("https://urldefense.proofpoint.com/v2/url?u={proofpoint}&d=DwMFaQ"),
+        ]) {
+            assert_eq!(Saved::open(&text).as_ref(), Ok(&saved), "{text}");
+        }
+        assert!(Saved::open(&link[..link.len() - 8]).unwrap_err().problem.contains("damaged"));
+    }
+}
