@@ -34,6 +34,9 @@ struct Placement {
 }
 
 impl Placements {
+    /// A bin is full if it has this share of the fullest one's tokens.
+    pub const FULL: f64 = 0.95;
+
     /// None if `step` has nothing to watch, or too much.
     pub fn new(step: &Step, capacity: u32) -> Option<Self> {
         let figures = &step.figures;
@@ -58,6 +61,23 @@ impl Placements {
     /// How many sequences there are to place.
     pub fn count(&self) -> usize {
         self.sequences.len()
+    }
+
+    /// The totals that a title compares, and whose they are. A last bin of what was left over would hide
+    /// how the full ones differ.
+    fn compared(&self, measure: Measure, placed: usize) -> (Vec<f64>, &'static str) {
+        let (totals, tokens) = (self.totals(measure, placed), self.totals(Measure::Tokens, placed));
+        let fullest = tokens.iter().copied().fold(0.0, f64::max);
+        let full =
+            totals.iter().zip(&tokens).filter(|&(_, &tokens)| tokens >= Self::FULL * fullest);
+        let full: Vec<f64> = full.map(|(&total, _)| total).collect();
+        let has_leftovers = tokens.last().is_some_and(|&last| last < Self::FULL * fullest)
+            && full.len() + 1 == totals.len();
+        if placed >= self.count() && has_leftovers && full.len() > 1 {
+            (full, "The full bins'")
+        } else {
+            (totals, "Their")
+        }
     }
 
     /// For each bin, after `placed` sequences.
@@ -100,7 +120,7 @@ impl Chart for PlacementChart {
 
     fn title(&self) -> String {
         let Self { placements: all, measure, placed } = self;
-        let totals = all.totals(*measure, *placed);
+        let (totals, whose) = all.compared(*measure, *placed);
         let (least, most) = totals
             .iter()
             .fold((f64::MAX, 0.0f64), |(least, most), &one| (least.min(one), most.max(one)));
@@ -109,11 +129,13 @@ impl Chart for PlacementChart {
             (Measure::Tokens, Some(one)) if *placed < all.count() => {
                 format!("{} tokens go into bin {}", grouped(one.tokens), one.bin + 1)
             }
-            (Measure::Tokens, _) => format!("Their tokens differ by up to {}", ratio(most / least)),
+            (Measure::Tokens, _) => {
+                format!("{whose} tokens differ by up to {}", ratio(most / least))
+            }
             (Measure::Cost, _) if *placed < all.count() => {
                 format!("The most expensive has {} so far", all.scored_by.show(most))
             }
-            (Measure::Cost, _) => format!("Their costs differ by up to {}", ratio(most / least)),
+            (Measure::Cost, _) => format!("{whose} costs differ by up to {}", ratio(most / least)),
         }
     }
 

@@ -95,6 +95,9 @@ impl Chart for SweepChart {
         }
         for number in 0..sweep.points.len() {
             let x = number as f64;
+            if sweep.points[number].penalty.get(sweep.sync).judgement == Judgement::Unranked {
+                plot.centred_label("n/a", (x, top), 18.0, Ink::Muted);
+            }
             plot.mark(
                 x - 0.5..x + 0.5,
                 bottom..top,

@@ -48,25 +48,29 @@ impl Table {
         table
     }
 
-    /// The contents of a `.csv` file: exact numbers, with their units in the headings. Its byte-order
-    /// mark tells Excel that it is UTF-8.
+    /// The contents of a `.csv` file: exact numbers, with their units in the headings, or in a column
+    /// of their own where rows differ. Its byte-order mark tells Excel that it is UTF-8.
     pub fn to_csv(&self) -> String {
-        let heading = |(place, name): (usize, &String)| {
+        let mut lines = vec![Vec::new(); 1 + self.rows.len()];
+        for (place, name) in self.columns.iter().enumerate() {
+            let cells = || self.rows.iter().map(|row| row.get(place));
             let mut units =
-                self.rows.iter().filter_map(|row| row.get(place)).map(|cell| &cell.unit);
-            text(
-                &units
-                    .find(|unit| !unit.is_empty())
-                    .map_or(name.clone(), |unit| format!("{name} ({unit})")),
-            )
-        };
-        let head: Vec<String> = self.columns.iter().enumerate().map(heading).collect();
-        let rows = self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>().join(","));
-        ["\u{feff}".to_owned() + &head.join(",")]
-            .into_iter()
-            .chain(rows)
-            .map(|line| line + "\r\n")
-            .collect()
+                cells().flatten().filter(|cell| cell.exact.is_some()).map(|cell| &cell.unit);
+            let first = units.next().cloned().unwrap_or_default();
+            let are_mixed = units.any(|unit| *unit != first);
+            let heading = if are_mixed || first.is_empty() {
+                name.clone()
+            } else {
+                format!("{name} ({first})")
+            };
+            lines[0].push(text(&heading));
+            lines[0].extend(are_mixed.then(|| text(&format!("{name}: unit"))));
+            for (line, cell) in lines[1..].iter_mut().zip(cells()) {
+                line.extend(cell.map(field));
+                line.extend(cell.filter(|_| are_mixed).map(|cell| text(&cell.unit)));
+            }
+        }
+        lines.iter().fold("\u{feff}".into(), |file, line| file + &line.join(",") + "\r\n")
     }
 }
 
@@ -109,6 +113,17 @@ mod tests {
         assert_eq!(
             table.to_csv(),
             "\u{feff}\"Rank\",\"Work (FLOP)\",\"Idle (%)\",\"Gain (%)\",\"MBU\"\r\n\"One\",18446744073709551617,7,-50,\r\n"
+        );
+    }
+
+    #[test]
+    fn a_column_of_several_units_has_them_beside_it() {
+        let rows = [("Time", Value::seconds(2.0)), ("Bins", Value::count(3u8))]
+            .map(|(name, value)| vec![name.into(), value]);
+        let table = Table { columns: vec!["Figure".into(), "A".into()], rows: rows.into() };
+        assert_eq!(
+            table.to_csv(),
+            "\u{feff}\"Figure\",\"A\",\"A: unit\"\r\n\"Time\",2,\"s\"\r\n\"Bins\",3,\"\"\r\n"
         );
     }
 

@@ -9,7 +9,7 @@ use flopsheet_views::requests::{
 };
 
 use crate::args::{Args, Command};
-use crate::input;
+use crate::{input, progress};
 
 pub(crate) struct Answer {
     pub(crate) text: String,
@@ -25,9 +25,9 @@ pub(crate) enum Output {
 
 impl Output {
     pub(crate) fn of(self, request: &impl Request) -> Result<String> {
-        Ok(match self {
-            Self::Json => request.json()?,
-            Self::Text { explains } => terminal::render(&request.document()?, explains),
+        progress::shown(|| match self {
+            Self::Json => request.json(),
+            Self::Text { explains } => Ok(terminal::render(&request.document()?, explains)),
         })
     }
 }
@@ -58,13 +58,13 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
         })?,
         Command::Plan { options, link, page, explain } => {
             let scenario = options.scenario(&reading)?;
-            let idle_flags = options.idle_flags(&scenario.settings);
+            let notes = options.notes(&scenario);
             let text = if link {
                 at_first_step(scenario)?.to_link(&page.base)?
             } else {
                 output(explain).of(&Plan(scenario))?
             };
-            idle_flags.inspect(|note| eprintln!("flopsheet: note: {note}"));
+            notes.iter().for_each(|words| note(words));
             text
         }
         Command::Compare { options, parts, questions, link, page } => {
@@ -88,7 +88,13 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
         Command::Mfu { model, run, training, explain } => {
             let model = input::model(&model, &reading.model_key)?;
             let training = training.training(&model)?;
-            output(explain).of(&run.request(model, training, &reading)?)?
+            let request = run.request(model, training, &reading)?;
+            if let Some(rows) = request.figures()?.suggested_rows {
+                note(&format!(
+                    "--micro-batch counts sequences, not packed rows. For rows, give --step-rows {rows}, or --step-tokens."
+                ));
+            }
+            output(explain).of(&request)?
         }
         Command::Run(options) => return options.run(output(options.explain)),
         Command::Schema => Saved::schema(),
@@ -99,4 +105,9 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
         }
     };
     Ok(Answer { text, failed_check: None })
+}
+
+/// On standard error, so that it is seen beside JSON too.
+fn note(words: &str) {
+    eprintln!("flopsheet: note: {words}");
 }

@@ -49,7 +49,9 @@ pub(crate) fn timings(argument: &str) -> Result<Timings> {
 }
 
 pub(crate) fn saved(argument: &str) -> Result<Saved> {
-    if !is_source(argument) && (argument.contains('#') || is_fragment(argument)) {
+    if !is_source(argument)
+        && (argument.contains('#') || argument.contains("://") || is_fragment(argument))
+    {
         return Saved::open(argument);
     }
     let advice = "Give a scenario file, or a link in quotes.";

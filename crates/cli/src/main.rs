@@ -6,7 +6,7 @@ mod flags;
 mod input;
 mod measured;
 mod options;
-
+mod progress;
 mod saved;
 
 use std::io::{self, ErrorKind, Write};

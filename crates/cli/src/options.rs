@@ -190,8 +190,19 @@ impl PlanOptions {
         Ok(scenario)
     }
 
+    /// Of flags that do nothing, and of defaults that are not what the chosen trainer does.
+    pub(crate) fn notes(&self, Scenario { settings, lengths, .. }: &Scenario) -> Vec<String> {
+        let departures =
+            settings.packing().overlong(lengths).map(|overlong| settings.departures(&overlong));
+        let defaults = departures.into_iter().flatten().filter(|one| !self.settings.has(one.input));
+        let notes = defaults.map(|one| {
+            format!("{} To follow it, give --{} {}.", one.sentence, one.input, one.real)
+        });
+        self.idle_flags(settings).map(String::from).into_iter().chain(notes).collect()
+    }
+
     /// Flags that a single plan would ignore. A comparison has a use for each of them.
-    pub(crate) fn idle_flags(&self, settings: &Settings) -> Option<&'static str> {
+    fn idle_flags(&self, settings: &Settings) -> Option<&'static str> {
         let has = |id| self.settings.has(id);
         let idle = [
             (

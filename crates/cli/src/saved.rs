@@ -7,14 +7,15 @@ use clap::Args;
 use flopsheet_charts::standalone;
 use flopsheet_core::display::{counted, percent};
 use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::input::read_real;
 use flopsheet_core::{Error, Field, Result, Saved, Summary};
 use flopsheet_views::render::terminal::harmless;
 use flopsheet_views::requests::Run;
 use flopsheet_views::{document, finished, review};
 
 use crate::commands::{Answer, Output};
-use crate::input;
 use crate::options::PageOptions;
+use crate::{input, progress};
 
 #[derive(Args)]
 pub(crate) struct SavedOptions {
@@ -30,7 +31,7 @@ pub(crate) struct SavedOptions {
     /// Also write the view's charts into this folder
     #[arg(long, value_name = "FOLDER", help_heading = "Output")]
     svg: Option<PathBuf>,
-    /// Exit with 3 if ranks idle more than this, on average over the planned steps
+    /// Exit with 3 if ranks idle more than this, on average over the planned steps, or if a plan breaks a rule
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     max_idle: Option<f64>,
     #[command(flatten)]
@@ -38,7 +39,7 @@ pub(crate) struct SavedOptions {
 }
 
 fn percentage(text: &str) -> std::result::Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
+    let number = read_real(text.trim_end_matches('%'));
     number
         .filter(|number| (0.0..=100.0).contains(number))
         .ok_or("Give a percentage from 0 to 100, such as 5.")
@@ -50,11 +51,17 @@ impl SavedOptions {
         let saved = &request.0;
         let text = match output {
             Output::Json => output.of(&request)?,
-            Output::Text { .. } if self.markdown => review::comment(saved, &self.page.base)?,
+            Output::Text { .. } if self.markdown => {
+                progress::shown(|| review::comment(saved, &self.page.base))?.text
+            }
             Output::Text { .. } => under_the_senders_words(saved, &output.of(&request)?)?,
         };
-        let failed_check = self.max_idle.map(|most| idle_check(saved, most)).transpose()?.flatten();
-        self.svg.iter().try_for_each(|folder| write_charts(saved, folder))?;
+        let failed_check = self
+            .max_idle
+            .map(|most| progress::shown(|| idle_check(saved, most)))
+            .transpose()?
+            .flatten();
+        self.svg.iter().try_for_each(|folder| progress::shown(|| write_charts(saved, folder)))?;
         Ok(Answer { text, failed_check })
     }
 }
@@ -68,23 +75,24 @@ fn under_the_senders_words(saved: &Saved, view: &str) -> Result<String> {
     ))
 }
 
-/// Why the check fails, if it does. A step with no plan has no idle share, so it cannot pass.
+/// Why the check fails, if it does. A plan that breaks a rule cannot pass, however little it idles.
 fn idle_check(saved: &Saved, most_percent: f64) -> Result<Option<String>> {
     let steps = saved.scenario.steps()?;
     let in_epoch = steps.in_epoch();
     let summary = Summary::of(&steps.figures()?, in_epoch);
     let (idle, steps) = (summary.idle_share.mean, counted(summary.steps, "step"));
-    Ok(match summary.faults.refused_steps {
-        0 => (100.0 * idle > most_percent).then(|| {
-            format!(
-                "ranks idle {} on average over {steps}, above the {most_percent}% of --max-idle.",
-                percent(idle)
-            )
-        }),
-        refused => {
-            Some(format!("the strategy refuses {refused} of {steps}, so --max-idle cannot be met."))
-        }
-    })
+    if !summary.faults.is_empty() {
+        let faults = summary.faults.describe().join(" and ");
+        return Ok(Some(format!(
+            "over {steps} the strategy {faults}, so --max-idle cannot be met."
+        )));
+    }
+    Ok((100.0 * idle > most_percent).then(|| {
+        format!(
+            "ranks idle {} on average over {steps}, above the {most_percent}% of --max-idle.",
+            percent(idle)
+        )
+    }))
 }
 
 fn write_charts(saved: &Saved, folder: &Path) -> Result<()> {

@@ -310,3 +310,53 @@ fn the_schema_in_the_docs_is_the_commands_own() {
         "run `cargo run -p flopsheet -- schema > docs/scenario.schema.json`"
     );
 }
+
+fn notes(line: &str, input: &str) -> String {
+    let output = run(line, input);
+    assert!(output.status.success(), "{line}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn a_default_that_is_not_the_trainers_gets_a_note() {
+    let plan = |more| {
+        notes(
+            &format!("plan --cost 1,0 --lengths - --capacity 10 --ranks 2 --json {more}"),
+            "30 4 5 6",
+        )
+    };
+    assert!(
+        plan("--strategy verl")
+            .contains("verl really stops with an error on a sequence above its limit")
+    );
+    assert!(plan("--strategy slime").contains("give --sync step"));
+    assert_eq!([plan(""), plan("--strategy slime --sync microbatch")], ["", ""]);
+}
+
+#[test]
+fn a_micro_batch_of_packed_rows_gets_a_note_and_a_flag() {
+    let mfu = "mfu --model llama-3.1-8b --lengths chat --capacity 32k --device h100-sxm --gpus 8 --step-seconds 4";
+    assert!(
+        notes(&format!("{mfu} --micro-batch 1 --accumulation 1"), "").contains("--step-rows 8")
+    );
+    for size in ["--step-rows 8", "--step-tokens 256k"] {
+        assert_eq!(report(&format!("{mfu} {size}"), "")["tokens_per_second"], 65_536.0);
+    }
+}
+
+#[test]
+fn any_fault_fails_the_idle_check() {
+    // multipack drops a remainder of fewer sequences than ranks, and verl lets a bin overflow.
+    for (plan, lengths, fault) in [
+        ("multipack --ranks 4", "5 5", "drops 2 sequences"),
+        ("verl --ranks 1", "6 6 6", "overflows 1 bin"),
+    ] {
+        let link = printed(
+            &format!("plan --cost 1,0 --lengths - --capacity 10 --link --strategy {plan}"),
+            lengths,
+        );
+        let output = run(&format!("run {link} --max-idle 0"), "");
+        assert_eq!(output.status.code(), Some(3));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(fault));
+    }
+}

@@ -34,6 +34,7 @@
 //! A refusal is an [`Error`] that says where, why and what to try. Counts are exact, and the same
 //! scenario gives the same digits on every platform. This crate knows nothing of browsers, files or colours.
 
+mod cells;
 mod choice;
 mod cluster;
 mod conventions;
@@ -67,6 +68,8 @@ pub mod order;
 #[doc(hidden)]
 pub mod rl;
 #[doc(hidden)]
+pub mod statistics;
+#[doc(hidden)]
 pub mod utilization;
 
 pub use choice::Choice;
@@ -74,6 +77,8 @@ pub use choice::Choice;
 pub use cluster::OwnHardware;
 pub use error::{Error, Result};
 pub use evaluation::{Report, Step, count_flops, pack};
+#[doc(hidden)]
+pub use job::Departure;
 pub use job::{Scenario, Settings};
 pub use lengths::Lengths;
 pub use model::Model;

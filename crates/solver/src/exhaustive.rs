@@ -112,7 +112,8 @@ impl Search<'_> {
             let open = bins.iter().filter(|bin| {
                 bin.tokens + shortest <= self.step.capacity && headroom(bin) > cheapest
             });
-            tokens += open.clone().map(|bin| u64::from(self.step.capacity - bin.tokens)).sum::<u64>();
+            tokens +=
+                open.clone().map(|bin| u64::from(self.step.capacity - bin.tokens)).sum::<u64>();
             work += match self.step.waits {
                 Waits::Once => open.map(headroom).next().unwrap_or(0),
                 Waits::EachSlot => open.map(|bin| group - bin.cost).sum(),

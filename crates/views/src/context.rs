@@ -74,20 +74,27 @@ impl<'a> Job<'a> {
         facts
     }
 
-    pub(crate) fn caveats(&self) -> Vec<Caveat> {
-        let (model, is_timed) = (&self.model.figures, self.is_timed());
-        let is_doubtful = |timings| !self.evaluator.calibration(timings).warnings.is_empty();
+    pub(crate) fn model_caveats(&self) -> Vec<Caveat> {
+        let model = &self.model.figures;
         let all = [
             caveat(
                 !model.exact,
                 "Model guessed",
-                "Its family is not known, so every figure here is approximate.",
+                "Its family or some of its keys are not known, so every figure here is approximate.",
             ),
             caveat(
                 model.exact && !model.warnings.is_empty(),
                 "Check the config",
                 "Some of its keys were assumed or not used.",
             ),
+        ];
+        all.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn caveats(&self) -> Vec<Caveat> {
+        let is_timed = self.is_timed();
+        let is_doubtful = |timings| !self.evaluator.calibration(timings).warnings.is_empty();
+        let all = [
             caveat(
                 !self.lengths.figures.exact,
                 "Approximate lengths",
@@ -104,7 +111,7 @@ impl<'a> Job<'a> {
                 "These sequences are far longer than any that was measured.",
             ),
         ];
-        all.into_iter().flatten().collect()
+        self.model_caveats().into_iter().chain(all.into_iter().flatten()).collect()
     }
 
     /// What the figures of a plan rest on.
@@ -112,14 +119,26 @@ impl<'a> Job<'a> {
         let (model, lengths, overlong) =
             (&self.model.figures, &self.lengths.figures, self.overlong()?);
         let all = [
-            (!model.exact).then(|| "The model's family is a guess.".into()),
+            (!model.exact).then(|| "The model's shape is a guess.".into()),
             (!lengths.exact)
                 .then(|| "The lengths are approximate: described, summarised or binned.".into()),
             (overlong.tokens_lost > Count::ZERO).then(|| overlong.describe(lengths.tokens)),
             self.scenario.extrapolation(),
             Some(self.basis().into()),
         ];
-        Ok(model.warnings.iter().cloned().chain(all.into_iter().flatten()).collect())
+        let departures = self.departures(&overlong);
+        Ok(model
+            .warnings
+            .iter()
+            .cloned()
+            .chain(departures)
+            .chain(all.into_iter().flatten())
+            .collect())
+    }
+
+    /// Where the settings are not what the chosen trainer really does.
+    pub(crate) fn departures(&self, overlong: &OverlongReport) -> impl Iterator<Item = String> {
+        self.scenario.settings.departures(overlong).into_iter().map(|one| one.sentence)
     }
 
     /// What the costs are, and what they leave out.

@@ -6,7 +6,7 @@ use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::input::Inputs;
 use flopsheet_core::{Result, Saved, View};
 
-use crate::document::{Document, Progress};
+use crate::document::Document;
 use crate::form::Section;
 use crate::{compare, overview, review, rl, utilization};
 
@@ -50,9 +50,8 @@ pub fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let pinned = review::pinned_in_view(saved).map(|pinned| {
         let document = pinned
             .and_then(|pinned| Ok(((ViewUnit::of(&pinned).document)(&pinned, evaluator)?, pinned)));
-        // Of A only the finding is wanted, and that is each view's first task.
-        let is_pending =
-            document.as_ref().is_ok_and(|(document, _)| document.lead.progress != Progress::Done);
+        // Of A only the finding and the key figures are wanted, and each view queues those first.
+        let is_pending = document.as_ref().is_ok_and(|(document, _)| !document.is_answered());
         evaluator.keep_first(is_pending.into());
         document.and_then(|(document, pinned)| review::Digest::new(&pinned, &document, evaluator))
     });
@@ -80,12 +79,12 @@ pub fn finished<T>(evaluator: &Evaluator, make: impl Fn() -> Result<T>) -> Resul
     }
 }
 
-/// The document of `saved` alone, with only as much work done as its finding takes.
+/// The document of `saved` alone, with only as much work done as its finding and its key figures take.
 pub(crate) fn answered(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     finished(evaluator, || {
         evaluator.keep_first(0);
         let document = (ViewUnit::of(saved).document)(saved, evaluator)?;
-        evaluator.keep_first((document.lead.progress != Progress::Done).into());
+        evaluator.keep_first((!document.is_answered()).into());
         Ok(document)
     })
 }

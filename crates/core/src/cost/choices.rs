@@ -95,11 +95,9 @@ impl CustomCost {
     /// # Errors
     /// When there are not two, one is negative, or both are 0.
     pub fn read(text: &str) -> Result<Self> {
-        let parts = text.split([',', ' ', ';']).filter(|part| !part.is_empty());
-        match parts.map(|part| part.parse().ok()).collect::<Option<Vec<f64>>>().as_deref() {
-            Some(&[linear, quadratic]) => Self { linear, quadratic }.checked(),
-            _ => Err(Error::new(Field::CustomCost, "These are not two numbers.", Self::ADVICE)),
-        }
+        let not_two = || Error::new(Field::CustomCost, "These are not two numbers.", Self::ADVICE);
+        let [linear, quadratic] = crate::number::reals(text).ok_or_else(not_two)?;
+        Self { linear, quadratic }.checked()
     }
 
     pub(crate) fn checked(self) -> Result<Self> {

@@ -94,7 +94,10 @@ impl StepFigures {
             several => text!("Each of {}", Value::counted(several, "sequence")),
         };
         let headroom = match (self.most_saving == 0.0, is_set_by_a_sequence) {
-            (true, true) => text!("{} takes the whole step, so no plan that keeps it whole is faster.", sequences),
+            (true, true) => text!(
+                "{} takes the whole step, so no plan that keeps it whole is faster.",
+                sequences
+            ),
             (true, false) => "No plan is faster.".into(),
             (false, true) => text!(
                 "{} alone sets the bound: a better plan could shorten the step by at most {}.",
@@ -110,7 +113,8 @@ impl StepFigures {
     fn count_note(&self) -> Option<Text> {
         /// As a share of the step.
         const WORTH_SAYING: f64 = 0.01;
-        let saving = self.step_cost.excess_over(self.lower_bound_at_this_count).share_of(self.step_cost);
+        let saving =
+            self.step_cost.excess_over(self.lower_bound_at_this_count).share_of(self.step_cost);
         (self.most_saving - saving >= WORTH_SAYING).then(|| match saving {
             0.0 => "With as many micro-batches, none is faster.".into(),
             _ => text!("With as many micro-batches, by at most {}.", Value::fraction(saving)),

@@ -62,7 +62,9 @@ fn at_this_count(
     let scores = |tokens| scored.least_scores(tokens).amount().get();
     let own = samples.floors_at(slots, sync);
     let own = match (settings.training.pad, settings.training.attention) {
-        (true, AttentionSpan::Document) => own.and(&samples.padded_floor_at(slots, sync, token, &scores)),
+        (true, AttentionSpan::Document) => {
+            own.and(&samples.padded_floor_at(slots, sync, token, &scores))
+        }
         (false, AttentionSpan::Row) => {
             let row = |tokens| (token * tokens).amount().get() + scores(tokens);
             own.and(&samples.across_rows_at(slots, sync, &row))

@@ -160,10 +160,7 @@ impl Summary {
 impl Spread<f64> {
     pub(super) fn of_shares(mut values: Vec<f64>) -> Self {
         crate::order::sort(&mut values, f64::total_cmp);
-        Self::of(
-            &values,
-            values.iter().fold(0.0, |sum, one| sum + one) / values.len().max(1) as f64,
-        )
+        Self::of(&values, crate::statistics::mean(&values))
     }
 }
 

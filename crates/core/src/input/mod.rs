@@ -17,6 +17,7 @@ pub(crate) use self::macros::{inputs, present};
 pub(crate) use self::value::InputValue;
 pub use self::value::{ChoiceOption, Kind, ValueKind};
 use crate::error::{Error, Result};
+pub use crate::number::read_real;
 
 /// What was typed for some inputs, by their ids.
 pub type Texts = BTreeMap<String, String>;

@@ -4,7 +4,7 @@ use super::Declaration;
 use crate::choice::Choice;
 use crate::display::grouped;
 use crate::error::{Field, Result, nearest, quoted};
-use crate::number::read_number;
+use crate::number::{read_number, read_real};
 
 /// What an input takes.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,9 +108,9 @@ impl InputValue for f64 {
         let scaled =
             suffixes.iter().find_map(|&(suffix, scale)| Some((text.strip_suffix(suffix)?, scale)));
         let (digits, scale) = scaled.unwrap_or((text, 1.0));
-        let number = digits.trim().parse().ok().filter(|number: &f64| number.is_finite());
-        let refusal = || declared.refusal("This is not a number.", "Type one such as 40 or 37.5.");
-        Ok(number.ok_or_else(refusal)? * scale)
+        let refusal =
+            || declared.refusal("This is not a number.", "Type one such as 37.5, 1,979 or 50k.");
+        Ok(read_real(digits).ok_or_else(refusal)? * scale)
     }
 
     fn text(&self) -> String {

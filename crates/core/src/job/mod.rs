@@ -1,8 +1,10 @@
 //! Everything that affects a number, described once for every view.
 
+mod habits;
 mod packing;
 mod settings;
 
+pub use self::habits::Departure;
 pub use self::packing::Packing;
 pub use self::settings::Settings;
 pub(crate) use self::settings::has_cost;

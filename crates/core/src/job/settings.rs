@@ -131,8 +131,10 @@ impl Settings {
     }
 
     fn strategy_note(&self) -> Option<String> {
-        let balance = if self.strategy.has_cost_model() { "" } else { ". It balances nothing." };
-        (!self.strategy.is_ours()).then(|| format!("As in {}{balance}", self.strategy.version()))
+        let (strategy, note) = (self.strategy, self.strategy.habits.note);
+        let balance = if strategy.has_cost_model() { "" } else { " It balances nothing." };
+        (!strategy.is_ours())
+            .then(|| format!("As in {}.{balance} {note}", strategy.version()).trim_end().into())
     }
 
     fn micro_batches_note(&self) -> Option<String> {

@@ -13,7 +13,7 @@ choice! {
         Microbatch = "microbatch", "Each micro-batch (FSDP / ZeRO-3)",
             "Every pass gathers weights or reduces gradients, so each micro-batch lasts as long as its most expensive bin.";
         Step = "step", "Once per step (DDP no_sync / ZeRO-1)",
-            "Ranks meet only to reduce gradients, so the step lasts as long as the busiest rank.";
+            "Ranks meet only to reduce gradients, as on Megatron's distributed optimizer, so the step lasts as long as the busiest rank.";
     }
 }
 

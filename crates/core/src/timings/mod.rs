@@ -1,6 +1,8 @@
 //! Measured micro-batch times, and the cost that is fitted to them.
 
+mod columns;
 mod fit;
+mod numbers;
 mod reading;
 
 use std::fmt::Write;
@@ -10,6 +12,9 @@ pub use self::fit::{Calibration, Measured, TimeFit};
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
 use crate::limits;
+
+const EXAMPLE: &str =
+    "Under the header ms,lengths give a time and then lengths, as in 66.7,830 1260 219.";
 
 /// Micro-batches whose time was measured. Clones share the data.
 ///
@@ -99,7 +104,7 @@ impl Timing {
         {
             let problem =
                 format!("{place}: the micro-batch needs some tokens, and no length above 2^27.");
-            return Err(refuse(problem, reading::EXAMPLE));
+            return Err(refuse(problem, EXAMPLE));
         }
         Ok(())
     }

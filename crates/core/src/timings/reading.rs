@@ -1,31 +1,27 @@
 //! Timings as a table or as JSON.
 
-use super::{Timing, refuse};
+use super::columns::Columns;
+use super::numbers::{self, Row};
+use super::{EXAMPLE, Timing, refuse};
+use crate::cells::{Line, Lines, TITLE_LINES};
 use crate::display::grouped;
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::literal::{self, Literal};
-use crate::{number, text};
+use crate::number::read_real;
+use crate::text;
 
-pub(super) const EXAMPLE: &str =
-    "Under the header ms,lengths give a time and then lengths, as in 66.7,830 1260 219.";
-
-/// The words of a name that say which unit a time is in, and the milliseconds in that unit.
-const UNITS: [(&[&str], &str, f64); 3] = [
-    (&["ms", "msec", "millis", "milliseconds"], "milliseconds", 1.0),
-    (&["us", "µs", "usec", "micros", "microseconds"], "microseconds", 1e-3),
-    (&["s", "sec", "secs", "seconds"], "seconds", 1e3),
-];
-
-/// Which columns count.
-struct Columns {
-    time: usize,
-    lengths: usize,
-    unit_ms: f64,
-    read_as: String,
-}
+/// The first that stands in a line parts its cells, and otherwise spaces do.
+const DELIMITERS: [u8; 4] = *b"\t|;,";
 
 /// Where a row stands, and its cells.
-type Row = (String, Vec<String>);
+type Cells = (String, Vec<String>);
+
+/// The rows under any title and header.
+struct Table {
+    columns: Columns,
+    rows: Vec<Cells>,
+    delimiter: u8,
+}
 
 pub(super) struct ReadTimings {
     pub(super) rows: Vec<Timing>,
@@ -36,122 +32,94 @@ pub(super) struct ReadTimings {
 pub(super) fn read(text: &str) -> Result<ReadTimings> {
     let fenced = text::fenced(text);
     let text = fenced.as_deref().unwrap_or(text);
-    let mut rows =
-        if text.trim_start().starts_with(['{', '[']) { records(text)? } else { table(text) };
-    let Some((_, first)) = rows.first() else { return Err(refuse("This is empty.", EXAMPLE)) };
-    let (columns, width) = match time_of(&first[0]) {
-        Some(_) => {
-            let read_as = "a time first, taken to be in milliseconds, and then lengths".into();
-            (Columns { time: 0, lengths: 1, unit_ms: 1.0, read_as }, 2)
-        }
-        None => {
-            let (_, names) = rows.remove(0);
-            (Columns::named(&names)?, names.len())
-        }
-    };
-    let timings = rows.iter().map(|(place, cells)| columns.timing(place, cells, width));
-    Ok(ReadTimings { rows: timings.collect::<Result<_>>()?, read_as: columns.read_as })
+    let table =
+        if text.trim_start().starts_with(['{', '[']) { records(text)? } else { table(text)? };
+    let rows = table.rows.iter().map(|cells| table.row(cells)).collect::<Result<Vec<_>>>()?;
+    Ok(ReadTimings {
+        rows: numbers::timings(&rows, table.columns.unit_ms)?,
+        read_as: table.columns.read_as,
+    })
 }
 
-impl Columns {
-    fn named(names: &[String]) -> Result<Self> {
-        let has = |name: &String, any: &[&str]| {
-            name.to_lowercase()
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| any.contains(&word))
+impl Table {
+    /// A row may have more cells than the header, where its lengths are not quoted.
+    fn row(&self, (place, cells): &Cells) -> Result<Row> {
+        let Columns { time, lengths, width, .. } = self.columns;
+        let extra = cells.len().saturating_sub(width);
+        let time = cells.get(if time > lengths { time + extra } else { time });
+        let missing = || refuse(format!("{place}: a value is missing."), EXAMPLE);
+        let (time, lengths) = time.zip(cells.get(lengths..=lengths + extra)).ok_or_else(missing)?;
+        let is_cut = extra > 0 && self.delimiter == b',';
+        let lengths = lengths.join(if is_cut { "," } else { " " });
+        Ok(Row { place: place.clone(), time: time.clone(), lengths, is_cut })
+    }
+}
+
+/// It starts at the header, or else at the first line that starts with a time.
+fn table(text: &str) -> Result<Table> {
+    let mut above: Option<(u8, Vec<String>)> = None;
+    let lines = text::lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric));
+    for (number, line) in lines.take(TITLE_LINES) {
+        let delimiter =
+            DELIMITERS.into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b' ');
+        let Some(Line { cells, .. }) = lines_of(without_hash(line), delimiter)?.pop() else {
+            continue;
         };
-        let unit_of = |name: &String| {
-            UNITS
-                .into_iter()
-                .find(|(words, ..)| has(name, words) && !name.contains('/') && !has(name, &["per"]))
-        };
-        let all = |is: &dyn Fn(&String) -> bool| -> Vec<usize> {
-            (0..names.len()).filter(|&column| is(&names[column])).collect()
-        };
-        let times = all(&|name| unit_of(name).is_some());
-        let mut lengths =
-            all(&|name| has(name, &["lengths", "lens", "seqlens"]) && !has(name, &["cu"]));
-        if lengths.is_empty() {
-            lengths = all(&|name| has(name, &["length", "len", "seqlen"]));
-        }
-        let header = quoted(&names.join(", "));
-        match (&times[..], &lengths[..], times.first().and_then(|&time| unit_of(&names[time]))) {
-            (&[time], &[lengths], Some((_, unit, unit_ms))) if time != lengths => {
-                let read_as = format!(
-                    "{unit} in {} and lengths in {}",
-                    quoted(&names[time]),
-                    quoted(&names[lengths])
-                );
-                Ok(Self { time, lengths, unit_ms, read_as })
+        let (columns, first) = match (Columns::named(&cells), above.take()) {
+            (Ok(columns), _) => (columns, number + 1),
+            _ if !is_a_row(&cells, delimiter) => {
+                above = Some((delimiter, cells));
+                continue;
             }
-            ([], ..) => Err(refuse(
-                format!("No column of {header} is a time with its unit."),
-                "Name it ms, seconds or us.",
-            )),
-            ([_, _, ..], ..) => Err(refuse(
-                format!("Several columns of {header} are times."),
-                "Keep one: forward and backward together.",
-            )),
-            _ => Err(refuse(
-                format!("Exactly one column of {header} must be named lengths."),
-                EXAMPLE,
-            )),
-        }
-    }
-
-    /// A row may have more cells than the header's `width`, where its lengths are not quoted.
-    fn timing(&self, place: &str, cells: &[String], width: usize) -> Result<Timing> {
-        let Some(extra) = cells.len().checked_sub(width) else {
-            return Err(refuse(format!("{place}: a value is missing."), EXAMPLE));
+            // A header whose names say too little. A title has its own commas and spaces.
+            (_, Some((mark, names)))
+                if mark == delimiter && (2..=cells.len()).contains(&names.len()) =>
+            {
+                (Columns::named(&names)?, number)
+            }
+            _ => (Columns::unnamed(), number),
         };
-        let time = &cells[if self.time > self.lengths { self.time + extra } else { self.time }];
-        let not_a_time = || refuse(format!("{place}: {} is not a time.", quoted(time)), EXAMPLE);
-        let ms = time_of(time).ok_or_else(not_a_time)? * self.unit_ms;
-        let listed = cells[self.lengths..=self.lengths + extra].join(" ");
-        let length = |word: &str| match number::plain(word) {
-            Ok(tokens) => Ok(tokens.try_into().unwrap_or(u32::MAX)),
-            Err(fault) => Err(refuse(
-                format!("{place}: the length {} {}.", quoted(word), fault.describe()),
-                EXAMPLE,
-            )),
-        };
-        let words = listed
-            .split(|c: char| c.is_whitespace() || ",;|+[]()".contains(c))
-            .filter(|word| !word.is_empty());
-        let timing = Timing { ms, lengths: words.map(length).collect::<Result<_>>()? };
-        timing.check(place).map(|()| timing)
+        let from_first: String = text::lines(text)
+            .flat_map(|(number, line)| [if number < first { "" } else { line }, "\n"])
+            .collect();
+        let rows = lines_of(&from_first, delimiter)?
+            .into_iter()
+            .filter(|line| first == number || line.cells != cells);
+        let rows =
+            rows.map(|line| (format!("Line {}", grouped(line.number)), line.cells)).collect();
+        return Ok(Table { columns, rows, delimiter });
     }
-}
-
-/// A decimal comma is taken, since a cell can hold one only where commas do not part the cells.
-fn time_of(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok().filter(|time: &f64| time.is_finite())
-}
-
-fn table(text: &str) -> Vec<Row> {
-    // A comment needs its space, or a spreadsheet's #N/A would pass for one.
-    let is_data =
-        |line: &str| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with("# ");
-    let lines: Vec<_> = text::lines(text).filter(|(_, line)| is_data(line)).collect();
-    let first = lines.first().map_or("", |(_, line)| line);
-    let mark = ['\t', '|', ';', ','].into_iter().find(|&mark| first.contains(mark)).unwrap_or(' ');
-    let row = |(number, line): (u64, &str)| {
-        let mut is_quoted = false;
-        let cells = line.trim_matches([' ', '|']).split(|c| {
-            is_quoted ^= c == '"';
-            c == mark && !is_quoted
-        });
-        let cells = cells.map(|cell| cell.trim().trim_matches('"').to_owned());
-        (
-            format!("Line {}", grouped(number)),
-            cells.filter(|cell| mark != ' ' || !cell.is_empty()).collect(),
-        )
+    let problem = if above.is_some() {
+        "There is no column of times and no column of lengths."
+    } else {
+        "This is empty."
     };
-    lines.into_iter().map(row).collect()
+    Err(refuse(problem, EXAMPLE))
+}
+
+/// A header may have a `#` right before it. With a space after that, the line is a comment.
+fn without_hash(line: &str) -> &str {
+    line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_lowercase)).unwrap_or(line)
+}
+
+/// A title may start with a year.
+fn is_a_row(cells: &[String], delimiter: u8) -> bool {
+    let is_a_word = |cell: &str| delimiter == b' ' && cell.starts_with(char::is_alphabetic);
+    matches!(cells, [time, next, ..] if read_real(time).is_some() && !is_a_word(next))
+}
+
+fn lines_of(text: &str, delimiter: u8) -> Result<Vec<Line>> {
+    let (mut bytes, mut line, mut all) = (text.as_bytes(), Line::default(), Vec::new());
+    let mut lines = Lines::new(&mut bytes, text, delimiter).keeping_every_cell();
+    let unreadable = |fault| refuse(format!("The timings cannot be read: {fault}."), EXAMPLE);
+    while lines.next(&mut line).map_err(unreadable)? {
+        all.push(line.clone());
+    }
+    Ok(all)
 }
 
 /// An array of objects, or one object per line. The first one's keys become the header.
-fn records(text: &str) -> Result<Vec<Row>> {
+fn records(text: &str) -> Result<Table> {
     let (mut values, mut from) = (Vec::new(), 0);
     let broken = |item: usize| {
         refuse(
@@ -168,7 +136,7 @@ fn records(text: &str) -> Result<Vec<Row>> {
             value => values.push(value),
         }
     }
-    let mut rows: Vec<Row> = Vec::new();
+    let mut rows: Vec<Cells> = Vec::new();
     for (item, value) in values.iter().enumerate() {
         let Literal::Map(entries) = value else { return Err(broken(item)) };
         if item == 0 {
@@ -191,5 +159,6 @@ fn records(text: &str) -> Result<Vec<Row>> {
             rows[0].1.iter().map(cell).collect(),
         ));
     }
-    Ok(rows)
+    let (_, names) = rows.drain(..rows.len().min(1)).next().ok_or_else(|| broken(0))?;
+    Ok(Table { columns: Columns::named(&names)?, rows, delimiter: b' ' })
 }

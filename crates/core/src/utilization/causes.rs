@@ -1,10 +1,12 @@
 //! The mistakes that change an MFU, each by a factor that follows from the run.
 
+use super::Explanation;
 use super::run::Run;
 use crate::choice::Choice;
 use crate::cluster::{Device, Hardware, Precision};
 use crate::conventions::Convention;
 use crate::cost::{FlopCounter, Mode, Training, Workload};
+use crate::count::Count;
 use crate::display::{compact, counted, percent};
 use crate::evaluation::count_flops;
 use crate::lengths::SampleCount;
@@ -16,6 +18,8 @@ pub(super) enum Kind {
     Peak,
     Tokens,
     Formula,
+    /// Changes the length that a formula is given, so its factor holds for one formula only.
+    Length,
     Recompute,
     Scale,
 }
@@ -30,11 +34,17 @@ pub(super) struct Cause {
     pub(super) check: String,
     /// What tells it from its namesakes, such as the device. Otherwise its whole name.
     pub(super) short_name: String,
+    /// Whether it is seldom made, such as taking the peak of an unrelated device.
+    pub(super) is_rare: bool,
 }
 
 impl Cause {
     fn naming(self, subject: &str) -> Self {
         Self { name: format!("{}: {subject}", self.name), short_name: subject.into(), ..self }
+    }
+
+    fn rare(self, is_rare: bool) -> Self {
+        Self { is_rare, ..self }
     }
 }
 
@@ -46,7 +56,23 @@ fn cause(
     check: impl Into<String>,
 ) -> Cause {
     let name: String = name.into();
-    Cause { id: id.into(), kind, factor, short_name: name.clone(), name, check: check.into() }
+    Cause {
+        id: id.into(),
+        kind,
+        factor,
+        short_name: name.clone(),
+        name,
+        check: check.into(),
+        is_rare: false,
+    }
+}
+
+/// Those whose peaks are written into tools and scripts.
+const USUAL_CHIPS: [&str; 2] = ["a100", "h100"];
+
+/// What its variants share, as `h100` for `h100-pcie`.
+fn chip(device: Device) -> &'static str {
+    device.id().split('-').next().unwrap_or_default()
 }
 
 /// In the order that settles ties.
@@ -56,6 +82,7 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
     let divisor = |peak: f64| {
         format!("Look for {peak} TFLOP/s in the tool's code or log. It should be {own_peak}.")
     };
+    let own_chip = device.map(chip);
     let other_device = |device: &Device| {
         let peak = device.peak(precision)?;
         let default =
@@ -68,7 +95,8 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
                 "The peak of another device",
                 divisor(peak) + default,
             )
-            .naming(device.label()),
+            .naming(device.label())
+            .rare(!USUAL_CHIPS.contains(&chip(*device)) && own_chip != Some(chip(*device))),
         )
     };
     let mut causes: Vec<Cause> = Device::ALL.iter().filter_map(other_device).collect();
@@ -90,7 +118,20 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
             "Every expert counted for every token",
             check,
         ));
+        let six_n = run.factor(model.params * run.batch.tokens() * 6u8);
+        let check = "Look for 6N, with N as the model reports it. That charges every expert, and no attention.";
+        causes.extend((idle > Count::ZERO).then(|| {
+            cause("6n-all-parameters", Kind::Formula, six_n, "6 × all parameters", check)
+        }));
     }
+    causes.extend(context_parallel(run, run.measurement.context_parallel));
+    causes.push(cause(
+        Explanation::HFU,
+        Kind::Recompute,
+        run.factor(run.flops.hardware_flops),
+        "The HFU, reported as the MFU",
+        "See whether the tool counts the passes that are recomputed.",
+    ));
     causes.push(cause(
         "recompute",
         Kind::Recompute,
@@ -116,13 +157,16 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
         .filter(|one| one.counts_training() && tool.is_none_or(|tool| tool == **one));
     causes.extend(suspects.filter_map(counted_by));
 
-    causes.push(cause(
-        "halved-peak",
-        Kind::Peak,
-        2.0,
-        "A dense peak, halved once more for sparsity",
-        divisor(own_peak / 2.0),
-    ));
+    causes.push(
+        cause(
+            "halved-peak",
+            Kind::Peak,
+            2.0,
+            "A dense peak, halved once more for sparsity",
+            divisor(own_peak / 2.0),
+        )
+        .rare(true),
+    );
 
     let other_precision = |&other: &Precision| {
         let peak = device?.peak(other)?;
@@ -140,7 +184,7 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
     {
         let check = "Frozen weights need no gradient of their own, so they cost 4N and not 6N.";
         causes.push(cause(
-            "lora-in-full",
+            Explanation::LORA_IN_FULL,
             Kind::Formula,
             run.factor(full.train_flops),
             "LoRA charged as full training",
@@ -159,6 +203,31 @@ pub(super) fn known(run: &Run) -> Vec<Cause> {
         ),
     ]);
     causes
+}
+
+/// The two mistakes that come with splitting each sequence so many `ways`.
+fn context_parallel(run: &Run, ways: u32) -> impl Iterator<Item = Cause> {
+    let shards = counted(ways, "context-parallel shard");
+    let factor = run.sharded(run.measurement.tool.unwrap_or(Convention::EXACT), ways);
+    let shard_length = factor.map(|factor| {
+        let name = format!("Attention counted at the length of one of {shards}");
+        cause(
+            "shard-length",
+            Kind::Length,
+            factor,
+            name,
+            "See whether the formula is given a shard's length, and not the whole sequence's.",
+        )
+    });
+    let name = format!("Divided by the number of shards, at {shards}");
+    let check = "See whether tokens that were already counted for one shard are divided by the context-parallel size.";
+    shard_length.into_iter().chain([cause(
+        "divided-by-cp",
+        Kind::Tokens,
+        1.0 / f64::from(ways),
+        name,
+        check,
+    )])
 }
 
 fn padding(factor: f64) -> Cause {
@@ -203,6 +272,12 @@ pub(super) fn solved(run: &Run, ratio: f64) -> Vec<Cause> {
         && u64::from(measurement.gpus).is_multiple_of(times as u64)
     {
         causes.push(tokens_per_rank(times as u64));
+    }
+    if measurement.context_parallel == 1 {
+        let ways = (1..=6)
+            .map(|doublings| 1 << doublings)
+            .filter(|&ways| measurement.gpus.is_multiple_of(ways));
+        causes.extend(ways.flat_map(|ways| context_parallel(run, ways)));
     }
     if run.real_share() == 1.0 && (1.0..20.0).contains(&ratio) {
         causes.push(padding(ratio));

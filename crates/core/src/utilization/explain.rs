@@ -4,12 +4,15 @@
 use serde::Serialize;
 
 use super::causes::{self, Cause};
+use super::plausible::is_plausible;
 use super::run::Run;
 use super::{Reported, Utilization};
 use crate::choice::Choice;
 
 /// An explanation fits within this share, or within the reported figure's rounding if that is more.
 const FITS: f64 = 0.005;
+/// A rounded speed or size of a model can move a figure by this share.
+const NEARLY_FITS: f64 = 0.02;
 /// Causes of one sort that agree this closely are one explanation.
 const AGREE: f64 = 0.001;
 const MOST_FIXED: usize = 12;
@@ -39,6 +42,11 @@ pub struct Explanation {
 }
 
 impl Explanation {
+    /// The id of a cause that is no mistake in counting: the figure is the HFU.
+    pub const HFU: &str = "hfu";
+    /// The id of the cause that charges frozen weights as if they were trained.
+    pub const LORA_IN_FULL: &str = "lora-in-full";
+
     /// Its cause, or both, in a few words.
     pub fn name(&self) -> String {
         self.names.join(" + ")
@@ -60,38 +68,62 @@ pub(super) fn explain(run: &Run, reported: Reported, figures: &mut Utilization) 
     let tool = run.measurement.tool.map(|tool| format!("convention:{}", tool.id()));
     let given =
         groups.iter().map(|group| &group[..]).find(|group| Some(&group[0].id) == tool.as_ref());
-    let mut fitting: Vec<(Vec<&[Cause]>, f64)> = Vec::new();
-    for (place, one) in groups.iter().enumerate() {
-        let partners = groups[place + 1..].iter().filter(|other| other[0].kind != one[0].kind);
-        for set in [vec![&one[..]]].into_iter().chain(partners.map(|other| vec![&one[..], other])) {
-            if given.is_some_and(|given| set.iter().all(|group| group[0].id != given[0].id)) {
-                continue;
-            }
-            let nearest = factors(&set).into_iter().map(miss).fold(f64::INFINITY, f64::min);
-            fitting.extend(
-                (miss(set.iter().map(|group| group[0].factor).product()) <= tolerance)
-                    .then_some((set, nearest)),
-            );
-        }
-    }
+    let has_given = |set: &Vec<Vec<Cause>>| {
+        given.is_none_or(|given| set.iter().any(|group| group[0].id == given[0].id))
+    };
+    let singles = groups.iter().map(|group| vec![group.clone()]);
+    let sets: Vec<_> = singles.chain(pairs(&groups, tool.as_deref())).filter(has_given).collect();
+    let nearest =
+        |set: &[Vec<Cause>]| factors(set).into_iter().map(miss).fold(f64::INFINITY, f64::min);
+    let mut fitting: Vec<_> = sets.iter().filter(|set| miss(factor(set)) <= tolerance).collect();
     crate::order::sort(&mut fitting, |one, other| {
-        one.0.len().cmp(&other.0.len()).then(one.1.total_cmp(&other.1))
+        one.len().cmp(&other.len()).then(nearest(one).total_cmp(&nearest(other)))
     });
+    if fitting.iter().all(|set| set.len() > 1 || set[0][0].is_rare) {
+        let likely = sets.iter().filter(|set| matches!(&set[..], [group] if !group[0].is_rare));
+        let near =
+            likely.filter(|set| miss(factor(set)) <= NEARLY_FITS * reported.percent + rounding);
+        let closest = near.min_by(|one, other| nearest(one).total_cmp(&nearest(other)));
+        figures.near_miss = closest.map(|set| explanation(set, mfu, false));
+    }
     let base = given.map_or(1.0, |given| given[0].factor);
     let solved = causes::solved(run, reported.percent / mfu / base).into_iter().filter(|cause| {
         miss(base * cause.factor) <= tolerance
             && given.is_none_or(|given| given[0].kind != cause.kind)
     });
     let solved = solved.map(|cause| {
-        explanation(&Vec::from_iter(given.into_iter().chain([&[cause][..]])), mfu, true)
+        explanation(
+            &Vec::from_iter(given.map(Vec::from).into_iter().chain([vec![cause]])),
+            mfu,
+            true,
+        )
     });
     figures.explanations = fitting
         .iter()
         .take(MOST_FIXED)
-        .map(|(set, _)| explanation(set, mfu, false))
+        .map(|set| explanation(set, mfu, false))
         .chain(solved)
         .collect();
     figures.matches = fitting.len() as u64;
+}
+
+/// Each two groups, with only those of their causes that could come together.
+fn pairs(groups: &[Vec<Cause>], named: Option<&str>) -> Vec<Vec<Vec<Cause>>> {
+    let beside = |group: &[Cause], others: &[Cause]| -> Vec<Cause> {
+        let has_partner =
+            |one: &&Cause| others.iter().any(|other| is_plausible([one, other], named));
+        group.iter().filter(has_partner).cloned().collect()
+    };
+    let all = (1..)
+        .zip(groups)
+        .flat_map(|(next, one)| groups[next..].iter().map(move |other| (one, other)));
+    let pairs = all.map(|(one, other)| vec![beside(one, other), beside(other, one)]);
+    pairs.filter(|pair| !pair[0].is_empty()).collect()
+}
+
+/// Of the first cause of each group.
+fn factor(set: &[Vec<Cause>]) -> f64 {
+    set.iter().map(|group| group[0].factor).product()
 }
 
 /// Groups the causes that cannot be told apart, and leaves out those that change nothing.
@@ -112,7 +144,7 @@ fn alike(causes: Vec<Cause>) -> Vec<Vec<Cause>> {
 }
 
 /// Of every way to take one cause from each group.
-fn factors(set: &[&[Cause]]) -> Vec<f64> {
+fn factors(set: &[Vec<Cause>]) -> Vec<f64> {
     set.iter().fold(vec![1.0], |so_far, group| {
         so_far
             .iter()
@@ -121,11 +153,11 @@ fn factors(set: &[&[Cause]]) -> Vec<f64> {
     })
 }
 
-fn explanation(set: &[&[Cause]], mfu: f64, solved: bool) -> Explanation {
+fn explanation(set: &[Vec<Cause>], mfu: f64, solved: bool) -> Explanation {
     let each =
         |text: fn(&Cause) -> &String| set.iter().map(|group| text(&group[0]).clone()).collect();
     let others = || set.iter().flat_map(|group| &group[1..]);
-    let factor = set.iter().map(|group| group[0].factor).product();
+    let factor = factor(set);
     Explanation {
         causes: each(|cause| &cause.id),
         also: others().map(|cause| cause.id.clone()).collect(),

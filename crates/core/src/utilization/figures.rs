@@ -8,7 +8,7 @@ use super::{Explanation, Measurement};
 use crate::choice::Choice;
 use crate::conventions::Convention;
 use crate::error::Result;
-use crate::job::Scenario;
+use crate::job::{Scenario, Settings};
 
 /// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -39,6 +39,14 @@ pub struct Utilization {
     pub micro_batch_ms: Option<[f64; 3]>,
     /// What the figures take for granted.
     pub assumptions: Vec<String>,
+    /// What may make them far off.
+    pub warnings: Vec<String>,
+    /// The rows per step that a warning suggests.
+    #[serde(skip)]
+    pub suggested_rows: Option<u64>,
+    /// The sequences in one pass of one replica, on average.
+    #[serde(skip)]
+    pub(super) micro_batch: f64,
     /// Where the rest of the peak goes.
     pub gap: Gap,
     /// Its speed at the assumed MFU.
@@ -49,6 +57,8 @@ pub struct Utilization {
     pub agrees: Option<bool>,
     /// If it is not: single causes, then pairs, each closest first; then those whose size was solved for.
     pub explanations: Vec<Explanation>,
+    /// A likely cause that misses by little more than a rounding, where no likely one fits alone.
+    pub near_miss: Option<Explanation>,
     /// How many single causes and pairs fit. At most 12 are listed.
     pub matches: u64,
 }
@@ -60,7 +70,7 @@ pub struct Gap {
     pub recomputation: f64,
     /// At the cost of an average token.
     pub padding: f64,
-    /// That of the scenario's first step, if the run takes the scenario's lengths.
+    /// That of the scenario's first step, if the run has the scenario's lengths and as many GPUs.
     pub idle_ranks: f64,
     /// Kernels below their peak, communication, bubbles and the optimizer.
     pub rest: f64,
@@ -99,8 +109,11 @@ impl Measurement {
         let (hfu, step_seconds) =
             (mfu * run.factor(run.flops.hardware_flops), run.step_tokens() / tokens_per_second);
 
-        let has_ranks = self.seq_len.is_none() && scenario.settings.ranks > 1;
-        let step = has_ranks.then(|| scenario.step(0).ok()).flatten();
+        // The job's plan says nothing of a run on other lengths, or on another number of GPUs.
+        let Settings { ranks, gpus_per_rank, .. } = scenario.settings;
+        let is_the_job = self.seq_len.is_none()
+            && u64::from(ranks) * u64::from(gpus_per_rank) == u64::from(self.gpus);
+        let step = (is_the_job && ranks > 1).then(|| scenario.step(0).ok()).flatten();
         let (idle_ranks, padding) = (
             step.map_or(0.0, |step| 100.0 * step.figures.idle_share),
             hfu / run.real_share() - hfu,
@@ -126,6 +139,9 @@ impl Measurement {
             least_step_seconds: step_seconds * hfu / 100.0,
             micro_batch_ms: run.micro_batch_ms(),
             assumptions: run.assumptions(),
+            warnings: run.warnings(),
+            suggested_rows: run.rows_if_meant(),
+            micro_batch: run.timers(step_seconds).micro_batch,
             gap: Gap {
                 recomputation: hfu - mfu,
                 padding,
@@ -144,6 +160,7 @@ impl Measurement {
                 .collect(),
             agrees: None,
             explanations: Vec::new(),
+            near_miss: None,
             matches: 0,
         };
         if let Some(reported) = self.reported {

@@ -41,7 +41,8 @@ impl Utilization {
                 format!("{value:.6}%"),
             )
         };
-        let Measurement { micro_batch, accumulation, .. } = measurement;
+        let (micro_batch, accumulation) =
+            ((self.micro_batch * 1e6).round() / 1e6, measurement.accumulation);
         let replicas =
             counted(u64::from(measurement.gpus) / measurement.replica().max(1), "replica");
         let single = |figure, title, rule, expression, value| {

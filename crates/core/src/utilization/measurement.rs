@@ -20,6 +20,12 @@ inputs! {
         rate_unit: RateUnit = RateUnit::JobTokens, Run "Speed given as" .always_stated() .no_flag();
         /// One number. For timers, three: forward, backward and optimizer.
         rate: String = String::new(), Run "Speed" .required() .no_flag();
+        /// The packed rows of one step, over all replicas and micro-batches.
+        step_rows: Option<u64> = None, Run "Rows per step" .unit("in all") .blank("not given") .within(1, limits::STEP_SEQUENCES)
+            .applies(|run, _| run.step_rows.is_some() || run.needs_a_step_size());
+        /// The tokens of one step, over all replicas and micro-batches. Give these or the rows.
+        step_tokens: Option<u64> = None, Run "Tokens per step" .unit("in all") .blank("not given") .within(1, 1u64 << 40)
+            .applies(|run, _| run.step_tokens.is_some() || run.needs_a_step_size());
         /// The MFU that a dashboard shows, to explain.
         reported: Option<Reported> = None, Run "The dashboard says" .unit("% MFU") .blank("nothing");
         /// The convention of the tool that logged it.
@@ -28,13 +34,14 @@ inputs! {
         /// The ways that each layer is split. A token counts once, however it is split.
         tensor_parallel: u32 = 1, Layout "Tensor parallel" .unit("ways") .within(1, limits::GPUS) .flag("model_parallel");
         /// The stages that the layers are dealt to. A token counts once, however it is split.
-        pipeline_parallel: u32 = 1, Layout "Pipeline parallel" .unit("stages") .within(1, limits::GPUS) .no_flag();
+        pipeline_parallel: u32 = 1, Layout "Pipeline parallel" .unit("stages") .within(1, limits::GPUS) .flag("pp");
         /// The ways that each sequence is split. A token counts once, however it is split.
-        context_parallel: u32 = 1, Layout "Context parallel" .unit("ways") .within(1, limits::GPUS) .no_flag();
+        context_parallel: u32 = 1, Layout "Context parallel" .unit("ways") .within(1, limits::GPUS) .flag("cp");
         /// How many of the tokens that are run are not padding.
         real_percent: f64 = 100.0, Layout "Real tokens" .unit("%") .between(0.01, 100.0);
-        /// Sequences in one pass of one replica.
-        micro_batch: u32 = 1, Layout "Micro-batch" .unit("sequences") .within(1, limits::STEP_SEQUENCES);
+        /// Sequences in one pass of one replica. A packed row holds many.
+        micro_batch: u32 = 1, Layout "Micro-batch" .unit("sequences") .within(1, limits::STEP_SEQUENCES)
+            .applies(|run, _| !run.has_a_step_size());
         /// The micro-batches of one replica in one step.
         accumulation: u32 = 1, Layout "Accumulation" .unit("passes") .within(1, limits::STEP_SEQUENCES);
         /// An assumed MFU, to forecast a step time and GPU-hours from.
@@ -59,6 +66,20 @@ impl Measurement {
         ways.into_iter().fold(1, |gpus: u64, ways| gpus.saturating_mul(ways.into()))
     }
 
+    /// A time says nothing of packed rows until the size of the step is known.
+    pub(super) fn needs_a_step_size(&self) -> bool {
+        self.seq_len.is_none() && self.rate_unit.is_a_time()
+    }
+
+    pub(super) fn has_a_step_size(&self) -> bool {
+        self.step_rows.or(self.step_tokens).is_some()
+    }
+
+    /// The passes of one step, over all replicas.
+    pub(super) fn passes(&self) -> u64 {
+        u64::from(self.gpus) / self.replica() * u64::from(self.accumulation)
+    }
+
     pub(crate) fn speed(&self) -> Result<Rate> {
         Rate::read(self.rate_unit, &self.rate)
     }
@@ -81,6 +102,13 @@ impl Measurement {
                 &problem,
                 "Use a multiple of tensor × pipeline × context parallel.",
             );
+        }
+        if self.step_rows.and(self.step_tokens).is_some() {
+            return Err(Error::of_input(
+                "step_tokens",
+                "The step is given both in rows and in tokens.",
+                "Leave one of them out.",
+            ));
         }
         if !self.speed()?.is_possible() {
             return refuse(

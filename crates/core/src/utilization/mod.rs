@@ -7,6 +7,7 @@ mod explain;
 mod figures;
 mod formulas;
 mod measurement;
+mod plausible;
 mod published;
 mod rate;
 mod reported;

@@ -2,6 +2,7 @@
 
 use crate::choice::choice;
 use crate::error::{Error, Field, Result, quoted};
+use crate::number::{read_real, reals};
 
 choice! {
     /// What a measured speed is given as.
@@ -10,6 +11,13 @@ choice! {
         GpuTokens = "gpu-tokens", "Tokens/s per GPU", "The whole job's tokens, over all its GPUs.";
         StepSeconds = "step-seconds", "Seconds per step", "One optimizer step, with all its micro-batches.";
         Timers = "timers", "Timers, in ms", "Forward, backward and optimizer time, each over all of a step's micro-batches.";
+    }
+}
+
+impl RateUnit {
+    /// Whether the speed in tokens then depends on the size of a step.
+    pub(super) fn is_a_time(self) -> bool {
+        matches!(self, Self::StepSeconds | Self::Timers)
     }
 }
 
@@ -27,38 +35,27 @@ pub(crate) enum Rate {
 }
 
 impl Rate {
-    /// Reads one number, or three for timers. Commas part timers, and otherwise group thousands.
+    /// Reads one number, or three for timers.
     pub(super) fn read(unit: RateUnit, text: &str) -> Result<Self> {
-        let number = |word: &str| {
-            let word = word.trim_end_matches([',', ';']);
-            let is_grouped = crate::number::is_grouped(word.split('.').next().unwrap_or(word), ',');
-            if is_grouped { word.replace(',', "").parse().ok() } else { word.parse().ok() }
-        };
-        match (
-            unit,
-            text.split(|c: char| c.is_whitespace() || (c == ',' && unit == RateUnit::Timers))
-                .filter(|word| !word.is_empty())
-                .map(number)
-                .collect::<Option<Vec<f64>>>()
-                .as_deref(),
-        ) {
-            (RateUnit::JobTokens, Some(&[rate])) => Ok(Self::TokensPerSecond(rate)),
-            (RateUnit::GpuTokens, Some(&[rate])) => Ok(Self::TokensPerSecondPerGpu(rate)),
-            (RateUnit::StepSeconds, Some(&[seconds])) => Ok(Self::StepSeconds(seconds)),
-            (RateUnit::Timers, Some(&[forward, backward, step])) => {
-                Ok(Self::TimersMs([forward, backward, step]))
-            }
-            (RateUnit::Timers, _) => Err(Error::new(
-                Field::Rate,
-                "These are not three times.",
-                "Give forward, backward and optimizer, as in 400,800,80.",
-            )),
-            _ => Err(Error::new(
-                Field::Rate,
-                format!("{} is not a number.", quoted(text.trim())),
-                "Type one such as 50419 or 1.28.",
-            )),
+        let refuse = |problem: &str, advice| Error::new(Field::Rate, problem, advice);
+        if text.trim().is_empty() {
+            return Err(refuse("There is no speed yet.", "Give the one that your run measured."));
         }
+        let one = || {
+            let problem = format!("{} is not a number.", quoted(text.trim()));
+            read_real(text).ok_or_else(|| refuse(&problem, "Type one such as 50,419, 50k or 1.28."))
+        };
+        Ok(match unit {
+            RateUnit::JobTokens => Self::TokensPerSecond(one()?),
+            RateUnit::GpuTokens => Self::TokensPerSecondPerGpu(one()?),
+            RateUnit::StepSeconds => Self::StepSeconds(one()?),
+            RateUnit::Timers => Self::TimersMs(reals(text).ok_or_else(|| {
+                refuse(
+                    "These are not three times.",
+                    "Give forward, backward and optimizer, as in 400,800,80.",
+                )
+            })?),
+        })
     }
 
     pub(super) fn is_possible(self) -> bool {

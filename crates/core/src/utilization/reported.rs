@@ -2,6 +2,7 @@
 
 use crate::error::{Result, quoted};
 use crate::input::{Declaration, InputValue, Kind, ValueKind};
+use crate::number;
 
 /// A figure as a dashboard shows it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,15 +26,14 @@ impl InputValue for Reported {
 
     fn read(text: &str, declared: &Declaration) -> Result<Self> {
         let digits = text.trim_end_matches(['%', ' ']);
-        let not_one = |_| {
+        let not_one = || {
             declared.refusal(
                 format!("{} is not a percentage.", quoted(text)),
                 "Type one such as 104 or 46.2.",
             )
         };
-        let decimals =
-            digits.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(15) as u8);
-        Ok(Self { percent: digits.parse().map_err(not_one)?, decimals })
+        let percent = number::read_real(digits).ok_or_else(not_one)?;
+        Ok(Self { percent, decimals: number::decimals(digits).min(15) as u8 })
     }
 
     fn text(&self) -> String {

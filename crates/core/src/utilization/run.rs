@@ -5,11 +5,11 @@ use crate::cluster::Hardware;
 use crate::conventions::{Batch, Convention, Symbols, Timers};
 use crate::cost::{AttentionSpan, Flops, Training};
 use crate::count::Count;
-use crate::display::counted;
+use crate::display::{compact, counted};
 use crate::error::Result;
 use crate::evaluation::count_flops;
 use crate::job::Scenario;
-use crate::lengths::Lengths;
+use crate::lengths::{LengthCount, Lengths};
 use crate::model::Model;
 
 /// A run, and the sequences that its average token is from.
@@ -73,6 +73,27 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// The FLOPs that `convention` gives a token if each row is cut into so many `shards`, over those
+    /// that it gives it otherwise. None for packed rows.
+    pub(super) fn sharded(&self, convention: Convention, shards: u32) -> Option<f64> {
+        let per_token = |tokens: u32| {
+            let flops = match convention == Convention::EXACT {
+                true => {
+                    count_flops(self.model, &Lengths::one(tokens).ok()?, &self.training, None)
+                        .ok()?
+                        .train_flops
+                }
+                false => {
+                    let batch = Batch::new(vec![LengthCount { tokens, count: 1 }], tokens);
+                    convention.train_flops(self.symbols.as_ref()?, &batch)?
+                }
+            };
+            Some(flops.share_of(tokens.into())).filter(|&flops| flops > 0.0)
+        };
+        let whole = self.measurement.seq_len?;
+        Some(per_token(whole.div_ceil(shards))? / per_token(whole)?)
+    }
+
     pub(super) fn flops_per_token(&self) -> f64 {
         self.flops.train_flops.share_of(self.batch.tokens())
     }
@@ -87,20 +108,49 @@ impl<'a> Run<'a> {
 
     /// The real tokens of one step. A row's length includes its padding; those of packed documents do not.
     pub(super) fn step_tokens(&self) -> f64 {
-        let real = if self.measurement.seq_len.is_some() { self.real_share() } else { 1.0 };
-        self.timers(1.0).samples_per_second() * self.mean_length() * real
+        let Measurement { step_rows, step_tokens, seq_len, micro_batch, .. } = *self.measurement;
+        let given = step_rows.map(|rows| rows * u64::from(self.row)).or(step_tokens);
+        let real = if seq_len.is_some() || given.is_some() { self.real_share() } else { 1.0 };
+        let sequences = f64::from(micro_batch) * self.measurement.passes() as f64;
+        given.map_or(sequences * self.mean_length(), |tokens| tokens as f64) * real
     }
 
     pub(super) fn timers(&self, step_seconds: f64) -> Timers {
-        let Measurement { gpus, micro_batch, accumulation, .. } = *self.measurement;
+        let Measurement { gpus, micro_batch, accumulation, seq_len, .. } = *self.measurement;
+        let sequence = self.mean_length() * if seq_len.is_some() { self.real_share() } else { 1.0 };
+        let micro_batch = match self.measurement.has_a_step_size() {
+            true => self.step_tokens() / sequence / self.measurement.passes() as f64,
+            false => micro_batch.into(),
+        };
         let model_parallel = self.measurement.replica() as f64;
         Timers {
             step_seconds,
-            micro_batch: micro_batch.into(),
+            micro_batch,
             micro_batches: accumulation.into(),
             gpus: gpus.into(),
             model_parallel,
         }
+    }
+
+    /// If a micro-batch of documents may have been meant as one of packed rows: those rows, in one step.
+    pub(super) fn rows_if_meant(&self) -> Option<u64> {
+        let run = self.measurement;
+        let is_packed = self.mean_length() < 0.9 * f64::from(self.row);
+        (run.needs_a_step_size() && !run.has_a_step_size() && is_packed)
+            .then(|| run.passes() * u64::from(run.micro_batch))
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let warning = |rows| {
+            format!(
+                "A micro-batch is taken as {} of about {} tokens, not as packed rows. If it is rows, a step has {} of {}: give that.",
+                counted(self.measurement.micro_batch, "sequence"),
+                compact(self.mean_length().round()),
+                counted(rows, "row"),
+                counted(self.row, "token"),
+            )
+        };
+        self.rows_if_meant().map(warning).into_iter().collect()
     }
 
     /// With timers: the forward pass, the backward pass and the whole iteration of one micro-batch.
@@ -136,7 +186,7 @@ impl<'a> Run<'a> {
         let is_guess = self.model.report(&self.training).is_ok_and(|model| !model.exact);
         let is_rough = !self.lengths.report().exact;
         let doubts = [
-            (is_guess, "The model's family is a guess."),
+            (is_guess, "The model's shape is a guess."),
             (is_rough, "The lengths are approximate."),
             (
                 self.has_waste,

@@ -6,7 +6,7 @@ use flopsheet_core::{
 };
 use proptest::prelude::{ProptestConfig, any, prop, prop_assert, prop_assert_eq, proptest};
 
-use crate::{listed, optimum, seeded};
+use crate::{Plans, listed, seeded};
 
 fn best(
     lengths: &[u32],
@@ -161,7 +161,7 @@ proptest! {
         let samples: Vec<_> = lengths.iter().map(|&n| (n, u128::from(50 * n + n * (n + 1) / 2))).collect();
         for &sync in SyncModel::ALL {
             let figures = best(&lengths, 100, ranks, |settings| settings.sync = sync).step(0).unwrap().figures;
-            let at = |slots| optimum(&samples, 100, sync, &mut vec![vec![(0, 0); slots]; ranks as usize]);
+            let at = |slots| Plans::additive(100, sync).optimum(&samples, ranks, slots);
             let slots = figures.micro_batches as usize;
             prop_assert_eq!(figures.step_cost.get(), at(slots));
             prop_assert!(figures.lower_bound_at_this_count <= figures.step_cost);

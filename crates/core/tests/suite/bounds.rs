@@ -1,12 +1,12 @@
 //! No plan gets below a floor, and `best` comes near them.
 
 use flopsheet_core::{
-    AttentionSpan, Choice, Lengths, LengthsPreset, Model, Scenario, Settings, StepFigures, Strategy,
-    SyncModel,
+    AttentionSpan, Choice, Lengths, LengthsPreset, Model, Scenario, Settings, StepFigures,
+    Strategy, SyncModel,
 };
 use proptest::prelude::{ProptestConfig, any, prop, prop_assert, proptest};
 
-use crate::{listed, seeded};
+use crate::{Plans, Sample, listed, seeded};
 
 const CAPACITY: u32 = 100;
 
@@ -17,35 +17,12 @@ fn pairs(tokens: u32) -> u128 {
     u128::from(tokens * (tokens + 1) / 2)
 }
 
-/// The cheapest plan of all, by trying every way to put each sample in a rank and a slot.
-fn optimum(
+fn planned(
     lengths: &[u32],
-    sync: SyncModel,
-    cost: &dyn Fn(&[u32]) -> u128,
-    grid: &mut Vec<Vec<Vec<u32>>>,
-) -> u128 {
-    let Some((&tokens, rest)) = lengths.split_first() else {
-        let bin = |bin: &Vec<u32>| if bin.is_empty() { 0 } else { cost(bin) };
-        let slots = (0..grid[0].len()).map(|slot| grid.iter().map(|rank| bin(&rank[slot])).max().unwrap());
-        let ranks = grid.iter().map(|rank| rank.iter().map(bin).sum());
-        return if sync == SyncModel::Step { ranks.max().unwrap() } else { slots.sum() };
-    };
-    let (slots, mut best) = (grid[0].len(), u128::MAX);
-    let opened = (0..slots).filter(|&slot| grid.iter().any(|rank| !rank[slot].is_empty())).count();
-    let busy = grid.iter().filter(|rank| rank.iter().any(|bin| !bin.is_empty())).count();
-    for rank in 0..grid.len().min(busy + 1) {
-        for slot in 0..slots.min(opened + 1) {
-            if grid[rank][slot].iter().sum::<u32>() + tokens <= CAPACITY {
-                grid[rank][slot].push(tokens);
-                best = best.min(optimum(rest, sync, cost, grid));
-                grid[rank][slot].pop();
-            }
-        }
-    }
-    best
-}
-
-fn planned(lengths: &[u32], linear: u128, ranks: u32, change: impl FnOnce(&mut Settings)) -> StepFigures {
+    linear: u128,
+    ranks: u32,
+    change: impl FnOnce(&mut Settings),
+) -> StepFigures {
     let mut settings = Settings::new(CAPACITY, ranks);
     settings.strategy = Strategy::BEST;
     change(&mut settings);
@@ -68,14 +45,18 @@ fn mean_above_bound(preset: &str, capacity: u32, change: impl FnOnce(&mut Settin
 fn best_is_near_the_bound_with_padding_and_with_attention_across_rows() {
     for (preset, capacity) in [("chat", 32 << 10), ("long-chat", 128 << 10)] {
         let padded = mean_above_bound(preset, capacity, |settings| settings.training.pad = true);
-        let across = mean_above_bound(preset, capacity, |settings| settings.training.attention = AttentionSpan::Row);
+        let across = mean_above_bound(preset, capacity, |settings| {
+            settings.training.attention = AttentionSpan::Row
+        });
         assert!(padded <= 0.01 && across <= 0.03, "{preset}: {padded} and {across}");
     }
 }
 
 #[test]
 fn a_saving_that_takes_more_micro_batches_says_so() {
-    let figures = planned(&[20, 20, 20, 20, 10], 2, 2, |settings| settings.training.attention = AttentionSpan::Row);
+    let figures = planned(&[20, 20, 20, 20, 10], 2, 2, |settings| {
+        settings.training.attention = AttentionSpan::Row
+    });
     // At best 45 tokens on each rank, against 50 on one: 1 − (90 + 1035) ÷ (100 + 1275).
     let detail = figures.finding().detail;
     assert!(detail.contains("With as many micro-batches, by at most 18.2%."), "{detail}");
@@ -109,12 +90,12 @@ proptest! {
         linear in prop::sample::select(&LINEARS[..]),
         [pad, across, one_more] in any::<[bool; 3]>(),
     ) {
-        let cost = |bin: &[u32]| {
-            let tokens: u32 = bin.iter().sum();
+        let cost = |bin: &[Sample]| {
+            let tokens: u32 = bin.iter().map(|(tokens, _)| tokens).sum();
             let padding = if pad { CAPACITY - tokens } else { 0 };
             let scores = match across {
                 true => pairs(tokens + padding),
-                false => bin.iter().map(|&one| pairs(one)).sum::<u128>() + pairs(padding),
+                false => bin.iter().map(|(_, pairs)| pairs).sum::<u128>() + pairs(padding),
             };
             linear * u128::from(tokens + padding) + scores
         };
@@ -124,8 +105,9 @@ proptest! {
                 settings.training.attention = if across { AttentionSpan::Row } else { AttentionSpan::Document };
                 settings.strategy = Strategy::from_id(if one_more { "best-plus-one" } else { "best" }).unwrap();
             });
-            let mut grid = vec![vec![Vec::new(); figures.micro_batches as usize]; ranks as usize];
-            let (least, bound) = (optimum(&lengths, sync, &cost, &mut grid), figures.lower_bound_at_this_count.get());
+            let samples: Vec<_> = lengths.iter().map(|&tokens| (tokens, pairs(tokens))).collect();
+            let least = Plans { capacity: CAPACITY, sync, cost: &cost }.optimum(&samples, ranks, figures.micro_batches as usize);
+            let bound = figures.lower_bound_at_this_count.get();
             prop_assert!(bound <= least, "{sync:?}: {bound} is above {least}");
             prop_assert!(pad || across || bound == least, "{sync:?}: {bound} is not {least}");
         }

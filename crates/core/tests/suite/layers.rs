@@ -11,6 +11,8 @@ const ORDER: &[&str] = &[
     "count",
     "display",
     "limits",
+    "statistics",
+    "cells",
     "literal",
     "number",
     "formula",

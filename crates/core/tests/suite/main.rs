@@ -43,31 +43,48 @@ fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
 }
 
-/// The cheapest plan of all, found by trying every way to put each sample in a rank and a slot.
-fn optimum(
-    samples: &[(u32, u128)],
+/// A sample's tokens, and what it costs alone.
+type Sample = (u32, u128);
+
+/// The plans of one step, all of which can be tried.
+struct Plans<'a> {
     capacity: u32,
     sync: SyncModel,
-    grid: &mut Vec<Vec<(u32, u128)>>,
-) -> u128 {
-    let Some((&(tokens, cost), rest)) = samples.split_first() else {
-        let slots =
-            (0..grid[0].len()).map(|slot| grid.iter().map(|rank| rank[slot].1).max().unwrap());
-        let ranks = grid.iter().map(|rank| rank.iter().map(|bin| bin.1).sum());
-        return if sync == SyncModel::Step { ranks.max().unwrap() } else { slots.sum() };
-    };
-    let slots = grid[0].len();
-    let opened = (0..slots).filter(|&slot| grid.iter().any(|rank| rank[slot].0 > 0)).count();
-    let mut best = u128::MAX;
-    for (rank, slot) in
-        (0..grid.len()).flat_map(|rank| (0..slots.min(opened + 1)).map(move |slot| (rank, slot)))
-    {
-        let before = grid[rank][slot];
-        if before.0 + tokens <= capacity {
-            grid[rank][slot] = (before.0 + tokens, before.1 + cost);
-            best = best.min(optimum(rest, capacity, sync, grid));
-            grid[rank][slot] = before;
-        }
+    /// Of a bin that is not empty.
+    cost: &'a dyn Fn(&[Sample]) -> u128,
+}
+
+impl Plans<'_> {
+    fn additive(capacity: u32, sync: SyncModel) -> Self {
+        Self { capacity, sync, cost: &|bin| bin.iter().map(|(_, cost)| cost).sum() }
     }
-    best
+
+    /// The cheapest, or `u128::MAX` if the samples do not fit.
+    fn optimum(&self, samples: &[Sample], ranks: u32, slots: usize) -> u128 {
+        self.place(samples, &mut vec![vec![Vec::new(); slots]; ranks as usize])
+    }
+
+    fn place(&self, samples: &[Sample], grid: &mut Vec<Vec<Vec<Sample>>>) -> u128 {
+        let Some((&sample, rest)) = samples.split_first() else {
+            let cost = |bin: &Vec<Sample>| if bin.is_empty() { 0 } else { (self.cost)(bin) };
+            let slots = (0..grid[0].len())
+                .map(|slot| grid.iter().map(|rank| cost(&rank[slot])).max().unwrap());
+            let ranks = grid.iter().map(|rank| rank.iter().map(cost).sum());
+            return if self.sync == SyncModel::Step { ranks.max().unwrap() } else { slots.sum() };
+        };
+        let (slots, mut best) = (grid[0].len(), u128::MAX);
+        let opened =
+            (0..slots).filter(|&slot| grid.iter().any(|rank| !rank[slot].is_empty())).count();
+        let busy = grid.iter().filter(|rank| rank.iter().any(|bin| !bin.is_empty())).count();
+        for rank in 0..grid.len().min(busy + 1) {
+            for slot in 0..slots.min(opened + 1) {
+                grid[rank][slot].push(sample);
+                if grid[rank][slot].iter().map(|(tokens, _)| tokens).sum::<u32>() <= self.capacity {
+                    best = best.min(self.place(rest, grid));
+                }
+                grid[rank][slot].pop();
+            }
+        }
+        best
+    }
 }

@@ -8,7 +8,7 @@ use flopsheet_core::{
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::{lengths, listed, optimum, seeded};
+use crate::{Plans, lengths, listed, seeded};
 
 fn any_of<C: Choice + std::fmt::Debug>() -> impl Strategy<Value = C> {
     select(C::ALL)
@@ -152,7 +152,7 @@ proptest! {
         let model = Model::from_cost(linear, 1).unwrap();
         let step = Scenario::new(model, lengths(&format!("P,D\n{text}")), Settings::new(10, ranks)).step(0).unwrap();
         for &sync in SyncModel::ALL {
-            let best = optimum(&samples, 10, sync, &mut vec![vec![(0, 0); rows.len()]; ranks as usize]);
+            let best = Plans::additive(10, sync).optimum(&samples, ranks, rows.len());
             prop_assert!(step.figures.by_sync.get(sync).lower_bound.get() <= best);
         }
     }

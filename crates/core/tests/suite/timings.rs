@@ -29,6 +29,9 @@ fn an_exact_law_is_recovered_from_every_form() {
         "\u{feff}step,seq_lens,time_s\r\n1,[100],0.013\r\n2,\"[100, 100]\",0.024\r\n3,[200],0.044\r\n4,[200, 100],0.055\r\n5,[300],0.095\r\n",
         "Time (ms);Lengths\n13,0;100\n24,0;100 100\n44,0;200\n55,0;200 100\n95,0;300",
         "| us | lengths |\n|---|---|\n| 13000 | 100 |\n| 24000 | 100, 100 |\n| 44000 | 200 |\n| 55000 | 200, 100 |\n| 95000 | 300 |",
+        "Timings, run 3 (ms)\n\nms,lengths\n13,100\n24,100,100\n,\nms,lengths\n44,200\n55,200,100\n95,300\n",
+        "#seconds,lengths\n0.013,100\n0.024,100 100\n0.044,200\n0.055,200 100\n0.095,300",
+        "2026 timings of our run\n13\t100\n24\t100\t100\n44\t200\n55\t200\t100\n95\t300",
         r#"{"ms": 13, "lengths": [100]}
            {"ms": 24, "lengths": [100, 100]}
            {"lengths": [200], "ms": 44}
@@ -36,6 +39,21 @@ fn an_exact_law_is_recovered_from_every_form() {
            {"ms": 95, "lengths": [300]}"#,
     ] {
         assert_near(coefficients(text), [2.0, 0.01, 0.001]);
+    }
+}
+
+#[test]
+fn commas_that_mark_thousands_are_read_as_such() {
+    let clean =
+        Timings::read("ms,lengths\n1250,4096 4096\n640,4096\n2500,12500 900\n80,512").unwrap();
+    for text in [
+        "ms\tlengths\n1,250\t4,096 4,096\n640\t4,096\n2,500\t12,500 900\n80\t512",
+        "ms,lengths\n\"1,250\",\"4,096 4,096\"\n640,\"4,096\"\n\"2,500\",\"12,500, 900\"\n80,512",
+        "ms lengths\n1,250 4,096 4,096\n640 4,096\n2,500.0 12,500 900\n80 512",
+        "ms,lengths\n1250,4,096 4,096\n640,4,096\n2500,12,500 900\n80,512",
+        "seconds;lengths\n1,250;4096 4096\n0,640;4096\n2,500;12500 900\n0,080;512",
+    ] {
+        assert_eq!(Timings::read(text).as_ref(), Ok(&clean), "{text}");
     }
 }
 
@@ -67,6 +85,13 @@ fn a_bad_row_is_refused_with_its_place() {
         ("1,10\n1,20\n1,30\n1,40\n", "the same time"),
         ("# a comment\nms,lengths\n#N/A,10\n", "Line 3: “#N/A”"),
         ("[1, 2]", "Item 1"),
+        (
+            "ms;lengths\n1,250;100\n2,500;200\n",
+            "Line 2: the comma in “1,250” could mark thousands, or decimals",
+        ),
+        ("ms,lengths\n900,100 200\n1,250,4096\n", "Line 3: a comma in “1,250,4096” could mark"),
+        ("ms,lengths\n1,250,4,096 4,096\n", "Line 2: a comma"),
+        ("ms\tlengths\n9\t100,200\n", "Line 2: a comma in “100,200” could mark"),
     ] {
         let refusal = Timings::read(text).unwrap_err();
         assert!(

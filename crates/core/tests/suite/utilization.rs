@@ -151,3 +151,91 @@ fn nothing_falls_back_on_a_default() {
         assert_eq!(llama(&run, 8192).unwrap_err().field, field);
     }
 }
+
+fn first_causes(figures: &Utilization) -> Vec<String> {
+    figures.explanations.iter().map(|one| one.causes.join("+")).collect()
+}
+
+#[test]
+fn six_times_all_parameters_explains_a_mixture_of_experts() {
+    // 45,000 × 6 × 30.53e9 ÷ (8 × 989e12) is 104.2%.
+    let explained = |reported| {
+        let run =
+            Measurement { reported: logged(reported), ..on_eight_h100(RateUnit::JobTokens, "45k") };
+        run.utilization(&scenario(Model::preset("qwen3-30b-a3b").unwrap(), 4096)).unwrap()
+    };
+    let fitting = explained("104.2");
+    assert_eq!((&first_causes(&fitting)[0][..], fitting.near_miss), ("6n-all-parameters", None));
+    // With attention too it is 105.8%, or 107% if the speed was really 45,500.
+    assert_eq!(explained("107").near_miss.unwrap().causes, ["all-experts"]);
+}
+
+#[test]
+fn both_mistakes_of_context_parallelism_are_found_whether_or_not_its_size_is_given() {
+    // The MFU is 39.10%. At 8,192 tokens a token costs 51.47 GFLOP, and at 32,768 it costs 70.80.
+    for (reported, cause) in [("28.43", "shard-length"), ("9.775", "divided-by-cp")] {
+        for context_parallel in [4, 1] {
+            let rate = on_eight_h100(RateUnit::JobTokens, "43690.7");
+            let run = Measurement {
+                context_parallel,
+                seq_len: Some(32768),
+                reported: logged(reported),
+                ..rate
+            };
+            let all = llama(&run, 32768).unwrap().explanations;
+            let found = all
+                .iter()
+                .find(|one| one.causes == [cause])
+                .unwrap_or_else(|| panic!("{cause}: {all:?}"));
+            assert!(
+                found.solved == (context_parallel == 1)
+                    && found.name().contains("4 context-parallel shards")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pair_is_listed_only_if_that_tool_could_make_it() {
+    // torchtitan counts 1.125 times the FLOPs, and PaLM's formula does too. Recomputation adds a third.
+    let causes = |tool| {
+        let run = Measurement {
+            reported: logged("49.2"),
+            tool: Convention::from_id(tool),
+            ..on_eight_h100(RateUnit::JobTokens, "50419")
+        };
+        first_causes(&llama(&run, 8192).unwrap())
+    };
+    assert!(causes("palm").contains(&"recompute+convention:palm".into()));
+    assert!(!causes("torchtitan").concat().contains("recompute"));
+}
+
+#[test]
+fn a_step_of_packed_rows_is_given_in_rows_or_tokens() {
+    let mut packed = scenario(Model::from_cost(1_000_000_000, 0).unwrap(), 100);
+    packed.settings.capacity = 1000;
+    let run = || on_eight_h100(RateUnit::StepSeconds, "4");
+    let in_sequences = run().utilization(&packed).unwrap();
+    assert_eq!((in_sequences.tokens_per_second, in_sequences.suggested_rows), (200.0, Some(8)));
+    assert!(in_sequences.warnings[0].contains("8 rows of 1,000 tokens"));
+    for run in [
+        Measurement { step_rows: Some(8), ..run() },
+        Measurement { step_tokens: Some(8000), ..run() },
+    ] {
+        let figures = run.utilization(&packed).unwrap();
+        assert_eq!(
+            (figures.tokens_per_second, figures.samples_per_second, figures.warnings.len()),
+            (2000.0, 20.0, 0)
+        );
+    }
+    assert!(Measurement { step_rows: Some(8), step_tokens: Some(1), ..run() }.check().is_err());
+}
+
+#[test]
+fn only_a_run_on_the_jobs_gpus_takes_its_idle_share() {
+    let job = Scenario::new(Model::from_cost(1, 0).unwrap(), listed(&[100]), Settings::new(100, 4));
+    let idle = |gpus| {
+        Measurement::new(gpus, RateUnit::JobTokens, "1").utilization(&job).unwrap().gap.idle_ranks
+    };
+    assert_eq!([idle(4), idle(8)], [75.0, 0.0]);
+}

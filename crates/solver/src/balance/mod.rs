@@ -63,7 +63,8 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     let budget = (samples * 8000).clamp(3_000_000, 16_000_000).max(samples * 300);
     // It has more starts to try.
     let budget = if task.is_padded() { 3 * budget } else { budget };
-    let starts = bin_counts(task, packed.len()).into_iter().map(|bins| start::levelled(&search, bins));
+    let starts =
+        bin_counts(task, packed.len()).into_iter().map(|bins| start::levelled(&search, bins));
     let mut starts: Vec<_> = starts.collect();
     let mut packed: Vec<Load> = packed.iter().map(|bin| Load::of(bin, &search.items)).collect();
     packed.resize(task.ranks * task.slots, Load::default());
@@ -115,7 +116,10 @@ pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
 /// one, so then some counts near the `fewest` are tried too.
 fn bin_counts(task: &Task, fewest: usize) -> Vec<usize> {
     let all = task.ranks * task.slots;
-    let between = [0, 1, 2, 4].map(|more| fewest + more).into_iter().filter(|&bins| task.is_padded() && bins < all);
+    let between = [0, 1, 2, 4]
+        .map(|more| fewest + more)
+        .into_iter()
+        .filter(|&bins| task.is_padded() && bins < all);
     [all].into_iter().chain(between).collect()
 }
 

@@ -15,13 +15,9 @@ pub(super) fn levelled(search: &Search, bins: usize) -> Vec<Load> {
         longest_first.into_iter().map(|place| search.items[place as usize]).collect();
     let mut loads = Vec::new();
     // A giant sets the length of its slot, so the other bins there can take up to as much for free.
-    while waits == Waits::EachSlot
-        && loads.len() + ranks < bins
-        && loads.len() < 16 * ranks
-    {
+    while waits == Waits::EachSlot && loads.len() + ranks < bins && loads.len() < 16 * ranks {
         let ceiling = left.iter().map(|item| item.cost).fold(0.0, f64::max);
-        let share =
-            left.iter().map(|item| item.cost).sum::<f64>() / (bins - loads.len()) as f64;
+        let share = left.iter().map(|item| item.cost).sum::<f64>() / (bins - loads.len()) as f64;
         if ceiling <= share {
             break;
         }

@@ -15,9 +15,12 @@ use crate::overview::adopt;
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
     let tuning = found.comparison.fine_tuning.as_ref();
-    let blocks = tuning
-        .filter(|tuning| !tuning.setups.is_empty())
-        .map(|tuning| vec![table(job, tuning).into(), note(job, tuning)]);
+    let blocks = tuning.filter(|tuning| !tuning.setups.is_empty()).map(|tuning| {
+        [Some(table(job, tuning).into()), left_out(tuning), Some(note(job, tuning))]
+            .into_iter()
+            .flatten()
+            .collect()
+    });
     found.finish(Card {
         finding: tuning.map(FineTuning::headline),
         controls: vec![Block::inputs(&["max_lengths", "capacities", "packers"])],
@@ -126,6 +129,17 @@ fn use_button(
         binary(capacity.into())
     );
     Button { name: Some(name), ..Button::new(ButtonStyle::Link, "Use", actions) }
+}
+
+fn left_out(tuning: &FineTuning) -> Option<Block> {
+    let pair = |sizes: &[u32; 2]| sizes.map(|tokens| binary(tokens.into())).join(" in bins of ");
+    let pairs: Vec<String> = tuning.left_out.iter().map(pair).collect();
+    (!pairs.is_empty()).then(|| {
+        Block::warning(format!(
+            "Left out, since a max length must fit a bin: {}.",
+            pairs.join(", ")
+        ))
+    })
 }
 
 fn note(job: &Job, tuning: &FineTuning) -> Block {

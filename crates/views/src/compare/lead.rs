@@ -35,8 +35,11 @@ pub(super) fn lead(
 }
 
 fn answer(card: &str, name: &str, found: &Findings, said: Option<(Value, Text)>) -> Answer {
-    let instead = if found.progress == Progress::Done { "None" } else { "…" };
-    let (value, note) = said.unwrap_or_else(|| (instead.into(), Text::default()));
+    // The best so far would pass for the answer.
+    let is_done = found.progress == Progress::Done;
+    let instead = if is_done { "None" } else { "…" };
+    let (value, note) =
+        said.filter(|_| is_done).unwrap_or_else(|| (instead.into(), Text::default()));
     Answer { card: card.into(), tile: Tile::new(name, value, note) }
 }
 

@@ -64,7 +64,10 @@ impl Findings {
             progress => progress,
         };
         let instead = if progress == Progress::Done { "No result yet" } else { "Working…" };
-        Card { finding: card.finding.or(Some(instead.into())), progress, ..card }
+        let so_far = |finding: String| {
+            if progress == Progress::Done { finding } else { format!("So far: {finding}") }
+        };
+        Card { finding: Some(card.finding.map_or(instead.into(), so_far)), progress, ..card }
     }
 }
 
@@ -99,6 +102,6 @@ pub(crate) fn document(saved: &Saved, evaluator: &Evaluator, parts: &[Part]) -> 
         assumptions: job.assumptions()?,
         placeholders: tuning.map(fine_tuning::placeholders).unwrap_or_default(),
         refusals: all.iter().flatten().filter_map(|found| found.refusal.clone()).collect(),
-        changes: None,
+        ..Document::default()
     })
 }

@@ -1,7 +1,7 @@
 //! Every strategy on the same steps. A row opens its timeline.
 
-use flopsheet_core::display::{counted, flops_beside};
-use flopsheet_core::{BalanceBy, Choice, Contender, Count, ScoreBy, StrategyRanking};
+use flopsheet_core::display::{counted, flops_beside, percent};
+use flopsheet_core::{BalanceBy, Choice, Contender, Count, Overlong, ScoreBy, StrategyRanking};
 
 use super::Findings;
 use crate::context::Job;
@@ -100,7 +100,7 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
     let is_faulty = !one.faults.is_empty();
     let unranked = if is_faulty { Cell::toned(Tone::Fault, "faults") } else { Cell::absent() };
     let rank = one.above_best.map_or(unranked, |above| Value::change(above).into());
-    let notes = Cell::fault_if(is_faulty, Tone::Quiet, one.notes().join("; ")).phrase();
+    let notes = Cell::fault_if(is_faulty, Tone::Quiet, notes(job, one).join("; ")).phrase();
     let is_open = job.saved.timeline.as_ref() == Some(&one.id);
     Row {
         toggle: Some(Action::OpenTimeline((!is_open).then(|| one.id.clone()))),
@@ -108,6 +108,21 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
         ..Row::new(&one.id, &one.name, [rank].into_iter().chain(figures).chain([notes]))
             .chosen(is_in_use(job, one))
     }
+}
+
+/// With how its trainer differs from the settings that all rows share.
+fn notes(job: &Job, one: &Contender) -> Vec<String> {
+    let scenario = job.scenario.contender(&one.id).zip(job.overlong().ok());
+    let departures = scenario.map(|(scenario, overlong)| scenario.settings.departures(&overlong));
+    let habits = departures.into_iter().flatten().map(|departure| match departure.input {
+        "sync" => {
+            let idle = one.idle_share.get(job.scenario.settings.sync.other()).mean;
+            format!("really {}: idles {}", departure.habit, percent(idle))
+        }
+        _ if departure.real == Overlong::Refuse.id() => "really stops on a long sequence".into(),
+        _ => format!("really {}", departure.habit),
+    });
+    one.notes().into_iter().chain(habits).collect()
 }
 
 fn is_in_use(job: &Job, one: &Contender) -> bool {

@@ -1,7 +1,7 @@
 //! Where the verdict flips.
 
 use flopsheet_charts::SweepChart;
-use flopsheet_core::display::binary;
+use flopsheet_core::display::{binary, counted};
 use flopsheet_core::{Choice, Judgement, Penalty, Sweep, SweepPoint, SyncModel};
 
 use super::Findings;
@@ -23,8 +23,9 @@ pub(super) fn card(job: &Job, found: &Findings) -> Card {
         true => Vec::new(),
         false => vec![Block::Columns(sweeps.iter().map(chart).collect()), Block::Foot(foot)],
     };
-    let finding = sweeps.first().map(|first| {
-        if found.progress == Progress::Done { finding(first, sweeps) } else { "Working…".into() }
+    let finding = sweeps.first().map(|first| match found.progress {
+        Progress::Done => finding(first, sweeps),
+        _ => counted(sweeps.iter().map(|sweep| sweep.points.len() as u64).sum::<u64>(), "point"),
     });
     found.finish(Card { finding, ..Card::new("sweeps", "Sweeps", blocks) })
 }
@@ -33,11 +34,22 @@ fn finding(first: &Sweep, sweeps: &[Sweep]) -> String {
     let flipping = sweeps.iter().filter(|sweep| !sweep.flips(sweep.sync).is_empty());
     let flipping: Vec<_> = flipping.map(|sweep| sweep.axis.label()).collect();
     let subject = format!("{}, with ranks waiting {}", first.proxy.label(), first.sync.when());
-    match flipping.is_empty() {
-        true => format!(
-            "{subject}: no setting flips the verdict, from an eighth to eight times its value"
+    let (points, unranked) = sweeps.iter().fold((0, 0), |(points, unranked), sweep| {
+        (points + sweep.points.len(), unranked + sweep.unranked(sweep.sync))
+    });
+    let verdict = match (flipping.is_empty(), unranked) {
+        _ if unranked == points => {
+            return format!("{subject}: no point can be ranked, since the plans break a rule");
+        }
+        (true, 0) => "no setting flips the verdict, from an eighth to eight times its value".into(),
+        (true, _) => "the verdict does not flip where there is one".into(),
+        (false, _) => format!("the verdict flips with {}", flipping.join(" and with ")),
+    };
+    match unranked {
+        0 => format!("{subject}: {verdict}"),
+        _ => format!(
+            "{subject}: {verdict}. At {unranked} of {points} points the plans break a rule, and are not ranked"
         ),
-        false => format!("{subject}: the verdict flips with {}", flipping.join(" and with ")),
     }
 }
 

@@ -7,10 +7,10 @@ mod table;
 use std::rc::Rc;
 
 use flopsheet_charts::AnyChart;
-use flopsheet_core::Error;
 use flopsheet_core::evaluator::Partial;
 use flopsheet_core::input::Texts;
 pub use flopsheet_core::markup::{MarkedFinding, Span, Text, Value};
+use flopsheet_core::{Error, statistics};
 use serde::{Deserialize, Serialize};
 
 pub use self::action::{Action, Button, ButtonStyle};
@@ -36,6 +36,8 @@ pub struct Document {
     pub small_print: String,
     /// The figures that two scenarios are compared by.
     pub key_figures: Vec<KeyFigure>,
+    /// Whether more of those come once the queued work is done.
+    pub awaits_key_figures: bool,
     /// What those rest on.
     pub assumptions: Vec<String>,
     /// By an input's id: what it came to, having been left empty.
@@ -107,12 +109,20 @@ pub struct KeyFigure {
     pub value: Value,
     /// Whether it is from 0 to 1, and so changes by points.
     pub is_share: bool,
+    /// If it is a mean over steps, its value in each.
+    #[serde(skip)]
+    pub steps: Rc<Vec<f64>>,
 }
 
 impl Document {
     /// Of some blocks alone.
     pub fn of(blocks: Vec<Block>) -> Self {
         Self { lead: Rc::new(Lead { blocks, ..Lead::default() }), ..Self::default() }
+    }
+
+    /// Whether its finding and its key figures are final.
+    pub(crate) fn is_answered(&self) -> bool {
+        self.lead.progress == Progress::Done && !self.awaits_key_figures
     }
 
     /// The blocks of its cards at any depth, in reading order.
@@ -133,6 +143,11 @@ impl Card {
 }
 
 impl Progress {
+    /// How much of the work is done, from 0 to 1.
+    pub fn share(self) -> f64 {
+        if let Self::Waiting(share) | Self::Partly(share) = self { share } else { 1.0 }
+    }
+
     pub(crate) fn of<T>(partial: &Partial<T>) -> Self {
         match partial.value {
             _ if partial.is_done() => Self::Done,
@@ -144,10 +159,16 @@ impl Progress {
 
 impl KeyFigure {
     pub(crate) fn new(key: &str, name: &str, value: Value) -> Self {
-        Self { key: key.into(), name: name.into(), value, is_share: false }
+        Self { key: key.into(), name: name.into(), value, is_share: false, steps: Rc::default() }
     }
 
     pub(crate) fn share(key: &str, name: &str, value: Value) -> Self {
         Self { is_share: true, ..Self::new(key, name, value) }
+    }
+
+    /// `make` turns the mean of `steps` into a figure.
+    pub(crate) fn mean(steps: Vec<f64>, make: impl FnOnce(f64) -> Self) -> Self {
+        let figure = make(statistics::mean(&steps));
+        Self { steps: Rc::new(steps), ..figure }
     }
 }

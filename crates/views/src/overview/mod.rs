@@ -1,6 +1,7 @@
 //! The Overview: one step's finding, its figures, and the charts behind them.
 
 mod flops;
+mod key_figures;
 mod offer;
 mod ranks;
 mod steps;
@@ -16,7 +17,7 @@ use flopsheet_core::{Count, Formula, OverlongReport, Result, Saved, Step, Summar
 pub(crate) use self::offer::adopt;
 pub(crate) use self::ranks::timeline;
 use crate::context::{Job, caveat};
-use crate::document::{Block, Card, Document, KeyFigure, Lead, Panel, Stepper, Style, Text, Value};
+use crate::document::{Block, Card, Document, Lead, Medium, Panel, Stepper, Style, Text, Value};
 use crate::{ViewUnit, form};
 
 pub(crate) const VIEW: ViewUnit = ViewUnit {
@@ -78,7 +79,12 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
             "{} Click any underlined figure for its formula and exact value. Your input stays in this browser and in the link.",
             job.basis()
         ),
-        key_figures: key_figures(&shown, &overlong),
+        key_figures: key_figures::key_figures(
+            &shown,
+            all.value.as_deref().filter(|_| planned > 1),
+            &overlong,
+        ),
+        awaits_key_figures: planned > 1 && !all.is_done(),
         assumptions: job.assumptions()?,
         ..Document::default()
     })
@@ -107,11 +113,14 @@ fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<
     } else {
         ""
     };
+    let departures = Text::join(job.departures(overlong), " ");
     let blocks = [
         figures.faults.refusal.is_none().then(|| tiles::tiles(shown, extremes.as_ref())),
         Some(offer),
         faults,
         states_losses.then(|| job.losses(overlong, ranges)),
+        // The command says this on standard error, with the flags.
+        (!departures.is_empty()).then(|| Block::warning(departures).only(Medium::Page)),
     ];
     Lead { finding, blocks: blocks.into_iter().flatten().collect(), ..Lead::default() }
 }
@@ -124,22 +133,4 @@ fn bins(Shown { job, step, .. }: &Shown) -> Card {
     let charts = [Measure::Tokens, Measure::Cost]
         .map(|measure| Panel::keyed(BinsChart::new(bins.clone(), measure)).into());
     Card::new("bins", "Packed bins", vec![Block::Columns(charts.into()), Block::foot(note)])
-}
-
-fn key_figures(Shown { job, step, .. }: &Shown, overlong: &OverlongReport) -> Vec<KeyFigure> {
-    // A refused step costs nothing, which would read as a saving.
-    if step.refused.is_some() {
-        return Vec::new();
-    }
-    let (all, lost) = (&step.figures, overlong.tokens_lost.share_of(job.lengths.figures.tokens));
-    vec![
-        KeyFigure::share("idle_share", "Ranks idle", Value::fraction(all.idle_share)),
-        KeyFigure::new("step_seconds", "Step time", Value::seconds(all.step_seconds)),
-        KeyFigure::new("step_cost", "Critical path", all.scored_by.value(all.step_cost)),
-        KeyFigure::new("lower_bound", "Lower bound", all.scored_by.value(all.lower_bound)),
-        KeyFigure::new("train_flops", "FLOPs this step", Value::flops(step.flops.train_flops)),
-        KeyFigure::share("fill", "Bins full", Value::fraction(all.fill)),
-        KeyFigure::new("micro_batches", "Micro-batches per rank", Value::count(all.micro_batches)),
-        KeyFigure::share("tokens_lost_share", "Tokens lost, of all", Value::fraction(lost)),
-    ]
 }

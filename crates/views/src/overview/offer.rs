@@ -49,13 +49,15 @@ pub(super) fn notice(shown: &Shown) -> Result<Block> {
     })
 }
 
-/// Plans with `strategy` and its own estimate, or packs first if there is none.
+/// Plans with `strategy`, its own estimate and its trainer's settings, or packs first if there is none.
 pub(crate) fn adopt(settings: &Settings, strategy: Option<Strategy>) -> Vec<Action> {
     let mut actions = vec![
         Action::set("pack_first", strategy.is_none()),
         Action::set("balance_by", BalanceBy::Own.id()),
     ];
     actions.extend(strategy.map(|strategy| Action::set("strategy", strategy.id())));
+    let habits = strategy.into_iter().flat_map(Strategy::real_settings);
+    actions.extend(habits.map(|(input, text)| Action::set(input, text)));
     // As in the comparison that it was picked from, where each strategy takes what it needs.
     actions.extend(
         (strategy.is_some() || !settings.pack_first).then(|| Action::set("micro_batches", "")),

@@ -82,6 +82,11 @@ fn escaped(text: &str) -> String {
             safe.push('\\');
         }
         safe.push(if character.is_control() { ' ' } else { character });
+        // GitHub finds names and issues after Markdown is read, so no backslash stops it. An unseen joiner does.
+        let may_refer = "@#".contains(character) || (character == '-' && before.ends_with("GH"));
+        if may_refer && after.starts_with(char::is_alphanumeric) {
+            safe.push('\u{2060}');
+        }
     }
     safe
 }

@@ -13,6 +13,7 @@ const BAR_WIDTH: f64 = 12.0;
 pub fn render(document: &Document, explains: bool) -> String {
     let (lead, mut out) = (&document.lead, Writer::default());
     if let Some(changes) = &document.changes {
+        out.section(&Vec::from_iter(changes.finding.iter().map(Block::plain)));
         changes.blocks.iter().for_each(|block| out.section(std::slice::from_ref(block)));
         out.section(&[Block::plain("The rest is of B.")]);
     }

@@ -1,22 +1,22 @@
 //! Scenario B beside a pinned A: the inputs that differ, and each figure's change.
 
-use flopsheet_core::display::{ratio, signed_percent};
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::{Error, Model, Result, Saved};
 use serde::Serialize;
 
 use super::inputs::{Stated, Whole, describe};
-use super::{Digest, pinned_in_view};
-use crate::document::{Block, Cell, Column, KeyFigure, Medium, Row, Table, Tone, Value};
+use super::{Digest, FigureChange, pinned_in_view};
+use crate::document::{Block, Cell, Column, Medium, Row, Table};
 
 /// With more keys apart than this, two configs are simply different models.
 const MOST_KEYS: usize = 4;
-const ABSENT: &str = "–";
-const SAME: &str = "same";
+pub(super) const ABSENT: &str = "–";
 
 /// How B differs from A.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Changes {
+    /// The change of the mean over the steps, in a sentence, if both have several.
+    pub finding: Option<String>,
     /// Only those that differ.
     pub inputs: Vec<InputChange>,
     /// All that either has.
@@ -32,21 +32,6 @@ pub struct InputChange {
     pub name: String,
     /// In A, and in B.
     pub shown: [String; 2],
-}
-
-/// One figure.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct FigureChange {
-    /// Its name for programs.
-    pub key: String,
-    /// Its name for people.
-    pub name: String,
-    /// In A, and in B. A share is from 0 to 1.
-    pub values: [Option<f64>; 2],
-    /// Those two, as people read them.
-    pub shown: [String; 2],
-    /// From one to the other, in words.
-    pub change: String,
 }
 
 /// What A and B have under one key. At least one of them has something.
@@ -67,25 +52,26 @@ impl Changes {
     }
 
     pub(super) fn between(a: &Result<Digest>, b: &Digest) -> Self {
-        match a {
-            Ok(a) => Self {
-                inputs: paired(&a.inputs, &b.inputs, |input| &input.key)
-                    .into_iter()
-                    .flat_map(differences)
-                    .collect(),
-                figures: paired(&a.figures, &b.figures, |figure| &figure.key)
-                    .into_iter()
-                    .map(FigureChange::new)
-                    .collect(),
-                refused: None,
-            },
-            Err(refusal) => Self::refused(refusal),
+        let a = match a {
+            Ok(a) => a,
+            Err(refusal) => return Self::refused(refusal),
+        };
+        let figures = paired(&a.figures, &b.figures, |figure| &figure.key);
+        let inputs = paired(&a.inputs, &b.inputs, |input| &input.key);
+        Self {
+            finding: figures.iter().find_map(|pair| FigureChange::finding(pair.sides)),
+            inputs: inputs.into_iter().flat_map(differences).collect(),
+            figures: figures
+                .iter()
+                .map(|pair| FigureChange::new(pair.either, pair.sides))
+                .collect(),
+            refused: None,
         }
     }
 
     pub(super) fn refused(refusal: &Error) -> Self {
         let refused = Some(format!("A has no result in this view. {}", refusal.problem));
-        Self { inputs: Vec::new(), figures: Vec::new(), refused }
+        Self { finding: None, inputs: Vec::new(), figures: Vec::new(), refused }
     }
 
     /// One for the inputs and one for the figures, or else the refusal.
@@ -107,38 +93,15 @@ impl Changes {
             ]),
             false => Table::new("differing", [&["Input".into()], &sides[..]].concat(), self.inputs.iter().map(input)).named("Inputs that differ").into(),
         };
+        let (means, others): (Vec<_>, Vec<_>) =
+            self.figures.iter().partition(|one| one.interval.is_some());
         let columns = [&["Figure".into()], &sides[..], &["Change".into()]].concat();
         vec![
             inputs,
-            Table::new("changes", columns, self.figures.iter().map(FigureChange::row))
+            Table::new("changes", columns, means.into_iter().chain(others).map(FigureChange::row))
                 .named("Changes")
                 .into(),
         ]
-    }
-}
-
-impl FigureChange {
-    fn new(Pair { either, sides }: Pair<KeyFigure>) -> Self {
-        Self {
-            key: either.key.clone(),
-            name: either.name.clone(),
-            values: sides.map(|figure| figure?.value.to_f64()),
-            shown: sides
-                .map(|figure| figure.map_or(ABSENT.into(), |figure| figure.value.to_string())),
-            change: sides[0].zip(sides[1]).and_then(|(a, b)| change(a, b)).unwrap_or(ABSENT.into()),
-        }
-    }
-
-    fn row(&self) -> Row {
-        let side = |place: usize, tone| match self.values[place] {
-            Some(value) => Cell::toned(tone, Value::number(value, "", self.shown[place].clone())),
-            None => Cell::absent(),
-        };
-        let change = Cell::toned(
-            if self.change == SAME { Tone::Quiet } else { Tone::Changed },
-            &self.change[..],
-        );
-        Row::new(&self.key, &self.name, [side(0, Tone::Quiet), side(1, Tone::Plain), change])
     }
 }
 
@@ -191,17 +154,4 @@ fn keys_apart(a: &Model, b: &Model) -> Vec<InputChange> {
     let apart: Vec<_> =
         keys.filter(|key| configs[0].get(*key) != configs[1].get(*key)).map(change).collect();
     if apart.len() <= MOST_KEYS { apart } else { Vec::new() }
-}
-
-/// None for figures of different units.
-fn change(a: &KeyFigure, b: &KeyFigure) -> Option<String> {
-    let (from, to) = (a.value.to_f64()?, b.value.to_f64()?);
-    (a.value.unit == b.value.unit).then(|| match to / from {
-        // Arithmetic in another order moves the last bits.
-        _ if (from - to).abs() <= from.abs() * 1e-14 => SAME.into(),
-        _ if a.is_share => signed_percent(to - from).replace('%', " points"),
-        times if !times.is_finite() => "from none".into(),
-        times @ 2.0.. => ratio(times),
-        times => signed_percent(times - 1.0),
-    })
 }

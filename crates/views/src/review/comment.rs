@@ -11,11 +11,18 @@ use crate::render::markdown;
 /// GitHub takes comments of 65,536 characters, and the rest needs some of them.
 const MOST_LINK_CHARACTERS: usize = 60_000;
 
+/// A comment, and whether the scenario was small enough for it to hold the link.
+#[allow(missing_docs, reason = "the struct's comment names both")]
+pub struct Comment {
+    pub text: String,
+    pub has_link: bool,
+}
+
 /// In Markdown. `page` is the address that the link should open on.
 ///
 /// # Errors
 /// When the inputs of the view are refused.
-pub fn comment(saved: &Saved, page: &str) -> Result<String> {
+pub fn comment(saved: &Saved, page: &str) -> Result<Comment> {
     let evaluator = Evaluator::default();
     let document = registry::answered(saved, &evaluator)?;
     let (digest, changes) =
@@ -27,7 +34,8 @@ pub fn comment(saved: &Saved, page: &str) -> Result<String> {
     let finding = [Text::strong(format!("{whose}{}", finding.headline)), finding.detail.clone()]
         .into_iter()
         .chain(more);
-    let mut blocks = vec![Block::plain(Text::join(finding, " "))];
+    let change = changes.iter().filter_map(|changes| changes.finding.as_ref()).map(Text::strong);
+    let mut blocks: Vec<_> = change.chain([Text::join(finding, " ")]).map(Block::plain).collect();
     blocks.extend(
         changes
             .map_or_else(|| evidence(&document).into_iter().collect(), |changes| changes.blocks()),
@@ -39,7 +47,9 @@ pub fn comment(saved: &Saved, page: &str) -> Result<String> {
         .iter()
         .filter(|input| input.is_notable)
         .map(|input| format!("{}: {}", input.name, input.value));
-    let link = match saved.to_link(page).ok().filter(|link| link.len() <= MOST_LINK_CHARACTERS) {
+    let link = saved.to_link(page).ok().filter(|link| link.len() <= MOST_LINK_CHARACTERS);
+    let has_link = link.is_some();
+    let link = match link {
         Some(link) => markdown::link("Open this in Flopsheet", &link),
         None => "This scenario is too large for a link in a comment. Ask for its file.".into(),
     };
@@ -50,7 +60,8 @@ pub fn comment(saved: &Saved, page: &str) -> Result<String> {
         markdown::list(inputs.chain(document.assumptions.iter().cloned())),
         link,
     ];
-    Ok(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n")
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    Ok(Comment { text: parts.join("\n\n") + "\n", has_link })
 }
 
 /// The table that the view marks as key, or else its key figures.

@@ -36,6 +36,7 @@ impl Stated {
 
     fn declared(state: &InputState) -> Self {
         Self {
+            key: format!("input.{}", state.declared.id),
             is_notable: state.is_notable(),
             ..Self::new(state.declared.label, state.shown.clone(), None)
         }

@@ -2,13 +2,15 @@
 
 mod changes;
 mod comment;
+mod figure_change;
 mod inputs;
 
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::{Error, Field, Result, Saved};
 
-pub use self::changes::{Changes, FigureChange, InputChange};
-pub use self::comment::comment;
+pub use self::changes::{Changes, InputChange};
+pub use self::comment::{Comment, comment};
+pub use self::figure_change::FigureChange;
 use self::inputs::Stated;
 use crate::context::Job;
 use crate::document::{Block, Card, Document, KeyFigure, Progress};
@@ -28,11 +30,7 @@ impl Digest {
             return Err(refusal.clone());
         }
         let inputs = inputs::of(&Job::new(saved, evaluator)?)?;
-        Ok(Self {
-            inputs,
-            figures: document.key_figures.clone(),
-            is_final: document.lead.progress == Progress::Done,
-        })
+        Ok(Self { inputs, figures: document.key_figures.clone(), is_final: document.is_answered() })
     }
 
     fn answered(saved: &Saved, evaluator: &Evaluator) -> Result<Self> {
@@ -55,7 +53,10 @@ pub(crate) fn pinned_in_view(saved: &Saved) -> Option<Result<Saved>> {
 pub(crate) fn card(a: &Result<Digest>, b: &Result<Digest>) -> Card {
     let is_final = [a, b].into_iter().flatten().all(|digest| digest.is_final);
     match b {
-        Ok(b) if is_final => with(Changes::between(a, b).blocks()),
+        Ok(b) if is_final => {
+            let changes = Changes::between(a, b);
+            Card { finding: changes.finding.clone(), ..with(changes.blocks()) }
+        }
         Ok(_) => Card { progress: Progress::Waiting(0.0), ..with(vec![Block::note("Working…")]) },
         Err(refusal) => with(vec![Block::warning(refusal.to_string())]),
     }

@@ -21,6 +21,13 @@ pub(super) fn explanations(figures: &Utilization) -> Card {
         )
         .only(Medium::Page),
     }];
+    if let Some(near) = &figures.near_miss {
+        blocks.push(Block::List(vec![item(near)]).tagged("data-near-miss", near.causes.join("+")));
+        blocks.extend(
+            (!fixed.is_empty())
+                .then(|| Block::note("These come nearer, but may well do so by chance:")),
+        );
+    }
     blocks.extend((!fixed.is_empty()).then_some(Block::List(fixed)));
     if !solved.is_empty() {
         blocks.extend([
@@ -28,7 +35,8 @@ pub(super) fn explanations(figures: &Utilization) -> Card {
             Block::List(solved),
         ]);
     }
-    let first = figures.explanations.first().filter(|first| !first.solved);
+    let first =
+        figures.near_miss.as_ref().or(figures.explanations.first()).filter(|first| !first.solved);
     let first = first.map(|first| {
         format!(" Check this first: “{}”, which gives {}.", first.name(), points(first.mfu_percent))
     });
@@ -41,8 +49,11 @@ fn worth(figures: &Utilization) -> Option<String> {
     let singles =
         figures.explanations.iter().filter(|one| !one.solved && one.causes.len() == 1).count();
     Some(match (figures.matches, singles) {
-        _ if figures.agrees? => "The reported figure agrees with this one".into(),
-        (0, _) => "No known mistake, and no pair of them, gives the reported figure".into(),
+        _ if figures.agrees? => "The reported figure agrees with the MFU".into(),
+        _ if figures.near_miss.is_some() => {
+            "One likely mistake nearly gives the reported figure, and a rounded speed would explain the rest".into()
+        }
+        (0, _) => "No known mistake, and no plausible pair of them, gives the reported figure".into(),
         (1, _) => {
             "One explanation is consistent with the reported figure, though it may match by chance"
                 .into()

@@ -1,13 +1,15 @@
 //! The MFU in a sentence, and the figures beside it.
 
 use flopsheet_core::Choice;
-use flopsheet_core::display::flops;
+use flopsheet_core::display::{counted, flops};
 use flopsheet_core::markup::text;
-use flopsheet_core::utilization::{Measurement, Utilization};
+use flopsheet_core::utilization::{Explanation, Measurement, Reported, Utilization};
 
-use crate::document::{Block, Lead, MarkedFinding, Medium, Text, Tile, Value};
+use crate::document::{
+    Action, Block, Button, ButtonStyle, Lead, MarkedFinding, Medium, Text, Tile, Value,
+};
 
-pub(super) fn lead(figures: &Utilization, run: &Measurement) -> Lead {
+pub(super) fn lead(figures: &Utilization, run: &Measurement, is_lora: bool) -> Lead {
     let latencies = figures.micro_batch_ms.map(|times| {
         let [forward, backward, all] = times.map(|ms| Value::seconds(ms / 1e3));
         Block::note(text!(
@@ -19,9 +21,9 @@ pub(super) fn lead(figures: &Utilization, run: &Measurement) -> Lead {
     });
     let assumptions = Block::note(figures.assumptions.join(" ")).only(Medium::Page);
     Lead {
-        finding: finding(figures, run),
+        finding: finding(figures, run, is_lora),
         is_fault: is_impossible(figures),
-        blocks: [Some(tiles(figures, run)), latencies, Some(assumptions)]
+        blocks: [warning(figures), Some(tiles(figures, run)), latencies, Some(assumptions)]
             .into_iter()
             .flatten()
             .collect(),
@@ -33,14 +35,52 @@ fn is_impossible(figures: &Utilization) -> bool {
     figures.hfu_percent > 100.0
 }
 
+/// The MFU, and which figure the reported one is.
+fn headline(figures: &Utilization, run: &Measurement, is_lora: bool) -> Text {
+    let [mfu, hfu] = [figures.mfu_percent, figures.hfu_percent].map(Value::points);
+    let is_explained_by = |id| figures.explanations.iter().any(|one| one.causes == [id]);
+    let stated = text!("The MFU is {}{}", mfu.clone(), is_lora.then_some(" with LoRA"));
+    match run.reported.map(Reported::to_text) {
+        _ if figures.mfu_percent > 100.0 => {
+            text!("This run is impossible: its MFU would be {}.", mfu)
+        }
+        _ if is_impossible(figures) => {
+            text!("This run is impossible: with recomputation, its HFU would be {}.", hfu)
+        }
+        None => stated + ".",
+        Some(_) if figures.agrees == Some(true) => stated + ", as reported.",
+        Some(reported) if is_explained_by(Explanation::HFU) => {
+            text!(
+                "{}. The reported {}% is the HFU, which counts recomputation too.",
+                stated,
+                reported
+            )
+        }
+        Some(reported) if is_explained_by(Explanation::LORA_IN_FULL) => {
+            text!("{}. The reported {}% is what full training would give.", stated, reported)
+        }
+        Some(reported) => text!("{}, not {}%.", stated, reported),
+    }
+}
+
+/// With a button that takes a micro-batch as packed rows.
+fn warning(figures: &Utilization) -> Option<Block> {
+    let rows = figures.suggested_rows.map(|rows| {
+        Button::new(
+            ButtonStyle::Primary,
+            &format!("Use {}", counted(rows, "row")),
+            vec![Action::set("step_rows", rows)],
+        )
+    });
+    (!figures.warnings.is_empty()).then(|| Block::Notice {
+        text: figures.warnings.join(" ").into(),
+        buttons: rows.into_iter().collect(),
+        is_urgent: true,
+    })
+}
+
 /// The MFU, with its numerator and its denominator.
-fn finding(figures: &Utilization, run: &Measurement) -> MarkedFinding {
-    let mfu = Value::points(figures.mfu_percent);
-    let headline = match run.reported.filter(|_| figures.agrees == Some(false)) {
-        _ if is_impossible(figures) => text!("This run is impossible: its MFU would be {}.", mfu),
-        Some(reported) => text!("The MFU is {}, not {}%.", mfu, reported.to_text()),
-        None => text!("The MFU is {}.", mfu),
-    };
+fn finding(figures: &Utilization, run: &Measurement, is_lora: bool) -> MarkedFinding {
     let working = text!(
         "That is {} tokens per second × {} per token ÷ ({} × {} TFLOP/s).",
         Value::amount(figures.tokens_per_second),
@@ -56,10 +96,11 @@ fn finding(figures: &Utilization, run: &Measurement) -> MarkedFinding {
         .map(|(one, reported)| {
             let (tool, mfu) = (one.convention.label(), Value::points(one.mfu_percent));
             text!(
-                "It was reported as {}%, and that tool's convention ({}) gives {}.",
+                "It was reported as {}%, and that tool's convention ({}) gives {}{}.",
                 reported.to_text(),
                 tool,
-                mfu
+                mfu,
+                is_lora.then_some(" if it charges LoRA as full training")
             )
         });
     let limit = is_impossible(figures).then(|| {
@@ -69,7 +110,10 @@ fn finding(figures: &Utilization, run: &Measurement) -> MarkedFinding {
             Value::amount(figures.most_tokens_per_second),
         )
     });
-    MarkedFinding::new(headline, Text::join([Some(working), theirs, limit], " "))
+    MarkedFinding::new(
+        headline(figures, run, is_lora),
+        Text::join([Some(working), theirs, limit], " "),
+    )
 }
 
 fn tiles(figures: &Utilization, run: &Measurement) -> Block {

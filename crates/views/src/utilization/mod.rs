@@ -9,7 +9,7 @@ use flopsheet_core::display::flops;
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::input::{Group, Inputs};
 use flopsheet_core::utilization::{PublishedRun, Utilization};
-use flopsheet_core::{Error, Field, Model, Result, Saved, View};
+use flopsheet_core::{Error, Field, Mode, Model, Result, Saved, View};
 
 use crate::ViewUnit;
 use crate::context::Job;
@@ -51,13 +51,14 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let paper = PublishedRun::all().iter().find(is_it);
     Ok(Document {
         context: vec![paper.map_or(job.model_name(), |paper| paper.name.into())],
-        lead: Rc::new(lead::lead(&figures, run)),
+        lead: Rc::new(lead::lead(&figures, run, saved.scenario.settings.training.mode == Mode::Lora)),
         cards: [cards::explanations(&figures), cards::conventions(&figures, run)].map(Rc::new).into(),
         small_print: "Only matrix products count, at the dense peak. Each tool is reproduced as one version of its code has it, \
             mistakes included. Click any underlined figure for its formula."
             .into(),
         key_figures: key_figures(&figures),
-        assumptions: figures.assumptions.clone(),
+        assumptions: [&figures.warnings[..], &job.model.figures.warnings, &figures.assumptions].concat(),
+        caveats: job.model_caveats(),
         ..Document::default()
     })
 }

@@ -224,3 +224,50 @@ fn a_document_comes_at_once_and_says_what_it_still_lacks() {
     assert_eq!(waiting(document(&saved, &evaluator).unwrap()), ["steps"]);
     assert!(evaluator.has_work() && waiting(whole(&saved)).is_empty());
 }
+
+#[test]
+fn the_utilization_headline_says_which_figure_the_reported_one_is() {
+    let headline = |line| whole(&llama(View::Utilization, line)).lead.finding.headline.to_string();
+    assert_eq!(headline("reported=32.8 recompute=full"), "The MFU is 32.8%, as reported.");
+    // All but the LM head runs again: 32.8% × (4 − 1.051 ÷ 17.157) ÷ 3.
+    assert_eq!(
+        headline("reported=43.1 recompute=full"),
+        "The MFU is 32.8%. The reported 43.1% is the HFU, which counts recomputation too."
+    );
+    assert!(
+        headline("reported=32.8 mode=lora")
+            .ends_with("with LoRA. The reported 32.8% is what full training would give.")
+    );
+    assert_eq!(
+        headline("rate=126000 recompute=full"),
+        "This run is impossible: with recomputation, its HFU would be 108%."
+    );
+}
+
+#[test]
+fn compare_names_what_it_could_not_rank_or_try() {
+    // verl takes only as many ranks as divide the four sequences.
+    let text = terminal::render(
+        &whole(&llama(View::Compare, "strategy=verl max_lengths=2k,8k capacities=4k")),
+        false,
+    );
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "the plans break a rule, and are not ranked",
+        "At 3 of 15 points",
+        "must fit a bin: 8k in bins of 4k.",
+        "really waits once per step",
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+    assert!(!text.contains("no setting flips"));
+}
+
+#[test]
+fn the_offer_states_its_figure_if_ranks_wait_the_other_way() {
+    let mut saved = llama(View::Overview, "strategy=trl");
+    saved.scenario.model = Model::from_cost(1, 0).unwrap();
+    let text =
+        terminal::render(&whole(&saved), false).split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(text.contains("If ranks really wait once per step, it saves 25.0%."), "{text}");
+}

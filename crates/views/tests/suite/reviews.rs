@@ -1,6 +1,7 @@
 //! B beside A, and Markdown.
 
 use flopsheet_core::evaluator::Evaluator;
+use flopsheet_core::input::{InputState, Inputs, ValueKind};
 use flopsheet_core::rl::{Call, CallKind};
 use flopsheet_core::{BalanceBy, Model, Saved, Scenario, Settings, View, edit_config};
 use flopsheet_views::requests::{Request, Run};
@@ -135,7 +136,7 @@ fn a_title_and_a_note_stay_text_in_markdown() {
     for text in hostile {
         let mut one = saved(&[5], 1);
         (one.title, one.note) = (text.into(), format!("first\n{text}"));
-        let markdown = comment(&one, "https://example.org/").unwrap();
+        let markdown = comment(&one, "https://example.org/").unwrap().text;
         let (mut texts, mut own) = (Vec::new(), String::new());
         for event in Parser::new_ext(
             &markdown,
@@ -159,7 +160,7 @@ fn a_title_and_a_note_stay_text_in_markdown() {
 fn markdown_has_the_finding_a_table_the_assumptions_and_a_link_that_opens() {
     let mut one = saved(&[3000, 1000, 1000, 1000], 2);
     one.step = u64::MAX;
-    let markdown = comment(&one, "https://example.org/a/#old").unwrap();
+    let markdown = comment(&one, "https://example.org/a/#old").unwrap().text;
     for part in [
         "**Ranks sit idle for 25.0% of this step.**",
         "| Critical path | 4.00 kFLOP |",
@@ -172,4 +173,78 @@ fn markdown_has_the_finding_a_table_the_assumptions_and_a_link_that_opens() {
     let link = markdown.rsplit_once("](").unwrap().1;
     assert!(link.starts_with("https://example.org/a/#v1."));
     assert_eq!(Saved::open(link).unwrap(), one);
+}
+
+#[test]
+fn a_name_or_an_issues_number_refers_to_nothing_on_github() {
+    let mut one = saved(&[5], 1);
+    one.title = "@name, #12 and GH-3".into();
+    let markdown = comment(&one, "https://example.org/").unwrap().text;
+    assert!(
+        markdown.starts_with("### \\@\u{2060}name, \\#\u{2060}12 and GH-\u{2060}3\n"),
+        "{markdown}"
+    );
+}
+
+#[test]
+fn a_comment_knows_whether_it_holds_the_link() {
+    let has_link = |count: u32| {
+        let lengths: Vec<u32> = (0..count)
+            .map(|place| 1 + place.wrapping_mul(place).wrapping_mul(2_654_435_761) % 4001)
+            .collect();
+        let comment = comment(&saved(&lengths, 1), "https://example.org/").unwrap();
+        (comment.has_link, comment.text.contains("#v1."))
+    };
+    assert_eq!([has_link(10), has_link(60_000)], [(true, true), (false, false)]);
+}
+
+#[test]
+fn b_beside_a_leads_with_the_mean_over_the_steps_and_its_interval() {
+    // The first step is the same on one rank and on two, and the others take half as long.
+    let [a, b] = [1, 2].map(|ranks| {
+        let mut one = saved(&[4000, 0, 3000, 3000, 4000, 4000], ranks);
+        one.scenario.settings.batch = Some(2);
+        // A token takes 1 ms.
+        one.scenario.model = Model::from_cost(1_000_000_000, 0).unwrap();
+        let hardware = &mut one.scenario.settings.hardware;
+        (hardware.peak_tflops, hardware.percent_of_peak) = (3.0, 100.0);
+        one
+    });
+    let changes = changes(&beside(a, b));
+    // The differences are 0, −3 and −4 s: a mean of −2.33 s ± 4.303 × 1.202 s, against 6 s.
+    let expected = "Over 3 steps, the mean step time goes from 6.00 s to 3.67 s: −38.9% (95% interval −125% to +47.3%). That may be chance.";
+    assert_eq!(changes.finding.unwrap(), expected);
+    assert_eq!(changes.figures.iter().find(|one| one.key == "step_cost").unwrap().change, "same");
+}
+
+#[test]
+fn no_input_changes_a_figure_without_being_listed() {
+    let others = |state: &InputState| match &state.kind.value {
+        ValueKind::Switch => vec![(state.text != "true").to_string()],
+        ValueKind::Choice(options) => {
+            options.iter().rev().take(2).map(|one| one.id.into()).collect()
+        }
+        _ => vec!["2".into(), "2048".into()],
+    };
+    let mut effective = 0;
+    for (view, base) in [
+        (View::Overview, ""),
+        (View::Overview, "pack_first=true mode=lora"),
+        (View::Utilization, ""),
+        (View::Utilization, "seq_len= rate_unit=step-seconds rate=2 gpus=2"),
+        (View::RlStep, "device=h100-sxm"),
+    ] {
+        let a = llama(view, base);
+        let own = [a.run.as_ref().unwrap().all_states(), a.rl_step.as_ref().unwrap().all_states()];
+        for state in a.scenario.settings.all_states().iter().chain(own.iter().flatten()) {
+            for line in others(state).iter().map(|text| format!("{base} {}={text}", state.id)) {
+                let both = beside(a.clone(), llama(view, &line));
+                let Ok(Some(changes)) = Changes::of(&both, &Evaluator::default()) else { continue };
+                let has_effect = changes.figures.iter().any(|one| one.change != "same");
+                assert!(!has_effect || !changes.inputs.is_empty(), "{view:?}: {line}");
+                effective += usize::from(has_effect);
+            }
+        }
+    }
+    assert!(effective > 50, "{effective}");
 }

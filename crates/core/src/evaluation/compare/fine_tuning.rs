@@ -23,6 +23,9 @@ pub struct FineTuning {
     pub micro_batches: u32,
     /// By max length, then capacity, then packer.
     pub setups: Vec<Setup>,
+    /// Each max length and capacity that were asked for and have no setup, since the first is above the second.
+    #[serde(default)]
+    pub left_out: Vec<[u32; 2]>,
 }
 
 /// One max length, capacity and packer.
@@ -113,13 +116,29 @@ fn micro_batches(scenario: &Scenario) -> u32 {
     scenario.micro_batches_for(tokens.sum()).unwrap_or(1)
 }
 
-pub(super) fn runs(scenario: &Scenario, questions: &Questions) -> Result<Vec<Run>> {
+/// The max lengths and the capacities to try, largest first.
+fn sizes(scenario: &Scenario, questions: &Questions) -> Result<[Vec<u32>; 2]> {
     let capacity = scenario.settings.capacity;
     let longest = scenario.lengths.table.summary().longest_row;
     let needed = longest.next_power_of_two().min(capacity);
     let max_lengths =
         values(Field::MaxLengths, &questions.max_lengths, &[needed / 4, needed / 2, needed])?;
     let capacities = values(Field::Capacities, &questions.capacities, &[capacity / 2, capacity])?;
+    Ok([max_lengths, capacities])
+}
+
+fn left_out(scenario: &Scenario, questions: &Questions) -> Vec<[u32; 2]> {
+    let is_asked = !(questions.max_lengths.is_empty() && questions.capacities.is_empty());
+    let [max_lengths, capacities] =
+        sizes(scenario, questions).ok().filter(|_| is_asked).unwrap_or_default();
+    let all = max_lengths
+        .iter()
+        .flat_map(|&length| capacities.iter().map(move |&capacity| [length, capacity]));
+    all.filter(|[max_length, capacity]| max_length > capacity).collect()
+}
+
+pub(super) fn runs(scenario: &Scenario, questions: &Questions) -> Result<Vec<Run>> {
+    let [max_lengths, capacities] = sizes(scenario, questions)?;
     if max_lengths.last() > capacities.first() {
         let advice = "Add a max length that is no more than the largest capacity.";
         return Err(Error::new(
@@ -167,7 +186,7 @@ fn values(field: Field, given: &[u32], otherwise: &[u32]) -> Result<Vec<u32>> {
     Ok(values)
 }
 
-pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> FineTuning {
+pub(super) fn conclude(scenario: &Scenario, questions: &Questions, runs: &[Run]) -> FineTuning {
     let sequences = scenario.lengths.table.summary().sequences;
     let setup = |run: &Run| Setup {
         max_length: run.settings.packing().fit().limit,
@@ -180,7 +199,11 @@ pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> FineTuning {
         .first()
         .and_then(|run| run.settings.micro_batches)
         .unwrap_or_else(|| micro_batches(scenario));
-    FineTuning { micro_batches, setups: runs.iter().map(setup).collect() }
+    FineTuning {
+        micro_batches,
+        setups: runs.iter().map(setup).collect(),
+        left_out: left_out(scenario, questions),
+    }
 }
 
 fn figures(run: &Run, sequences: u64) -> Option<SetupFigures> {

@@ -8,6 +8,7 @@ use crate::choice::{Choice, choice};
 use crate::count::Count;
 use crate::display::{counted, percent, signed_percent};
 use crate::formula::{Formula, FormulaLine};
+use crate::statistics::{self, student};
 
 choice! {
     /// Whether a proxy will do.
@@ -51,13 +52,7 @@ impl Penalty {
     }
 
     fn of(differences: &[f64]) -> Self {
-        let steps = differences.len() as f64;
-        let mean = differences.iter().fold(0.0, |sum, one| sum + one) / steps.max(1.0);
-        let interval = (steps > 1.0).then(|| {
-            let squares: f64 = differences.iter().map(|one| (one - mean) * (one - mean)).sum();
-            let reach = student(differences.len() - 1) * (squares / (steps - 1.0) / steps).sqrt();
-            [mean - reach, mean + reach]
-        });
+        let (mean, interval) = (statistics::mean(differences), statistics::interval(differences));
         let judgement = match interval.unwrap_or([mean; 2]) {
             _ if differences.is_empty() => Judgement::Unranked,
             [_, high] if high <= Self::TOLERANCE => Judgement::GoodEnough,
@@ -118,13 +113,6 @@ impl Penalty {
             self.interval.filter(|[low, high]| high - low > 1e-4)?.map(signed_percent).join(" to "),
         )
     }
-}
-
-/// The 97.5th percentile of Student's t: a table, then the series of Abramowitz and Stegun, 26.7.5.
-fn student(freedom: usize) -> f64 {
-    let series = [1.589_535, 2.555_850, 2.822_499, 2.372_271, 1.959_964];
-    let table = [12.706_205, 4.302_653, 3.182_446, 2.776_445].get(freedom - 1).copied();
-    table.unwrap_or_else(|| series.into_iter().fold(0.0, |sum, term| sum / freedom as f64 + term))
 }
 
 #[cfg(test)]

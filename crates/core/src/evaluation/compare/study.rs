@@ -3,7 +3,6 @@
 use super::run::Run;
 use super::{Axis, Comparison, Questions, fine_tuning, strategies, sweep, verdict};
 use crate::choice::choice;
-use crate::cost::BalanceBy;
 use crate::error::Result;
 use crate::evaluation::Steps;
 use crate::evaluation::planning::Planner;
@@ -28,7 +27,7 @@ impl Part {
 pub struct Study {
     scenario: Scenario,
     part: Part,
-    proxy: BalanceBy,
+    questions: Questions,
     runs: Vec<Run>,
     finished: usize,
     current: Option<Steps>,
@@ -50,7 +49,14 @@ impl Scenario {
             Part::Sweeps => sweep::runs(self, proxy)?,
             Part::FineTuning => fine_tuning::runs(self, questions)?,
         };
-        Ok(Study { scenario: self.clone(), part, proxy, runs, finished: 0, current: None })
+        Ok(Study {
+            scenario: self.clone(),
+            part,
+            questions: questions.clone(),
+            runs,
+            finished: 0,
+            current: None,
+        })
     }
 }
 
@@ -83,11 +89,16 @@ impl Study {
     pub fn add_to(&self, comparison: &mut Comparison) {
         let (scenario, runs) = (&self.scenario, &self.runs[..self.finished]);
         match self.part {
-            Part::Verdict => comparison.verdict = verdict::conclude(scenario, self.proxy, runs),
+            Part::Verdict => {
+                comparison.verdict = verdict::conclude(scenario, self.questions.proxy, runs)
+            }
             Part::Strategies => comparison.strategies = strategies::conclude(scenario, runs),
-            Part::Sweeps => comparison.sweeps = Axis::conclude_all(scenario, self.proxy, runs),
+            Part::Sweeps => {
+                comparison.sweeps = Axis::conclude_all(scenario, self.questions.proxy, runs)
+            }
             Part::FineTuning => {
-                comparison.fine_tuning = Some(fine_tuning::conclude(scenario, runs))
+                comparison.fine_tuning =
+                    Some(fine_tuning::conclude(scenario, &self.questions, runs))
             }
         }
     }

@@ -165,7 +165,9 @@ impl Sweep {
     /// Its finding under `sync`, in a few words.
     pub fn headline(&self, sync: SyncModel) -> String {
         let (decided, flips): (Vec<_>, _) = (self.decided(sync).collect(), self.flips(sync));
-        match (&flips[..], &decided[..]) {
+        let unranked = self.unranked(sync);
+        let verdict = match (&flips[..], &decided[..]) {
+            _ if unranked == self.points.len() => return "no point can be ranked".into(),
             (&[[from, to]], _) => format!("flips between {} and {}", binary(from), binary(to)),
             ([_, _], _) => "flips twice".into(),
             ([_, _, _, ..], _) => format!("flips {} times", flips.len()),
@@ -173,8 +175,24 @@ impl Sweep {
             (_, [(_, judgement), ..]) if decided.len() == self.points.len() => {
                 format!("{} throughout", judgement.label())
             }
+            (_, [(_, judgement), ..]) if decided.len() + unranked == self.points.len() => {
+                judgement.label().into()
+            }
             (_, [(_, judgement), ..]) => format!("{}, or too close to call", judgement.label()),
+        };
+        match unranked {
+            0 => verdict,
+            _ => format!("{verdict}; {unranked} of {} not ranked", self.points.len()),
         }
+    }
+
+    /// How many of its points have no verdict under `sync`, since their plans break a rule.
+    #[doc(hidden)]
+    pub fn unranked(&self, sync: SyncModel) -> usize {
+        self.points
+            .iter()
+            .filter(|point| point.penalty.get(sync).judgement == Judgement::Unranked)
+            .count()
     }
 
     fn decided(&self, sync: SyncModel) -> impl Iterator<Item = (u64, Judgement)> {

@@ -59,7 +59,7 @@ impl Cell<'_> {
                 .whole()
                 .map(|whole| whole as f64)
                 .ok()
-                .or_else(|| self.shown().replacen(',', ".", 1).parse().ok()),
+                .or_else(|| number::read_real(&self.shown())),
         }
     }
 

@@ -16,6 +16,7 @@ use super::Lengths;
 use super::asked::Asked;
 use super::table::refuse;
 use crate::error::{Alternative, Error, Result};
+use crate::number::Commas;
 use crate::{limits, text};
 
 /// The first that recognises the input reads it.
@@ -113,22 +114,19 @@ fn at_most(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>> {
 /// Whether the commas of `1,389, 3,512` mark thousands. That is in doubt only where spaces
 /// part some numbers, and every comma without a space has three digits after it.
 fn commas_group(head: &str, asked: &Asked) -> Result<bool> {
-    let words =
-        || head.split(|c: char| !c.is_ascii_digit() && c != ',').map(|word| word.trim_matches(','));
-    let mut tight = words().filter(|word| word.contains(',')).peekable();
-    let all_group =
-        tight.peek().is_some() && tight.all(|word| crate::number::is_grouped(word, ','));
-    let is_spaced = head
-        .as_bytes()
-        .windows(3)
-        .any(|run| matches!(run, [b',' | b'0'..=b'9', b' ', b'0'..=b'9' | b' ']));
-    if !(all_group && is_spaced) || asked.has("commas") {
+    if !Commas::is_spaced(head) {
         return Ok(false);
     }
-    if asked.has("thousands") || words().any(|word| word.contains(",0")) {
-        return Ok(true);
+    match Commas::of(head) {
+        Commas::PartNumbers => Ok(false),
+        _ if asked.has("commas") => Ok(false),
+        _ if asked.has("thousands") => Ok(true),
+        Commas::MarkThousands => Ok(true),
+        Commas::InDoubt => Err(comma_doubt(
+            "Some commas",
+            Alternative::new("commas", "every comma parts two numbers"),
+        )),
     }
-    Err(comma_doubt("Some commas", Alternative::new("commas", "every comma parts two numbers")))
 }
 
 fn comma_doubt(subject: &str, otherwise: Alternative) -> Error {

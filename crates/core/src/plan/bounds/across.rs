@@ -6,7 +6,12 @@ use crate::plan::SyncModel;
 impl Samples {
     /// One more floor under plans of `slots` micro-batches per rank, where a bin costs at least `row` of
     /// its tokens. That is convex, so even bins are the cheapest, as far as long samples allow them.
-    pub(crate) fn across_rows_at(&self, slots: usize, sync: SyncModel, row: &dyn Fn(u64) -> u128) -> Floors {
+    pub(crate) fn across_rows_at(
+        &self,
+        slots: usize,
+        sync: SyncModel,
+        row: &dyn Fn(u64) -> u128,
+    ) -> Floors {
         let (by_length, ranks) = (self.costing(|one| one.tokens.into()), self.ranks as u64);
         let longest = by_length.by_cost.samples.iter().map(|one| one.cost);
         let bins = evenly(self.tokens(), slots as u64 * ranks, longest, row);

@@ -5,8 +5,8 @@ mod padded;
 mod stream;
 mod whole;
 
-use self::stream::Stream;
 pub(crate) use self::padded::PaddedRow;
+use self::stream::Stream;
 use super::{SyncModel, descending};
 use crate::count::{Cost, CostUnit};
 use crate::formula::{Term, largest};

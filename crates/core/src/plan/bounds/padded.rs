@@ -49,15 +49,20 @@ impl Samples {
                 let scores = attention.with_spare_room(padding).clamp(scores, scores + row);
                 row * u128::from(self.fewest_bins().div_ceil(ranks)) + scores
             }
-            SyncModel::Step => {
-                attention.at_the_best_row_count(slots, row, padding).max(attention.busiest_ranks(slots, row))
-            }
+            SyncModel::Step => attention
+                .at_the_best_row_count(slots, row, padding)
+                .max(attention.busiest_ranks(slots, row)),
         };
         self.all(vec![self.floor("The padded rows, and the least attention on top", floor)])
     }
 
     /// The least that the busiest rank costs, however many rows run, if each costs `row` and its attention.
-    fn at_the_best_row_count(&self, slots: usize, row: u128, padding: &dyn Fn(u64) -> u128) -> u128 {
+    fn at_the_best_row_count(
+        &self,
+        slots: usize,
+        row: u128,
+        padding: &dyn Fn(u64) -> u128,
+    ) -> u128 {
         let (ranks, capacity) = (self.ranks as u64, u64::from(self.capacity));
         let mut least = None;
         for rows in self.fewest_bins().max(1)..=slots as u64 * ranks {
@@ -88,18 +93,25 @@ impl Samples {
         let ways = (0..=slots * ranks - self.fewest_bins()).map(|empty| {
             let (padded, running) = (spare - empty * capacity, ranks - empty);
             let held = (running * capacity).saturating_sub(padded).min(self.tokens());
-            (u128::from(empty), padded, self.by_rate.cost_after(self.tokens() - held) / u128::from(running))
+            (
+                u128::from(empty),
+                padded,
+                self.by_rate.cost_after(self.tokens() - held) / u128::from(running),
+            )
         });
         let (ways, mut floors, mut best): (Vec<_>, _, _) = (ways.collect(), 0, 0);
         for (floor, first) in [0].into_iter().chain(self.slot_floors()).zip(0..slots) {
             floors += floor;
             let (room, bins) = (first * self.slot_tokens(), (slots - first) * ranks);
             // Spare room in the first slots pushes tokens of at least this cost out of them.
-            let rate = self.by_rate.sample_after(room).map_or(0, |one| one.cost / u128::from(one.tokens));
+            let rate =
+                self.by_rate.sample_after(room).map_or(0, |one| one.cost / u128::from(one.tokens));
             let lost = |&(empty, padded, level): &(u128, u64, u128)| {
                 let mut halves = std::iter::successors(Some(padded / bins), |each| Some(each / 2));
-                let each = halves.find(|&each| padding(each) - padding(each.saturating_sub(1)) <= rate);
-                empty * level.min(rate * u128::from(capacity)) + padding(each.unwrap_or(0)) * u128::from(bins)
+                let each =
+                    halves.find(|&each| padding(each) - padding(each.saturating_sub(1)) <= rate);
+                empty * level.min(rate * u128::from(capacity))
+                    + padding(each.unwrap_or(0)) * u128::from(bins)
             };
             let rest = self.by_rate.cost_after(room) + ways.iter().map(lost).min().unwrap_or(0);
             best = best.max(floors + rest.div_ceil(ranks.into()));

@@ -31,7 +31,8 @@ impl Stream {
     pub(super) fn cost_after(&self, tokens: u64) -> u128 {
         let place = self.place_after(tokens);
         self.samples.get(place).map_or(0, |cut| {
-            let ((tokens_before, cost_before), (_, all)) = (self.first(place), self.first(usize::MAX));
+            let ((tokens_before, cost_before), (_, all)) =
+                (self.first(place), self.first(usize::MAX));
             let passed = u128::from(tokens - tokens_before);
             all - cost_before - (cut.cost * passed).div_ceil(cut.tokens.into())
         })

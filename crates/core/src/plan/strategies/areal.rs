@@ -1,6 +1,6 @@
 //! AReaL's `seqpack.py` and `train_controller.py`. It balances tokens, and a trajectory is one sequence.
 
-use super::Strategy;
+use super::{Habits, Strategy};
 use crate::order;
 use crate::plan::karmarkar_karp::free_parts;
 use crate::plan::{Bin, Estimate, Layout, Problem, Queue, Refusal, descending, layout};
@@ -12,6 +12,7 @@ pub(super) const AREAL: Strategy = Strategy {
     version: "inclusionAI/AReaL at 4aef98d8d8, 2026-05-21",
     own_estimate: Some(Estimate::Tokens),
     takes_micro_batches: false,
+    habits: Habits::FSDP_OR_MEGATRON,
     plan: |problem| plan(problem, by_fewest_sequences),
 };
 

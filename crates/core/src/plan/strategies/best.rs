@@ -2,7 +2,7 @@
 
 use flopsheet_solver::{Grid, Sorted, Task, balance, fewest_bins, tightest};
 
-use super::{STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
+use super::{Habits, STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
 use crate::display::counted;
 use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, Slot, SyncModel, bounds, layout};
 
@@ -13,6 +13,7 @@ pub(super) const BEST: Strategy = Strategy {
     version: "Flopsheet's own",
     own_estimate: Some(Estimate::Scored),
     takes_micro_batches: true,
+    habits: Habits::NONE,
     plan: |problem| plan(problem, 0),
 };
 
@@ -70,7 +71,9 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
         grid
     });
     let plans = [searched].into_iter().chain(padded);
-    let costs = |grid: &Grid| [problem.sync, problem.sync.other()].map(|sync| problem.step_cost(grid, sync));
+    let costs = |grid: &Grid| {
+        [problem.sync, problem.sync.other()].map(|sync| problem.step_cost(grid, sync))
+    };
     Ok(layout(plans.min_by_key(costs).unwrap_or_default()))
 }
 

@@ -11,7 +11,7 @@ mod slime;
 mod trl;
 mod verl;
 
-use super::{Layout, Problem, Refusal};
+use super::{Layout, Overlong, Problem, Refusal, SyncModel};
 use crate::choice::registered;
 
 const STRATEGIES: &[Strategy] = &[
@@ -41,7 +41,27 @@ pub struct Strategy {
     /// What it balances by, unless told otherwise. None if it weighs nothing but room.
     pub(crate) own_estimate: Option<Estimate>,
     takes_micro_batches: bool,
+    pub(crate) habits: Habits,
     pub(crate) plan: fn(&Problem) -> Result<Layout, Refusal>,
+}
+
+/// What a trainer does around its plan, as it comes. None where that is open, or no setting can say it.
+#[derive(Clone, Copy)]
+pub(crate) struct Habits {
+    pub(crate) sync: Option<SyncModel>,
+    pub(crate) overlong: Option<Overlong>,
+    /// What its users should know besides.
+    pub(crate) note: &'static str,
+}
+
+impl Habits {
+    const NONE: Self = Self { sync: None, overlong: None, note: "" };
+    /// Of the trainers that use FSDP unless they are told to use Megatron, and check each length.
+    const FSDP_OR_MEGATRON: Self = Self {
+        sync: Some(SyncModel::Microbatch),
+        overlong: Some(Overlong::Refuse),
+        note: "On Megatron's distributed optimizer, its ranks wait once per step.",
+    };
 }
 
 /// What a strategy takes a bin to cost. It only names that, since plans know nothing of models.

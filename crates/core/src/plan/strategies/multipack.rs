@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Strategy;
-use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, descending, layout};
+use super::{Habits, Strategy};
+use crate::plan::{Bin, Estimate, Layout, Overlong, Problem, Refusal, descending, layout};
 
 pub(super) const MULTIPACK: Strategy = Strategy {
     id: "multipack",
@@ -12,6 +12,7 @@ pub(super) const MULTIPACK: Strategy = Strategy {
     version: "imoneoi/multipack_sampler at 71f0dd557b, 2024-08-10",
     own_estimate: Some(Estimate::Tokens),
     takes_micro_batches: false,
+    habits: Habits { overlong: Some(Overlong::Drop), ..Habits::NONE },
     plan,
 };
 

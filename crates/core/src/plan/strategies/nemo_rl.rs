@@ -1,7 +1,7 @@
 //! NeMo-RL's `packing/algorithms.py`, with the modified first-fit decreasing of its example config.
 
-use super::Strategy;
 use super::slime::too_few;
+use super::{Habits, Strategy};
 use crate::plan::{Bin, Layout, Problem, Queue, Refusal, descending, round_robin};
 
 pub(super) const NEMO_RL: Strategy = Strategy {
@@ -11,6 +11,7 @@ pub(super) const NEMO_RL: Strategy = Strategy {
     version: "NVIDIA-NeMo/RL at 7ea279abfb, 2026-08-22",
     own_estimate: None,
     takes_micro_batches: false,
+    habits: Habits::FSDP_OR_MEGATRON,
     plan,
 };
 

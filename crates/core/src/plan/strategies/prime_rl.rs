@@ -5,11 +5,11 @@
 
 use flopsheet_solver::first_fit_decreasing;
 
-use super::Strategy;
+use super::{Habits, Strategy};
 use crate::plan::karmarkar_karp::equal_size_parts;
 use crate::plan::split::split_until;
 use crate::plan::swaps::swap_until_stable;
-use crate::plan::{Estimate, Layout, Problem, Refusal, Slot, on_counts};
+use crate::plan::{Estimate, Layout, Overlong, Problem, Refusal, Slot, SyncModel, on_counts};
 
 pub(super) const PRIME_RL: Strategy = Strategy {
     id: "prime-rl",
@@ -18,6 +18,11 @@ pub(super) const PRIME_RL: Strategy = Strategy {
     version: "PrimeIntellect-ai/prime-rl at 559b44772e, 2026-08-21",
     own_estimate: Some(Estimate::PrimeRl),
     takes_micro_batches: false,
+    habits: Habits {
+        sync: Some(SyncModel::Microbatch),
+        overlong: Some(Overlong::Truncate),
+        note: "",
+    },
     plan,
 };
 

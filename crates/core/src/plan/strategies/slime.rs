@@ -1,11 +1,11 @@
 //! slime's `dp_schedule.py`, with dynamic batch sizes.
 
-use super::Strategy;
+use super::{Habits, Strategy};
 use crate::display::counted;
 use crate::plan::first_fit::first_fit;
 use crate::plan::karmarkar_karp::equal_size_parts;
 use crate::plan::split::split_until;
-use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, layout, round_robin};
+use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, SyncModel, layout, round_robin};
 
 pub(super) const SLIME: Strategy = Strategy {
     id: "slime",
@@ -14,6 +14,11 @@ pub(super) const SLIME: Strategy = Strategy {
     version: "THUDM/slime at 624b824a89, 2026-08-21",
     own_estimate: Some(Estimate::PrimeRl),
     takes_micro_batches: false,
+    habits: Habits {
+        sync: Some(SyncModel::Step),
+        overlong: None,
+        note: "It runs a sequence above the capacity whole, in a bin of its own.",
+    },
     plan,
 };
 

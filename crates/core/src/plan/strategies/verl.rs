@@ -3,7 +3,7 @@
 
 use flopsheet_solver::{Sorted, fewest_bins};
 
-use super::{Strategy, beyond_reach};
+use super::{Habits, Strategy, beyond_reach};
 use crate::order;
 use crate::plan::karmarkar_karp::{equal_size_parts, free_parts};
 use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, layout};
@@ -15,6 +15,7 @@ pub(super) const VERL: Strategy = Strategy {
     version: "verl-project/verl at 1dda039b9c, 2026-08-22",
     own_estimate: Some(Estimate::Verl),
     takes_micro_batches: false,
+    habits: Habits::FSDP_OR_MEGATRON,
     plan: |problem| plan(problem, false),
 };
 

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::lines::{Line, Lines};
+use super::super::unreadable;
+use crate::cells::{Line, Lines};
 use crate::display::{counted, grouped};
 use crate::error::Result;
 use crate::lengths::columns::{Cell, Dots, Rows, elided};
@@ -75,7 +76,7 @@ impl Rows for Body<'_> {
         loop {
             match self.ahead.pop_front() {
                 Some(line) => self.line = line,
-                None if self.lines.next(&mut self.line)? => {}
+                None if self.lines.next(&mut self.line).map_err(unreadable)? => {}
                 None => return Ok(false),
             }
             if !self.is_row()? {

@@ -1,7 +1,7 @@
 //! How a table's cells are parted and its numbers written, judged from its first lines.
 
 use super::super::comma_doubt;
-use super::TITLE_LINES;
+use crate::cells::{TITLE_LINES, is_comment};
 use crate::error::{Alternative, Result};
 use crate::lengths::asked::Asked;
 use crate::lengths::columns::{Dots, Meaning};
@@ -15,7 +15,6 @@ const NONE: u8 = 0x1F;
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
     pub(super) delimiter: u8,
-    pub(super) line_end: u8,
     pub(super) dots: Dots,
 }
 
@@ -51,8 +50,7 @@ impl Dialect {
         }
         let header = lines.iter().take_while(|line| Some(*line) != data.first()).last().copied();
         let delimiter = delimiter(&data, header, asked)?;
-        let line_end = if head.contains('\r') && !head.contains('\n') { b'\r' } else { b'\n' };
-        Ok(Self { delimiter, line_end, dots: dots(&data, delimiter, asked)? })
+        Ok(Self { delimiter, dots: dots(&data, delimiter, asked)? })
     }
 
     /// `separated by tabs`.
@@ -65,20 +63,6 @@ impl Dialect {
             _ => "in CSV",
         }
     }
-}
-
-pub(super) fn is_comment(line: &str) -> bool {
-    let line = line.trim_start();
-    if ["#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"]
-        .iter()
-        .any(|error| line.starts_with(error))
-    {
-        return false;
-    }
-    line.starts_with("//")
-        || line.strip_prefix('#').is_some_and(|rest| {
-            !rest.is_empty() && !rest.trim_start_matches(' ').starts_with([',', ';', '\t', '|'])
-        })
 }
 
 fn starts_a_number(word: &str) -> bool {

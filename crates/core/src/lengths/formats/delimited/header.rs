@@ -1,6 +1,6 @@
 //! Where the rows start, and what the lines above them call the columns.
 
-use super::lines::Line;
+use crate::cells::Line;
 use crate::lengths::columns::{Cell, Dots, Meaning};
 
 /// The row after one that names a known column, or else the first that has a number.

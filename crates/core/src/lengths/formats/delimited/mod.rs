@@ -3,15 +3,14 @@
 mod body;
 mod dialect;
 mod header;
-mod lines;
 
 use std::collections::VecDeque;
 
 use self::body::Body;
 use self::dialect::Dialect;
 use self::header::{first_row, names, printed_names};
-use self::lines::{Line, Lines};
-use super::{ACCEPTED, Format, Input};
+use super::{ACCEPTED, Format, Input, unreadable};
+use crate::cells::{Line, Lines, TITLE_LINES};
 use crate::display::{counted, grouped};
 use crate::error::{Alternative, Result};
 use crate::lengths::columns::{self, Meaning, Rows};
@@ -21,14 +20,11 @@ use crate::lengths::{Lengths, Origin, Table};
 
 pub(super) const FORMAT: Format = Format { recognises: |_| true, read };
 
-/// How far down a header can be.
-const TITLE_LINES: usize = 24;
-
 fn read(input: Input) -> Result<Lengths> {
     let dialect = Dialect::sniff(input.head, input.asked)?;
-    let mut lines = Lines::new(input.bytes, dialect);
+    let mut lines = Lines::new(input.bytes, input.head, dialect.delimiter);
     let (mut ahead, mut line) = (VecDeque::new(), Line::default());
-    while ahead.len() < TITLE_LINES && lines.next(&mut line)? {
+    while ahead.len() < TITLE_LINES && lines.next(&mut line).map_err(unreadable)? {
         ahead.push_back(line.clone());
     }
     let first =

@@ -6,8 +6,10 @@ mod window;
 
 use flopsheet_solver::Grid;
 
-use super::{Strategy, beyond_reach, slime};
-use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, SyncModel, descending, layout};
+use super::{Habits, Strategy, beyond_reach, slime};
+use crate::plan::{
+    Bin, Estimate, Layout, Overlong, Problem, Refusal, SyncModel, descending, layout,
+};
 
 pub(super) const HYPER_PARALLEL: Strategy = Strategy {
     id: "hyper-parallel",
@@ -16,6 +18,7 @@ pub(super) const HYPER_PARALLEL: Strategy = Strategy {
     version: "mindspore-ai/hyper-parallel at 610d9e753b, 2026",
     own_estimate: Some(Estimate::HyperParallel),
     takes_micro_batches: true,
+    habits: Habits { overlong: Some(Overlong::Refuse), ..Habits::NONE },
     plan: |problem| rearrange(problem, SyncModel::Step, lightest_rank_first),
 };
 

@@ -1,57 +1,58 @@
-//! A table's lines as cells, read as a stream.
+//! A table's lines as cells, read as a stream. Every box that takes a table uses this.
 
 use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
-use super::super::unreadable;
-use super::dialect::{Dialect, is_comment};
-use crate::error::Result;
 use crate::limits;
 
+/// How far down a header can be.
+pub(crate) const TITLE_LINES: usize = 24;
 /// Any more are of no use, and would take memory.
 const MOST_CELLS: usize = 1024;
 
 /// Its trimmed cells, without the empty ones at its end.
 #[derive(Clone, Default)]
-pub(super) struct Line {
-    pub(super) number: u64,
-    pub(super) cells: Vec<String>,
+pub(crate) struct Line {
+    pub(crate) number: u64,
+    pub(crate) cells: Vec<String>,
     /// How many cells it had with them.
-    pub(super) full_width: usize,
-    pub(super) is_indented: bool,
+    pub(crate) full_width: usize,
+    pub(crate) is_indented: bool,
 }
 
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     reader: csv::Reader<RecordLimit<'a>>,
     record: ByteRecord,
     delimiter: u8,
     number: u64,
+    most_cells: usize,
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(input: &'a mut dyn Read, dialect: Dialect) -> Self {
+    /// `head` is the start of the input.
+    pub(crate) fn new(input: &'a mut dyn Read, head: &str, delimiter: u8) -> Self {
+        let line_end = if head.contains('\r') && !head.contains('\n') { b'\r' } else { b'\n' };
         // One more line end makes the last line count like the others.
-        let input = RecordLimit {
-            bytes: input.chain(io::repeat(dialect.line_end).take(1)),
-            since_record: 0,
-        };
+        let input =
+            RecordLimit { bytes: input.chain(io::repeat(line_end).take(1)), since_record: 0 };
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
-            .delimiter(dialect.delimiter)
-            .terminator(Terminator::Any(dialect.line_end))
+            .delimiter(delimiter)
+            .terminator(Terminator::Any(line_end))
             .from_reader(input);
-        Self { reader, record: ByteRecord::new(), delimiter: dialect.delimiter, number: 0 }
+        Self { reader, record: ByteRecord::new(), delimiter, number: 0, most_cells: MOST_CELLS }
+    }
+
+    /// For an input whose size is limited.
+    pub(crate) fn keeping_every_cell(self) -> Self {
+        Self { most_cells: usize::MAX, ..self }
     }
 
     /// Reads the next line that holds anything into `line`, whose buffers it uses again.
-    pub(super) fn next(&mut self, line: &mut Line) -> Result<bool> {
-        while self
-            .reader
-            .read_byte_record(&mut self.record)
-            .map_err(|fault| unreadable(fault.into()))?
-        {
+    pub(crate) fn next(&mut self, line: &mut Line) -> io::Result<bool> {
+        while self.reader.read_byte_record(&mut self.record)? {
             self.reader.get_mut().since_record = 0;
             self.number = (self.reader.position().line() - 1).max(self.number + 1);
             let is_kept = |&(place, cell): &(usize, &[u8])| match self.delimiter {
@@ -60,7 +61,7 @@ impl<'a> Lines<'a> {
                 _ => true,
             };
             let mut filled = 0;
-            for (_, cell) in self.record.iter().enumerate().filter(is_kept).take(MOST_CELLS) {
+            for (_, cell) in self.record.iter().enumerate().filter(is_kept).take(self.most_cells) {
                 if filled == line.cells.len() {
                     line.cells.push(String::new());
                 }
@@ -83,6 +84,20 @@ impl<'a> Lines<'a> {
         }
         Ok(false)
     }
+}
+
+pub(crate) fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    if ["#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"]
+        .iter()
+        .any(|error| line.starts_with(error))
+    {
+        return false;
+    }
+    line.starts_with("//")
+        || line.strip_prefix('#').is_some_and(|rest| {
+            !rest.is_empty() && !rest.trim_start_matches(' ').starts_with([',', ';', '\t', '|'])
+        })
 }
 
 /// Stops a line that never ends, or a quote that is never closed, from filling the memory.

@@ -1,7 +1,16 @@
-//! Whole numbers as people type them.
+//! Numbers as people type them. Every field and every box reads them here.
 
+mod commas;
+mod real;
+
+pub(crate) use self::commas::Commas;
+pub use self::real::read_real;
+pub(crate) use self::real::{decimals, reals};
 use crate::display::grouped;
 use crate::error::{Error, Field, Result, quoted};
+
+/// What may stand between thousands. A dot may too, but only a whole table can show that.
+const THOUSANDS: [char; 8] = [',', '_', ' ', '\'', '’', '\u{a0}', '\u{2009}', '\u{202f}'];
 
 /// Reads a setting typed as `8192`, `131,072`, `128k` or `1e6`.
 ///
@@ -60,8 +69,7 @@ pub(crate) fn plain(text: &str) -> std::result::Result<u64, Fault> {
     if let Ok(number) = text.parse() {
         return Ok(number);
     }
-    let marks = [',', '_', ' ', '\'', '’', '\u{a0}', '\u{2009}', '\u{202f}'];
-    if let Some(mark) = marks.into_iter().find(|&mark| is_grouped(text, mark)) {
+    if let Some(mark) = THOUSANDS.into_iter().find(|&mark| is_grouped(text, mark)) {
         return text.replace(mark, "").parse().map_err(|_| Fault::TooLarge);
     }
     if is_grouped(text, '.') {

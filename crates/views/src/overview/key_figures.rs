@@ -1,0 +1,60 @@
+//! The figures that two plans are compared by: those of the step on show, and the means over all steps.
+
+use flopsheet_core::display::grouped;
+use flopsheet_core::evaluator::AllSteps;
+use flopsheet_core::{OverlongReport, StepFigures};
+
+use super::Shown;
+use crate::document::{KeyFigure, Value};
+
+/// `all` is None if there is one step, or while the others are being planned.
+pub(super) fn key_figures(
+    shown: &Shown,
+    all: Option<&AllSteps>,
+    overlong: &OverlongReport,
+) -> Vec<KeyFigure> {
+    let Shown { job, step, .. } = shown;
+    // A refused step costs nothing, which would read as a saving.
+    if step.refused.is_some() {
+        return Vec::new();
+    }
+    let (own, lost) = (&step.figures, overlong.tokens_lost.share_of(job.lengths.figures.tokens));
+    let place = all.map(|_| format!(", step {}", grouped(own.index + 1))).unwrap_or_default();
+    let of_step = [
+        KeyFigure::share("idle_share", "Ranks idle", Value::fraction(own.idle_share)),
+        KeyFigure::new("step_seconds", "Step time", Value::seconds(own.step_seconds)),
+        KeyFigure::new("step_cost", "Critical path", own.scored_by.value(own.step_cost)),
+        KeyFigure::new("lower_bound", "Lower bound", own.scored_by.value(own.lower_bound)),
+        KeyFigure::new("train_flops", "FLOPs", Value::flops(step.flops.train_flops)),
+        KeyFigure::share("fill", "Bins full", Value::fraction(own.fill)),
+        KeyFigure::new("micro_batches", "Micro-batches per rank", Value::count(own.micro_batches)),
+    ];
+    let of_step = of_step.map(|figure| KeyFigure { name: figure.name + &place, ..figure });
+    let lost = KeyFigure::share("tokens_lost_share", "Tokens lost, of all", Value::fraction(lost));
+    // Programs may rely on the places of the first eight.
+    of_step
+        .into_iter()
+        .chain([lost])
+        .chain(all.into_iter().flat_map(|all| means(all, own)))
+        .collect()
+}
+
+fn means(all: &AllSteps, shown: &StepFigures) -> [KeyFigure; 3] {
+    // The steps were planned once for any hardware, which changes all their times by one factor.
+    let untimed = all.figures[shown.index as usize].step_seconds;
+    let factor = if untimed > 0.0 { shown.step_seconds / untimed } else { 1.0 };
+    let each = |figure: &dyn Fn(&StepFigures) -> f64| {
+        all.figures.iter().filter(|step| step.faults.refusal.is_none()).map(figure).collect()
+    };
+    [
+        KeyFigure::mean(each(&|step| step.step_seconds * factor), |mean| {
+            KeyFigure::new("mean_step_seconds", "Step time, mean", Value::seconds(mean))
+        }),
+        KeyFigure::mean(each(&|step| step.idle_share), |mean| {
+            KeyFigure::share("mean_idle_share", "Ranks idle, mean", Value::fraction(mean))
+        }),
+        KeyFigure::mean(each(&|step| step.tokens.to_f64()), |mean| {
+            KeyFigure::new("mean_tokens", "Tokens per step, mean", Value::amount(mean))
+        }),
+    ]
+}
