@@ -113,7 +113,7 @@ test("a saved file opens again, and says if its sender saw another figure", asyn
 test("a long link comes with a warning and a short one", async ({ sheet, page, stranger }) => {
   await sheet.fill({ "Sequence lengths": scattered(6000).join("\n") });
   await expect(
-    page.getByText(/Chat tools may cut this link.*A short one moves lengths by up to [\d.]+%/),
+    page.getByText(/Slack takes 4,000.*A short one moves lengths by up to [\d.]+%/),
   ).toBeVisible();
   const short = await sheet.copy("Copy short link");
   expect(short.length).toBeLessThan(3000);
@@ -123,4 +123,43 @@ test("a long link comes with a warning and a short one", async ({ sheet, page, s
     /6,000 sequences.*binned to within/s,
   );
   await other.showsReport(report(["run", short]));
+});
+
+test("a link that only Discord would cut says so", async ({ sheet, page }) => {
+  await expect(page.getByText("This link has")).toHaveCount(0);
+  await sheet.fill({ "Sequence lengths": scattered(800).join("\n") });
+  await expect(
+    page.getByText(
+      `This link has ${page.url().length.toLocaleString("en")} characters. Discord takes only 2,000.`,
+    ),
+  ).toBeVisible();
+});
+
+test("a link opens as a chat tool leaves it", async ({ sheet, stranger }) => {
+  await sheet.fill({ Ranks: 5 });
+  const link = await sheet.copy();
+  for (const address of [
+    `${link}%29`,
+    `${link}。`,
+    `${link.replaceAll("_", "%5F")}?utm_source=x`,
+    link.replace("#", "?a=1%23"),
+  ]) {
+    const other = await stranger(address);
+    await expect(other.field("Ranks")).toHaveValue("5");
+    expect(other.page.url()).toBe(link);
+  }
+});
+
+test("Markdown that is too large for its link says so", async ({ sheet, page }) => {
+  await sheet.drop(
+    "Sequence lengths",
+    "many.txt",
+    scattered(50_000)
+      .map((length, row) => length + (row % 977))
+      .join("\n"),
+  );
+  await expect(page.getByText("Slack takes 4,000")).toBeVisible();
+  await sheet.button("Export").click();
+  await sheet.button("Copy as Markdown").click();
+  await expect(page.getByText("on your clipboard, with no link")).toBeVisible();
 });

@@ -124,3 +124,46 @@ test("a Hub id is fetched only on request, and each failure has its message", as
   await sheet.shows({ params_total: report(["model", "-"], CONFIG).params_total });
   hub.close();
 });
+
+test("the number of layers can be typed digit by digit, and a list of layers follows", async ({
+  sheet,
+  page,
+}) => {
+  const config = JSON.parse(text(path("fixtures/config.json")));
+  const kinds = (depth) =>
+    Array.from({ length: depth }, (_, layer) =>
+      layer % 4 === 3 ? "full_attention" : "sliding_attention",
+    );
+  await sheet.fill({
+    "Model config": JSON.stringify({
+      ...config,
+      model_type: "gemma3_text",
+      num_hidden_layers: 8,
+      sliding_window: 512,
+      layer_types: kinds(8),
+    }),
+  });
+  await sheet.unfold("Edit dimensions");
+  for (const [key, digits] of [
+    ["num_hidden_layers", "24"],
+    ["sliding_window", "1024"],
+  ]) {
+    await sheet.field(key).fill("");
+    for (const digit of digits) {
+      await sheet.settled();
+      await page.keyboard.type(digit);
+    }
+    await expect(sheet.field(key)).toHaveValue(digits);
+    await expect(sheet.field(key)).toBeFocused();
+  }
+  await expect(page.locator("main")).toHaveAttribute("data-state", "ready");
+  expect(JSON.parse(await sheet.field("Model config").inputValue()).layer_types).toEqual(kinds(24));
+});
+
+test("a link keeps the warning about sizes that were assumed", async ({ sheet, stranger }) => {
+  await sheet.fill({ "Model config": '{"model_type": "llama", "hidden_size": 1024}' });
+  const reviewer = await stranger(await sheet.copy());
+  await expect(
+    reviewer.page.getByText("taken from llama's defaults: num_hidden_layers = 32"),
+  ).toBeVisible();
+});

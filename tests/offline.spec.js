@@ -15,9 +15,9 @@ const TYPES = {
 
 /** A host with no HTTP cache, which can be redeployed under another build's id, or be gone. */
 async function host() {
-  const site = { build: BUILD, isUp: true, asked: [] };
+  const site = { build: BUILD, asked: [] };
   const server = createServer((request, response) => {
-    if (!site.isUp) return request.destroy();
+    if (site.fault) return site.fault(request, response);
     const name = request.url.slice(1) || "index.html";
     site.asked.push(name);
     const file = readdirSync(DIST).find((file) => file.replace(BUILD, site.build) === name);
@@ -46,7 +46,7 @@ test("after one visit the page works offline, in every view", async ({ page, con
   context.on("request", (request) => origins.add(new URL(request.url()).origin));
   const sheet = await new Sheet(page).open(site.address);
   await kept(page);
-  site.isUp = false;
+  site.fault = (request) => request.destroy();
 
   // The worker that started before the files were kept finds them too.
   await sheet.pickModel("nemotron");
@@ -61,6 +61,18 @@ test("after one visit the page works offline, in every view", async ({ page, con
   await sheet.click("Where the FLOPs go");
   await expect(sheet.button("Dense MLP")).toBeVisible();
   expect([...origins]).toEqual([new URL(site.address).origin]);
+});
+
+test("a server that hangs, or answers 503, gives way to the offline copy", async ({ page }) => {
+  const site = await host();
+  const sheet = await new Sheet(page).open(site.address);
+  await kept(page);
+  await sheet.fill({ Ranks: 4 });
+  for (const fault of [(_, response) => response.writeHead(503).end("Down"), () => {}]) {
+    site.fault = fault;
+    await sheet.reload();
+    await expect(page.locator(".context")).toContainText("4 ranks");
+  }
 });
 
 test("a redeploy leaves an open page its own files, and gives a new page only new ones", async ({

@@ -1,31 +1,5 @@
-import { expect, test } from "./support.js";
-
-/** Lets only the worker's next `count` messages reach the page, until `release()`. */
-async function holdAnswersAfter(sheet, count) {
-  await sheet.page.addInitScript(() => {
-    window.allowed = Number.POSITIVE_INFINITY;
-    window.Worker = class extends Worker {
-      constructor(...options) {
-        super(...options);
-        const held = [];
-        this.addEventListener("message", (event) => {
-          if (window.allowed-- > 0) return;
-          event.stopImmediatePropagation();
-          held.push(event.data);
-        });
-        window.release = () => {
-          window.allowed = Number.POSITIVE_INFINITY;
-          for (const data of held) this.dispatchEvent(new MessageEvent("message", { data }));
-        };
-      }
-    };
-  });
-  await sheet.page.reload();
-  await sheet.settled();
-  await sheet.page.evaluate((count) => {
-    window.allowed = count;
-  }, count);
-}
+import { holdAnswersAfter, holdEveryAnswer } from "./holding.js";
+import { command, expect, test } from "./support.js";
 
 const drawing = (sheet, name) => sheet.chart(name).locator(".canvas").first().innerHTML();
 
@@ -62,4 +36,59 @@ test("old figures are dimmed while a slow answer is awaited", async ({ sheet, pa
   await page.evaluate(() => window.release());
   await sheet.settled();
   await expect(page.locator(".result")).toHaveCSS("opacity", "1");
+});
+
+test("a link never shows the example's inputs first", async ({ page }) => {
+  const plan = "plan --model qwen3-8b --lengths chat --capacity 8k --ranks 3 --batch 99 --link";
+  await holdEveryAnswer(page);
+  await page.goto(`./${new URL(command(plan.split(" "))).hash}`);
+  await expect(page.getByText("Opening…")).toBeVisible();
+  await expect(page.getByLabel("Ranks", { exact: true })).toHaveCount(0);
+  await page.waitForFunction(() => window.release);
+  await page.evaluate(() => window.release());
+  await expect(page.getByLabel("Ranks", { exact: true })).toHaveValue("3");
+});
+
+test("while Compare works, no old answer stands under the new model's name", async ({
+  sheet,
+  page,
+}) => {
+  await sheet.fill({
+    "Sequences per step": 64,
+    Ranks: 2,
+    "Sequence lengths": "lognormal median=900 sigma=1 sequences=256",
+  });
+  await sheet.click("Compare");
+  await holdAnswersAfter(sheet, 3);
+  await sheet.pickModel("qwen3 8b");
+  await expect(page.locator(".context")).toContainText("Qwen3 8B");
+  await expect(sheet.headline()).toHaveText("Comparing…");
+  await expect(page.locator(".headline .detail")).toBeHidden();
+  await expect(page.locator(".answers strong")).toHaveText(["…", "…", "…", "Exact FLOPs"]);
+  await expect(sheet.chart("strategies").locator(".findings").last()).toHaveCSS("opacity", "0.5");
+  await expect(page.locator(".working-mark")).toBeVisible();
+  await expect(page.locator(".working-mark")).toHaveText(/Working… .*\d+%/);
+});
+
+test("a link is promised to the clipboard during the click, as Safari demands", async ({
+  sheet,
+  page,
+}) => {
+  await holdAnswersAfter(sheet, 1);
+  await page.evaluate(() => {
+    const { clipboard } = navigator;
+    const write = clipboard.write.bind(clipboard);
+    clipboard.writeText = () => Promise.reject(new Error("not during a click"));
+    clipboard.write = (items) =>
+      window.event?.type === "click" ? write(items) : clipboard.writeText();
+  });
+  await sheet.field("Ranks").fill("23");
+  await sheet.button("Copy link").click();
+  await page.evaluate(() => window.release());
+  await sheet.settled();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(page.url());
+
+  await sheet.button("Export").click();
+  await sheet.button("Copy as Markdown").click();
+  await expect(page.getByText("on your clipboard, link included")).toBeVisible();
 });

@@ -108,3 +108,14 @@ test("figures from buckets are marked with their range, here and through a link"
     await expect(one.page.locator(".tiles .range")).toHaveText(Array(5).fill(/ to /));
   }
 });
+
+test("the menu of columns keeps its order while it is used", async ({ sheet }) => {
+  await sheet.fill({ "Sequence lengths": "id,length,prompt,response\n1,30,10,20\n2,70,30,40" });
+  const options = () => sheet.field("Columns used").locator("option").allTextContents();
+  const before = await options();
+  expect(before.length).toBeGreaterThan(1);
+  for (const label of before) {
+    await sheet.choose("Columns used", { label });
+    expect(await options()).toEqual(before);
+  }
+});

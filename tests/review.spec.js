@@ -1,4 +1,4 @@
-import { command, expect, report, test } from "./support.js";
+import { command, expect, report, test, text } from "./support.js";
 
 const row = (sheet, id) => sheet.chart("changes").locator(`[data-id="${id}"]`);
 const cells = (sheet, id) => row(sheet, id).locator("td");
@@ -89,28 +89,6 @@ test("undo and redo go through changes, by button and by key", async ({ sheet, p
   await expect(sheet.button("Redo")).toHaveAttribute("aria-disabled", "true");
 });
 
-test("the last scenario comes back, unless a link or the example is asked for", async ({
-  sheet,
-  page,
-}) => {
-  const example = page.url();
-  await sheet.fill({ Ranks: 7 });
-  await sheet.click("Lessons");
-  await sheet.click("Where the FLOPs go");
-  await page.goto("about:blank");
-  await sheet.open(`${example.split("#")[0]}#v1.damaged`);
-  await page.goto("about:blank");
-  await sheet.open();
-  await expect(page.getByText("This is your last scenario")).toBeVisible();
-  await expect(sheet.field("Ranks")).toHaveValue("7");
-
-  await sheet.click("Start from the example");
-  await page.goto("about:blank");
-  await sheet.open();
-  await expect(sheet.field("Ranks")).toHaveValue("16");
-  await expect(page.getByText("This is your last scenario")).toHaveCount(0);
-});
-
 test("the link holds an A that has no result in the open view", async ({ sheet }) => {
   await sheet.click("Utilization");
   await sheet.fill({ GPUs: "abc" });
@@ -120,4 +98,35 @@ test("the link holds an A that has no result in the open view", async ({ sheet }
   await sheet.fill({ GPUs: 8 });
   await expect(sheet.chart("changes")).toContainText("A has no result in this view");
   expect(report(["run", await sheet.copy()]).changes.refused).toContain("A has no result");
+});
+
+test("a refused run is not replaced by the example's in a link's A", async ({
+  sheet,
+  stranger,
+}) => {
+  await sheet.click("Utilization");
+  await sheet.fill({ Speed: "fast" });
+  await sheet.click("Overview");
+  await sheet.click("Pin as A");
+  await sheet.click("Utilization");
+  await sheet.fill({ Speed: 40000 });
+  const reviewer = await stranger(await sheet.copy());
+  await expect(reviewer.chart("changes")).toContainText("A has no result in this view");
+});
+
+test("B beside A leads with the mean over the steps, and saves its units", async ({ sheet }) => {
+  await sheet.click("Pin as A");
+  await sheet.fill({ Ranks: 8 });
+  const { changes, summary } = report(["run", await sheet.copy()]);
+  await expect(sheet.chart("changes").locator(".change")).toHaveText(changes.finding);
+  expect(changes.finding).toMatch(
+    new RegExp(`^Over ${summary.steps} steps, the mean step time .*95% interval`),
+  );
+  await expect(sheet.chart("changes").locator(".changes tbody tr").first()).toHaveAttribute(
+    "data-id",
+    "mean_step_seconds",
+  );
+  expect(text(await sheet.download("Save changes.csv"))).toMatch(
+    /"Step time, mean",[\d.]+,"s",[\d.]+,"s"/,
+  );
 });

@@ -116,3 +116,16 @@ test("a bad value gets a message beside it, and is never dropped from the link i
   await sheet.click("Go there");
   await expect(sheet.field("Response lengths")).toHaveValue("[5, 6, 7]");
 });
+
+test("a table of prompts and responses takes the place of the example's responses", async ({
+  sheet,
+  page,
+}) => {
+  await sheet.click("RL step");
+  await expect(page.locator("#responses-reading")).toContainText("the example's");
+  await sheet.fill({ "Prompt lengths": "prompt,response\n100,7\n200,9" });
+  await expect(sheet.field("Response lengths")).toHaveValue("");
+  await expect(page.locator("#responses-reading")).toHaveText("Taken from the prompts' table.");
+  await sheet.fill({ "Response lengths": "[5, 6]" });
+  await expect(page.locator("#responses-reading")).toContainText("take the place of the responses");
+});

@@ -48,3 +48,16 @@ test("packing first, a max length and padding match the command", async ({ sheet
     ),
   );
 });
+
+test("choosing a trainer sets what it really does, and a departure from that is named", async ({
+  sheet,
+  page,
+}) => {
+  await sheet.fill({ "Sequence lengths": "[9000, 400, 500, 600]", "Bin capacity": 4096, Ranks: 2 });
+  await sheet.choose("Strategy", "slime");
+  await expect(sheet.field("When ranks wait")).toHaveValue("step");
+  await sheet.choose("Strategy", "verl");
+  await expect(page.locator("#capacity-message")).toContainText("too small for 1 sequence");
+  await sheet.choose("Above capacity", "truncate");
+  await expect(page.getByText("verl really stops with an error")).toBeVisible();
+});

@@ -100,7 +100,19 @@ export class Sheet {
     await this.field("Model preset or Hub id").press("Enter");
   }
 
-  async drop(field, name, contents) {
+  async reload() {
+    await this.page.reload();
+    await this.settled();
+  }
+
+  /** Leaves the site, and comes back to it with no link, or with `address`. */
+  async visitAgain(address = "./") {
+    await this.page.goto("about:blank");
+    await this.open(address);
+  }
+
+  /** On the field of that name, or on a locator. */
+  async drop(target, name, contents) {
     const dataTransfer = await this.page.evaluateHandle(
       ([name, contents]) => {
         const data = new DataTransfer();
@@ -111,7 +123,9 @@ export class Sheet {
       },
       [name, contents],
     );
-    await this.field(field).dispatchEvent("drop", { dataTransfer });
+    const element = typeof target === "string" ? this.field(target) : target;
+    const { x, y } = await element.boundingBox();
+    await element.dispatchEvent("drop", { dataTransfer, clientX: x, clientY: y });
   }
 
   async paste(field, contents) {

@@ -82,3 +82,32 @@ test("pasted lengths take the place of one, and the run outlasts another view", 
   await reviewer.click("Utilization");
   await reviewer.shows({ mfu_percent: packed });
 });
+
+test("the example's speed does not pass for another model's", async ({ sheet, page }) => {
+  await expect(page.getByText("This speed is the example's")).toBeVisible();
+  await sheet.pickModel("llama 3.1 70b");
+  await expect(page.locator("#rate-message")).toContainText("no speed yet");
+  await expect(sheet.field("The dashboard says")).toHaveValue("");
+  await expect(sheet.figure("mfu_percent")).toHaveCount(0);
+  await sheet.click("Overview");
+  await expect(page.getByText("The link leaves out")).toHaveCount(0);
+
+  await sheet.click("Utilization");
+  await sheet.fill({ Speed: "5k", "Dense peak": "1,979" });
+  await expect(page.locator(".headline .detail")).toContainText(
+    /5.00k tokens per second.*1979 TFLOP/,
+  );
+  await sheet.pickModel("qwen3 8b");
+  await expect(sheet.field("Speed")).toHaveValue("5k");
+});
+
+test("a step time of packed rows asks for the rows", async ({ sheet, page }) => {
+  await sheet.fill({ "Sequence length": "" });
+  await sheet.choose("Speed given as", "step-seconds");
+  await sheet.fill({ Speed: 4, "Bin capacity": "32k", "Sequence lengths": "[1000, 3000]" });
+  await expect(page.getByText("not as packed rows")).toBeVisible();
+  await sheet.click("Use 8 rows");
+  await expect(sheet.field("Rows per step")).toHaveValue("8");
+  await expect(page.locator(".headline .detail")).toContainText("65.5k tokens per second");
+  expect(report(["run", await sheet.copy()]).utilization.tokens_per_second).toBe("65536.0");
+});

@@ -1,21 +1,18 @@
-//! The root: one state, wired to the worker and to the address bar.
+//! The root: one state, wired to the worker and to what the browser keeps.
 
-use flopsheet_core::View;
-use gloo_events::EventListener;
+use flopsheet_core::Error;
 use js_sys::Function;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::browser::{self, address, files, focus, storage};
+use crate::browser::{clipboard, files, focus};
 use crate::document::FormulaDialog;
 use crate::engine::Engine;
-use crate::form::Form;
 use crate::header::Header;
-use crate::messages::{Export, Request, Response};
+use crate::keeping::use_keeping;
+use crate::messages::{Export, Exported, Request, Response};
 use crate::page::Page;
-use crate::state::{
-    Action, Dispatcher, IsWorking, Notice, State, Store, use_deferred, use_is_slow,
-};
+use crate::state::{Action, Dispatcher, IsWorking, Notice, State, Store, use_is_slow};
 use crate::widgets::Glossary;
 
 #[derive(PartialEq, Properties)]
@@ -25,26 +22,12 @@ pub(crate) struct AppProps {
 
 #[component]
 pub(crate) fn App(props: &AppProps) -> Html {
-    let store = use_reducer(State::default);
+    let store = use_reducer(|| State::new(js_sys::Date::now()));
     let engine = (*use_memo((), |()| connect(&props.spawn_worker, &store))).clone();
 
-    use_effect_with((), {
-        let (engine, dispatcher) = (engine.clone(), store.dispatcher());
-        move |()| {
-            if !open(&engine, address::fragment()) {
-                let is_restored = open(&engine, storage::get(storage::SCENARIO));
-                dispatcher.dispatch(if is_restored {
-                    Action::Tell(Notice::Restored)
-                } else {
-                    Action::Refresh
-                });
-            }
-            let listener = EventListener::new(&browser::window(), "hashchange", move |_| {
-                open(&engine, address::fragment());
-            });
-            let focus = focus::catch_when_lost();
-            move || drop((listener, focus))
-        }
+    use_effect_with((), |()| {
+        let listener = focus::catch_when_lost();
+        move || drop(listener)
     });
     use_effect_with(store.revision, {
         let (engine, form) = (engine.clone(), store.form.clone());
@@ -59,21 +42,9 @@ pub(crate) fn App(props: &AppProps) -> Html {
         let engine = engine.clone();
         move |export| export.iter().for_each(|what| engine.send(Request::Save(what.clone())))
     });
-    // A link that would not open stays in the address bar, for its sender to look at.
-    let keeps_address = matches!(store.notice, Some(Notice::CannotOpen(_)));
-    let link = store.link.clone().filter(|_| !keeps_address);
-    use_effect_with(link.clone(), {
-        let store = store.clone();
-        move |link| {
-            link.iter().for_each(|link| keep_for_the_next_visit(&store, link.fragment.as_deref()))
-        }
-    });
-    // Changing the address takes the browser about as long as drawing a chart.
     let is_slow = use_is_slow(store.is_working());
-    let link = use_deferred(link, store.is_working() && !is_slow);
-    use_effect_with(link, |link| {
-        link.iter().for_each(|link| address::show(link.fragment.as_deref()))
-    });
+    // Changing the address takes the browser about as long as drawing a chart.
+    use_keeping(&store, &engine, store.is_working() && !is_slow);
     html! {
         <ContextProvider<Dispatcher> context={store.dispatcher()}>
             <ContextProvider<IsWorking> context={IsWorking(store.is_working())}>
@@ -92,41 +63,25 @@ fn connect(spawn_worker: &Function, store: &Store) -> Engine {
     let dispatcher = store.dispatcher();
     let respond = Callback::from(move |response| match response {
         Response::Saved { what, contents } => {
-            let dispatcher = dispatcher.clone();
             dispatcher.dispatch(Action::Export(None));
-            spawn_local(async move {
-                match (contents, &what) {
-                    (Err(refusal), _) => {
-                        dispatcher.dispatch(Action::Tell(Notice::CannotExport(refusal)))
-                    }
-                    (Ok(text), Export::Markdown { to_clipboard: true, .. })
-                        if address::copy(&text).await =>
-                    {
-                        dispatcher.dispatch(Action::Tell(Notice::Copied))
-                    }
-                    (Ok(text), _) => files::download(what.file_name(), &text),
-                }
-            });
+            spawn_local(deliver(what, contents, dispatcher.clone()));
         }
         response => dispatcher.dispatch(Action::Worker(response)),
     });
     Engine::new(spawn_worker.clone(), respond)
 }
 
-/// Whether there is anything to open.
-fn open(engine: &Engine, fragment: Option<String>) -> bool {
-    let link = fragment.and_then(|fragment| files::blob(&fragment));
-    link.map(|saved| engine.send(Request::Open { saved, own: storage::get(storage::SCENARIO) }))
-        .is_some()
-}
-
-/// A lesson's scenario is not the user's own, and neither is the example until they ask for it.
-fn keep_for_the_next_visit(store: &Store, fragment: Option<&str>) {
-    let is_example = store.form.has_inputs_of(&Form::default());
-    if store.form.lesson.is_none()
-        && store.form.view != View::Lessons
-        && (!is_example || store.history.can_undo() || store.history.can_redo())
-    {
-        storage::set(storage::SCENARIO, fragment.filter(|_| !is_example));
+/// To the clipboard where that was asked for and is allowed, and otherwise as a file.
+async fn deliver(what: Export, contents: Result<Exported, Error>, dispatcher: Dispatcher) {
+    let is_copied = matches!(what, Export::Markdown { to_clipboard: true, .. });
+    match contents {
+        Err(refusal) => {
+            clipboard::withdraw();
+            dispatcher.dispatch(Action::Tell(Notice::CannotExport(refusal)));
+        }
+        Ok(Exported { text, has_link }) if is_copied && clipboard::copy(&text).await => {
+            dispatcher.dispatch(Action::Tell(Notice::Copied { has_link }));
+        }
+        Ok(Exported { text, .. }) => files::download(what.file_name(), &text),
     }
 }

@@ -7,6 +7,7 @@ mod engine;
 mod form;
 mod header;
 mod inputs;
+mod keeping;
 mod lessons;
 mod messages;
 mod page;

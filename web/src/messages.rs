@@ -21,13 +21,8 @@ pub(crate) struct Numbered<T> {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Request {
     Evaluate(Rc<Form>),
-    Open {
-        /// A link or a scenario file.
-        #[serde(with = "crate::wire::blob")]
-        saved: Blob,
-        /// The fragment of the user's own scenario, for a lesson to put aside.
-        own: Option<String>,
-    },
+    /// A link or a scenario file.
+    Open(#[serde(with = "crate::wire::blob")] Blob),
     /// A file, from the last scenario that could be evaluated. This does not stop other work.
     Save(Export),
 }
@@ -72,7 +67,7 @@ pub(crate) enum Response {
     Opened(Result<Opened, Error>),
     Saved {
         what: Export,
-        contents: Result<String, Error>,
+        contents: Result<Exported, Error>,
     },
     /// Never sent: the page's own word for a worker that died.
     Crashed,
@@ -83,8 +78,12 @@ pub(crate) struct Opened {
     pub(crate) form: Rc<Form>,
     /// A note, if its sender saw another figure.
     pub(crate) discrepancy: Option<String>,
-    /// What a lesson should put aside.
-    pub(crate) own: Option<Rc<Form>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Exported {
+    pub(crate) text: String,
+    pub(crate) has_link: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,6 +102,8 @@ pub(crate) struct Readings {
     pub(crate) lengths: Option<Rc<Explained<LengthsReport>>>,
     pub(crate) prompts: Option<String>,
     pub(crate) responses: Option<String>,
+    /// Whether the prompts' table has a column of responses.
+    pub(crate) has_both_columns: bool,
 }
 
 /// A lesson's step, for the scenario as it stands.
@@ -132,12 +133,12 @@ pub(crate) struct ShortLink {
 }
 
 impl Link {
-    /// Chat tools cut longer ones.
-    const SAFE_CHARACTERS: usize = 8000;
+    /// From here on, the page's own address could take a link past the first of the chat tools' limits.
+    const SAFE_CHARACTERS: usize = 1800;
     /// Firefox takes no more.
     pub(crate) const MOST_CHARACTERS: usize = 1_000_000;
 
-    pub(crate) fn is_long(&self) -> bool {
+    pub(crate) fn may_be_long(&self) -> bool {
         self.fragment.as_ref().is_none_or(|fragment| fragment.len() > Self::SAFE_CHARACTERS)
     }
 }

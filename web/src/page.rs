@@ -22,9 +22,14 @@ pub(crate) fn Page(&Props { is_slow }: &Props) -> Html {
     let state = match store.phase {
         Phase::Ready => "ready",
         Phase::Broken => "stale",
-        Phase::Evaluating | Phase::Reading(_) => "evaluating",
+        Phase::Opening | Phase::Evaluating | Phase::Reading(_) => "evaluating",
         Phase::Linking | Phase::Planning => "planning",
     };
+    // Until then the form is the example's, which must not pass for the link's.
+    if store.revision == 0 {
+        let waiting = html! { <p class="splash" role="status">{"Opening…"}</p> };
+        return html! { <main data-state={state} data-view="none"><Notices />{store.is_working().then_some(waiting)}</main> };
+    }
     if view == View::Lessons {
         return html! {
             <main data-state={state} data-view={view.id()}>

@@ -10,6 +10,8 @@ const BUILD = { id: "", files: [] };
 const PAGE = scope.registration.scope;
 /** Other sites may share this origin, and so its caches. */
 const PREFIX = `flopsheet ${PAGE} `;
+/** How long the server gets to answer, before the kept page is shown in its place. */
+const PATIENCE_MS = 3000;
 
 /** @returns {Promise<string[]>} This site's, newest first. */
 async function cacheNames() {
@@ -56,7 +58,12 @@ async function kept(address) {
  */
 async function answer(request) {
   if (request.mode !== "navigate") return (await kept(request.url)) ?? fetch(request);
-  return fetch(request).catch(async () => (await kept(PAGE)) ?? Response.error());
+  const [fresh, copy] = [fetch(request).catch(() => Response.error()), await kept(PAGE)];
+  if (!copy) return fresh;
+  /** @type {Promise<Response>} */
+  const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, copy));
+  const response = await Promise.race([fresh, late]);
+  return response.type === "error" || response.status >= 500 ? copy : response;
 }
 
 scope.addEventListener("install", (event) => event.waitUntil(keepAll()));

@@ -1,32 +1,43 @@
-//! The address bar and the clipboard.
+//! The address bar, and the history behind it.
 
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
 
 use super::window;
 
-pub(crate) fn fragment() -> Option<String> {
-    let hash = window().location().hash().ok()?;
-    hash.strip_prefix('#').filter(|fragment| !fragment.is_empty()).map(String::from)
+/// Some chat tools escape the `#`, which leaves the link's data in the query.
+const ESCAPED: &str = "%23v";
+
+fn href() -> String {
+    window().location().href().unwrap_or_default()
+}
+
+/// The whole address, if it may hold a scenario.
+pub(crate) fn link() -> Option<String> {
+    Some(href()).filter(|address| address.trim_end_matches('#') != with(None))
 }
 
 /// This page's address, with `fragment` in place of its own.
 pub(crate) fn with(fragment: Option<&str>) -> String {
-    let address = window().location().href().unwrap_or_default();
+    let address = href();
     let page = address.split('#').next().unwrap_or_default();
+    let page =
+        if page.contains(ESCAPED) { page.split('?').next().unwrap_or_default() } else { page };
     fragment.map_or(page.into(), |fragment| format!("{page}#{fragment}"))
 }
 
-/// Adds nothing to the history, so that Back leaves the page and does not replay every key.
-pub(crate) fn show(fragment: Option<&str>) {
-    if let Ok(history) = window().history() {
-        // Safari refuses very frequent changes. "Copy link" does not depend on this.
-        let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&with(fragment)));
-    }
+/// What was stored with this entry of the history. It outlasts a reload.
+pub(crate) fn state() -> Option<String> {
+    window().history().ok()?.state().ok()?.as_string()
 }
 
-/// Whether the browser allowed it. A page served over plain HTTP has no clipboard.
-pub(crate) async fn copy(text: &str) -> bool {
-    let clipboard = window().navigator().clipboard();
-    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
+/// Only a new entry is a stop for Back, so that Back does not replay every key.
+pub(crate) fn show(fragment: Option<&str>, state: &str, is_new_entry: bool) {
+    let Ok(history) = window().history() else { return };
+    let address = with(fragment);
+    let write = |state: &JsValue| match is_new_entry {
+        true => history.push_state_with_url(state, "", Some(&address)),
+        false => history.replace_state_with_url(state, "", Some(&address)),
+    };
+    // Browsers limit a state's size, and Safari refuses very frequent changes. "Copy link" depends on neither.
+    let _ = write(&state.into()).or_else(|_| write(&JsValue::NULL));
 }

@@ -1,6 +1,8 @@
 //! The browser's own services.
 
 pub(crate) mod address;
+pub(crate) mod blobs;
+pub(crate) mod clipboard;
 pub(crate) mod files;
 pub(crate) mod focus;
 pub(crate) mod hub;

@@ -1,24 +1,27 @@
-//! What lasts from one visit to the next. Where storage is forbidden or full, nothing does.
+//! Texts that last from one visit to the next. Where storage is forbidden or full, none does.
 
 use web_sys::Storage;
 
 use super::window;
 
 pub(crate) const THEME: &str = "flopsheet-theme";
-/// The fragment of the last scenario.
-pub(crate) const SCENARIO: &str = "flopsheet-scenario";
 
 pub(crate) fn get(key: &str) -> Option<String> {
     storage()?.get_item(key).ok()?
 }
 
-pub(crate) fn set(key: &str, value: Option<&str>) {
-    if let Some(storage) = storage()
-        && value.is_none_or(|value| storage.set_item(key, value).is_err())
-    {
-        // An older value would come back as if it were the last.
-        let _ = storage.remove_item(key);
-    }
+/// Whether it is kept now.
+pub(crate) fn set(key: &str, value: &str) -> bool {
+    storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
+}
+
+pub(crate) fn remove(key: &str) {
+    storage().iter().for_each(|storage| drop(storage.remove_item(key)));
+}
+
+pub(crate) fn keys() -> Vec<String> {
+    let Some(storage) = storage() else { return Vec::new() };
+    (0..storage.length().unwrap_or(0)).filter_map(|place| storage.key(place).ok()?).collect()
 }
 
 fn storage() -> Option<Storage> {

@@ -12,7 +12,7 @@ pub(crate) fn toggle() {
         .map_or_else(|| matches_media("(prefers-color-scheme: dark)"), |theme| theme == "dark");
     let theme = if dark { "light" } else { "dark" };
     apply(theme);
-    storage::set(storage::THEME, Some(theme));
+    storage::set(storage::THEME, theme);
 }
 
 fn apply(theme: &str) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_views::document::{Card, Progress};
+use flopsheet_views::document::Card;
 use yew::prelude::*;
 
 use super::{Renderer, progress_name};
@@ -35,10 +35,6 @@ impl PartialEq for Props {
 #[component]
 fn CardView(Props { card }: &Props) -> Html {
     let renderer = Renderer(use_dispatcher());
-    let done = match card.progress {
-        Progress::Waiting(share) | Progress::Partly(share) => share,
-        Progress::Done => 1.0,
-    };
     html! {
         <section
             id={format!("card-{}", card.id)}
@@ -47,7 +43,7 @@ fn CardView(Props { card }: &Props) -> Html {
             data-progress={progress_name(card.progress)}
             aria-label={card.topic.clone()}
         >
-            <progress aria-label={format!("{}: work done", card.topic)} value={done.to_string()} />
+            <progress aria-label={format!("{}: work done", card.topic)} value={card.progress.share().to_string()} />
             {card.finding.as_ref().map(|finding| html! { <div class="findings">{heading(&card.topic, finding, Html::default())}</div> })}
             {renderer.blocks(&card.controls)}
             <div class="findings">{renderer.blocks(&card.blocks)}</div>

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flopsheet_views::document::{Caveat, Lead};
+use flopsheet_views::document::{Caveat, Document, Lead};
 use yew::prelude::*;
 
 use super::{Renderer, progress_name};
@@ -33,7 +33,7 @@ pub(crate) fn Headline() -> Html {
                 if is_broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }
-                <span class="badge working-mark" aria-hidden="true">{"Working…"}</span>
+                <span class="badge working-mark" aria-hidden="true">{work_in_hand(document).filter(|_| store.is_linked()).unwrap_or("Working…".into())}</span>
                 if form.pinned.is_none() && form.lesson.is_none() && !is_broken {
                     <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={pin}>
                         {icon(Icon::Pin)}{"Pin as A"}
@@ -43,6 +43,14 @@ pub(crate) fn Headline() -> Html {
             <LeadView lead={document.lead.clone()} />
         </section>
     }
+}
+
+/// The card that is being worked out, and how far it has come. It may be out of sight.
+fn work_in_hand(document: &Document) -> Option<String> {
+    let shares = document.cards.iter().map(|card| (card.progress.share(), &card.topic));
+    let (share, topic) =
+        shares.filter(|&(share, _)| share < 1.0).max_by(|one, other| one.0.total_cmp(&other.0))?;
+    Some(format!("Working… {topic}, {}%", (100.0 * share).floor()))
 }
 
 #[derive(PartialEq, Properties)]

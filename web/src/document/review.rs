@@ -36,7 +36,10 @@ pub(crate) fn Review() -> Html {
                     </div>
                     <textarea id="title" class="title" aria-label="Title" placeholder="Add a title" rows="1" maxlength="200" value={store.form.title.clone()} oninput={typing(|form, text| form.title = text)} />
                     <textarea id="note" aria-label="Note" placeholder="Add a note for the reader of the link" rows="1" maxlength="2000" value={store.form.note.clone()} oninput={typing(|form, text| form.note = text)} />
-                    <div class="findings">{inputs}</div>
+                    <div class="findings">
+                        {card.and_then(|card| card.finding.as_ref()).map(|finding| html! { <p class="change">{finding}</p> })}
+                        {inputs}
+                    </div>
                 </div>
                 <div class="findings">{figures}</div>
             </div>

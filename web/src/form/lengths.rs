@@ -27,8 +27,9 @@ pub(crate) enum LengthsInput {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Held {
     pub(crate) name: String,
-    /// Tells blobs apart in the worker, where each arrives as a new object.
-    id: f64,
+    /// Tells blobs apart in the worker, where each arrives as a new object, and in storage. It is
+    /// the time of its arrival in milliseconds, and a random fraction.
+    pub(crate) id: f64,
     #[serde(with = "crate::wire::blob")]
     pub(crate) blob: Blob,
 }
@@ -41,7 +42,11 @@ impl PartialEq for Held {
 
 impl LengthsInput {
     pub(crate) fn held(name: &str, blob: Blob) -> Self {
-        Self::Held(Held { name: name.into(), id: js_sys::Math::random(), blob })
+        Self::Held(Held {
+            name: name.into(),
+            id: js_sys::Date::now() + js_sys::Math::random(),
+            blob,
+        })
     }
 
     /// `name` is what to call it if it is too large for the box.

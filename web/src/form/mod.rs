@@ -1,19 +1,23 @@
 //! The inputs exactly as the user left them, right or wrong.
 
+mod draft;
+mod example;
 mod filling;
 mod lengths;
 mod pinning;
 mod rl;
-mod run;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use flopsheet_core::input::{InputState, Inputs, Texts};
-use flopsheet_core::{Field, Hardware, LengthsPreset, LessonPlace, ModelPreset, OwnHardware, View};
+use flopsheet_core::{
+    Choice, Field, Hardware, LengthsPreset, LessonPlace, ModelPreset, OwnHardware, Strategy, View,
+};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::lengths::{BOX_BYTES, LengthsInput, PastedLengths};
+pub(crate) use self::draft::Draft;
+pub(crate) use self::lengths::{BOX_BYTES, Held, LengthsInput, PastedLengths};
 pub(crate) use self::rl::CallForm;
 use self::rl::RlForm;
 
@@ -42,6 +46,11 @@ pub(crate) struct Form {
     pub(crate) before_lesson: Option<Rc<Form>>,
     /// Whether the capacity and the batch are still a preset's suggestion, and so may follow another.
     suggested: bool,
+    /// The ids of the measurements that are still the example's, and so hold for the example alone.
+    from_example: BTreeSet<String>,
+    /// Its id among the scenarios that this browser keeps. It gets one at its first edit.
+    #[serde(skip)]
+    pub(crate) kept_as: Option<u64>,
     /// The user's own input, from before a preset or a fetch took its place.
     #[serde(skip)]
     pub(crate) own_model: Option<Rc<str>>,
@@ -59,13 +68,19 @@ impl Form {
         self.opened.insert(view);
     }
 
+    /// The user's own form, even while a lesson has put it aside.
+    pub(crate) fn own(&self) -> Option<&Self> {
+        self.before_lesson.as_deref().or(self.lesson.is_none().then_some(self))
+    }
+
     /// Whether the two differ only in what is being looked at.
     pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
-        let Self { view, step, .. } = *other;
+        let Self { view, step, kept_as, .. } = *other;
         *other
             == Self {
                 view,
                 step,
+                kept_as,
                 opened: other.opened.clone(),
                 timeline: other.timeline.clone(),
                 ..self.clone()
@@ -78,6 +93,7 @@ impl Form {
 
     pub(crate) fn type_in(&mut self, id: &str, text: &str) {
         self.suggested &= !matches!(id, "capacity" | "batch");
+        self.from_example.remove(id);
         match id {
             "batch" => self.step = 0,
             "rate_unit" => self.convert_example_rate(text),
@@ -99,6 +115,11 @@ impl Form {
                 self.texts.entry(scoped(&id)).or_insert(shared);
             }
         }
+        let trainer = Strategy::from_id(text).filter(|_| input.id == "strategy");
+        trainer
+            .into_iter()
+            .flat_map(Strategy::real_settings)
+            .for_each(|(id, text)| self.type_in(id, text));
         self.type_in(&input.id, text);
     }
 
@@ -130,6 +151,7 @@ impl Form {
 
     pub(crate) fn set_lengths(&mut self, field: Field, lengths: LengthsInput) {
         self.lengths_mut(field).set(lengths);
+        self.from_example.remove(&field.id());
         if field == Field::Lengths {
             self.step = 0;
         }
@@ -140,6 +162,9 @@ impl Form {
             || !config.contains(self.model_key.rsplit('.').next().unwrap_or_default())
         {
             self.model_key.clear();
+        }
+        if config != self.model {
+            self.drop_example_speed();
         }
         self.model = config;
     }

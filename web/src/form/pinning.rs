@@ -20,6 +20,7 @@ impl Form {
                 pinned: Some(Rc::new(self.bare())),
                 title: self.title.clone(),
                 note: self.note.clone(),
+                kept_as: self.kept_as,
                 ..other
             };
         }
@@ -28,6 +29,7 @@ impl Form {
     /// A, at the view and the step that B is at.
     pub(crate) fn pinned_in_view(&self) -> Option<Self> {
         let mut pinned = Self { step: self.step, ..Self::clone(self.pinned.as_ref()?) };
+        pinned.opened.extend(&self.opened);
         pinned.show(self.view);
         Some(pinned)
     }

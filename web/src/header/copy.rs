@@ -5,7 +5,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::browser::address;
+use crate::browser::{address, clipboard};
 use crate::state::{Phase, use_store};
 
 #[derive(PartialEq, Properties)]
@@ -28,24 +28,28 @@ enum Copying {
 
 #[component]
 pub(super) fn CopyButton(props: &CopyProps) -> Html {
-    let (phase, copying) = (use_store().phase, use_state(|| Copying::Idle));
-    use_effect_with(((*copying).clone(), phase), {
+    let (store, copying) = (use_store(), use_state(|| Copying::Idle));
+    let excuse = match store.phase {
+        Phase::Broken => "No link: fix the marked input first",
+        _ => "No link: save a file instead",
+    };
+    use_effect_with(((*copying).clone(), store.is_linked()), {
         let (copying, fragment) = (copying.setter(), props.fragment.clone());
-        move |(now, phase)| {
+        move |(now, is_linked)| {
             let mut fading = None;
-            match (now, phase, fragment) {
-                (Copying::Waiting, Phase::Evaluating | Phase::Reading(_) | Phase::Linking, _) => {}
+            match (now, is_linked, fragment) {
+                (Copying::Waiting, false, _) => {}
                 (Copying::Waiting, _, None) => {
-                    copying.set(Copying::Said("No link: save a file instead"))
+                    clipboard::withdraw();
+                    copying.set(Copying::Said(excuse));
                 }
-                (Copying::Waiting, &phase, Some(fragment)) => spawn_local(async move {
+                (Copying::Waiting, _, Some(fragment)) => spawn_local(async move {
                     let link = address::with(Some(&fragment));
-                    copying.set(match address::copy(&link).await {
-                        true if phase == Phase::Broken => {
-                            Copying::Said("Copied the last good result")
-                        }
-                        true => Copying::Said("Copied"),
-                        false => Copying::ByHand(link),
+                    let is_copied = clipboard::copy(&link).await;
+                    copying.set(if is_copied {
+                        Copying::Said("Copied")
+                    } else {
+                        Copying::ByHand(link)
                     });
                 }),
                 (Copying::Said(_), ..) => {
@@ -61,10 +65,14 @@ pub(super) fn CopyButton(props: &CopyProps) -> Html {
         move || copying.set(state.clone())
     };
     let (ask, close) = (set(Copying::Waiting), set(Copying::Idle));
+    let onclick = move |_| {
+        clipboard::promise();
+        ask();
+    };
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {
         <span class="copy">
-            <button class={props.class.clone()} onclick={move |_| ask()}>{&props.label}</button>
+            <button class={props.class.clone()} {onclick}>{&props.label}</button>
             <span class="copied" role="status">
                 if let Copying::Said(word) = *copying {
                     {word}

@@ -1,8 +1,9 @@
 //! The menu of all that can leave the page, but for the link and the charts.
 
+use flopsheet_core::View;
 use yew::prelude::*;
 
-use crate::browser::address;
+use crate::browser::{address, clipboard};
 use crate::messages::Export;
 use crate::state::{Action, Phase, Store, acting};
 
@@ -33,7 +34,12 @@ const ITEMS: [Item; 4] = [
 
 pub(super) fn menu(store: &Store) -> Html {
     let item = |Item { name, about, what }| {
-        let onclick = acting(store, move |_| Action::Export(Some(what())));
+        let onclick = acting(store, move |_| {
+            if matches!(what(), Export::Markdown { to_clipboard: true, .. }) {
+                clipboard::promise();
+            }
+            Action::Export(Some(what()))
+        });
         html! {
             <button aria-label={name} aria-description={about} popovertarget="exports" popovertargetaction="hide" {onclick}>
                 {name}<span class="note">{about}</span>
@@ -42,7 +48,7 @@ pub(super) fn menu(store: &Store) -> Html {
     };
     html! {
         <>
-            <button class="quiet opens" popovertarget="exports" disabled={store.phase == Phase::Broken}>{if store.export.is_some() { "Working…" } else { "Export" }}</button>
+            <button class="quiet opens" popovertarget="exports" disabled={store.phase == Phase::Broken || store.form.view == View::Lessons}>{if store.export.is_some() { "Working…" } else { "Export" }}</button>
             <div id="exports" popover="auto">
                 {for ITEMS.map(item)}
                 <p class="note">{"SVG, PNG and CSV are under each chart and table."}</p>

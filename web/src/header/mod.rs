@@ -14,7 +14,7 @@ pub(crate) use self::notices::Notices;
 use self::undo::UndoButtons;
 use crate::browser::{focus, scroll_to_top, theme};
 use crate::engine::Engine;
-use crate::messages::Request;
+use crate::keeping::open_link;
 use crate::state::{editing, use_store};
 use crate::widgets::{FileButton, Icon, icon};
 
@@ -28,17 +28,17 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
     let store = use_store();
     use_effect_with((), |()| theme::restore());
     let open = Callback::from({
-        let engine = engine.clone();
-        move |file: File| engine.send(Request::Open { saved: file.into(), own: None })
+        let (engine, dispatcher) = (engine.clone(), store.dispatcher());
+        move |file: File| open_link(file.into(), &engine, &dispatcher)
     });
-    let fragment = store.link.as_ref().map(|link| link.fragment.clone());
+    let fragment = store.link().map(|link| link.fragment.clone());
     let current = if store.form.lesson.is_some() { View::Lessons } else { store.form.view };
     let tab = |&view: &View| {
         let onclick = editing(&store, move |form, _| form.show(view)).reform(|_| scroll_to_top());
         html! { <button aria-current={(view == current).then_some("page")} title={view.meaning()} {onclick}>{view.label()}</button> }
     };
     html! {
-        <header class="masthead">
+        <header class="masthead" inert={store.revision == 0}>
             <button class="skip" onclick={|_| focus::move_to("input-model")}>{"Skip to the inputs"}</button>
             <h1><a href="./">{icon(Icon::Logo)}{"Flopsheet"}</a></h1>
             <nav class="views" aria-label="Views">{for View::ALL.iter().map(tab)}</nav>

@@ -1,10 +1,13 @@
 //! The config's sizes and switches as a form. Each edit rewrites the config in the box, which
 //! stays the one place that the model comes from.
 
-use flopsheet_core::{ConfigKey, KeyKind, edit_config};
+use std::rc::Rc;
+
+use flopsheet_core::{ConfigKey, KeyKind, Result, edit_config};
 use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
 
+use crate::form::Form;
 use crate::state::{editing, use_store};
 use crate::widgets::{Checkbox, text_of};
 
@@ -16,13 +19,13 @@ pub(super) struct Props {
 #[component]
 pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
     let (store, is_open) = (use_store(), use_state_eq(|| false));
-    // What is being typed, which may not yet be a size that the model can take.
     let drafts = use_mut_ref(Drafts::default);
     drafts.borrow_mut().keep_if_they_made(&store.form.model);
     let config = store.form.model.clone();
     let readable = *use_memo((config, store.form.model_key.clone()), |(config, key)| {
         edit_config(config, key, "", "").is_ok()
     });
+    let keys = drafts.borrow_mut().steady(keys);
     if keys.is_empty() {
         return Html::default();
     }
@@ -31,9 +34,9 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
         let set = {
             let (name, drafts) = (key.name.clone(), drafts.clone());
             editing(&store, move |form, text: String| {
-                if let Ok(config) = edit_config(&form.model, &form.model_key, &name, &text) {
-                    (form.model, form.model_key) = (config.into(), String::new());
-                    drafts.borrow_mut().note(&name, text, &form.model);
+                if let Ok(config) = drafts.borrow_mut().type_in(form, &name, text) {
+                    form.set_model(config.into());
+                    form.model_key.clear();
                 }
             })
         };
@@ -46,10 +49,10 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
         let refusal = store.error("model").filter(|refusal| names_it(&refusal.problem));
         match key.kind {
             KeyKind::Switch => html! {
-                <li><Checkbox label={key.name.clone()} checked={value == "true"} onchange={set.reform(|on: bool| on.to_string())} />{assumed}</li>
+                <li key={id}><Checkbox label={key.name.clone()} checked={value == "true"} onchange={set.reform(|on: bool| on.to_string())} />{assumed}</li>
             },
             KeyKind::Size | KeyKind::OptionalSize => html! {
-                <li>
+                <li key={id.clone()}>
                     <label for={id.clone()}>{&key.name}</label>
                     {assumed}
                     <input
@@ -63,7 +66,9 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
                     {refusal.map(|refusal| html! { <p class="message">{refusal.to_string()}</p> })}
                 </li>
             },
-            _ => html! { <li><span>{&key.name}</span><em>{"edit in the config"}</em></li> },
+            _ => {
+                html! { <li key={id}><span>{&key.name}</span><em>{"edit in the config"}</em></li> }
+            }
         }
     };
     let rows = is_open.then(
@@ -79,24 +84,51 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
     }
 }
 
+/// What is being typed, which may not yet be a size that the model can take.
 #[derive(Default)]
 struct Drafts {
     typed: Vec<(String, String)>,
+    /// The config before them, and which model of it. Each edit starts from that again, so that
+    /// the 4 of 48 does not cut a list of layers short.
+    base: (Rc<str>, String),
     /// The config that they led to. Any other came from elsewhere, and overrules them.
     config: String,
+    /// The rows that were last shown.
+    shown: Vec<ConfigKey>,
 }
 
 impl Drafts {
-    fn note(&mut self, key: &str, text: String, config: &str) {
+    /// Returns the config with all that has been typed.
+    fn type_in(&mut self, form: &Form, key: &str, text: String) -> Result<String> {
+        self.keep_if_they_made(&form.model);
+        if self.typed.is_empty() {
+            self.base = (form.model.clone(), form.model_key.clone());
+        }
         self.typed.retain(|(known, _)| known != key);
         self.typed.push((key.into(), text));
-        self.config = config.into();
+        let (mut config, mut model_key) = (self.base.0.to_string(), &self.base.1[..]);
+        for (key, text) in &self.typed {
+            (config, model_key) = (edit_config(&config, model_key, key, text)?, "");
+        }
+        self.config.clone_from(&config);
+        Ok(config)
     }
 
     fn keep_if_they_made(&mut self, config: &str) {
         if self.config != config {
             self.typed.clear();
         }
+    }
+
+    /// `keys`, in the order that they had before. A half-typed number can change which keys are read,
+    /// and a field that moved or went would lose the focus.
+    fn steady(&mut self, keys: &[ConfigKey]) -> Vec<ConfigKey> {
+        let before = if self.typed.is_empty() { &[] } else { &self.shown[..] };
+        let now = |old: &ConfigKey| keys.iter().find(|key| key.name == old.name);
+        let kept = before.iter().filter_map(|old| now(old).or(self.text(&old.name).map(|_| old)));
+        let new = keys.iter().filter(|key| before.iter().all(|old| old.name != key.name));
+        self.shown = kept.chain(new).cloned().collect();
+        self.shown.clone()
     }
 
     fn text(&self, key: &str) -> Option<&str> {

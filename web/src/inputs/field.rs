@@ -1,7 +1,7 @@
 //! The field of any declared input. All that it shows follows from the declaration.
 
 use flopsheet_core::display::grouped;
-use flopsheet_core::input::{ChoiceOption, InputState, ValueKind};
+use flopsheet_core::input::{ChoiceOption, InputState, ValueKind, read_real};
 use flopsheet_core::{Field, read_number};
 use yew::prelude::*;
 
@@ -112,11 +112,20 @@ impl Props {
         self.labelled(input.declared.help, control)
     }
 
-    /// `= 131,072`, when a whole number was typed in some other way than by its digits.
+    /// `= 131,072`, when a number was typed in some other way than by its digits.
     fn understood(&self) -> Option<String> {
-        let is_spelled =
-            self.input.kind.value == ValueKind::Whole && self.text.contains(char::is_alphabetic);
-        let number: u64 = is_spelled.then(|| read_number(&self.text, Field::Setting).ok())??;
-        Some(format!("= {}", grouped(number)))
+        let Self { input, text, .. } = self;
+        let number = match input.kind.value {
+            ValueKind::Whole => grouped(
+                read_number::<u64>(text, Field::Setting)
+                    .ok()
+                    .filter(|_| text.contains(char::is_alphabetic))?,
+            ),
+            _ if input.kind.is_list || text.trim().parse::<f64>().is_ok() => return None,
+            _ => read_real(text)
+                .filter(|_| input.kind.value == ValueKind::Real || input.id == "rate")?
+                .to_string(),
+        };
+        Some(format!("= {number}"))
     }
 }

@@ -50,9 +50,12 @@ pub(super) fn row(store: &Store, inputs: &[&InputState]) -> Vec<Html> {
         html! { <InputField key={id} {input} text={store.form.text(id).to_owned()} is_refused={store.error(id).is_some()} /> }
     };
     let note = |input: &&InputState| {
-        Some(
-            html! { <p key={format!("{}-note", input.id)} class="note under">{input.note.as_ref()?}</p> },
-        )
+        let is_the_examples = input.id == "rate" && store.form.is_the_examples("rate");
+        let words = input
+            .note
+            .as_deref()
+            .or(is_the_examples.then_some("This speed is the example's. Type your own."))?;
+        Some(html! { <p key={format!("{}-note", input.id)} class="note under">{words}</p> })
     };
     let messages = inputs.iter().map(|input| message(&input.id, store.error(&input.id)));
     inputs.iter().map(field).chain(inputs.iter().filter_map(note)).chain(messages).collect()

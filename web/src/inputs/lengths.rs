@@ -6,6 +6,7 @@ use flopsheet_charts::HistogramChart;
 use flopsheet_core::display::{compact, counted, percent};
 use flopsheet_core::evaluator::Explained;
 use flopsheet_core::markup::Value;
+use flopsheet_core::order::sort;
 use flopsheet_core::{Field, LengthsPreset, LengthsReport};
 use yew::prelude::*;
 
@@ -83,9 +84,11 @@ fn Reading(ReadingProps { lengths, is_stale }: &ReadingProps) -> Html {
         .tokens_range
         .filter(|[least, most]| least != most)
         .map(|ends| format!(" ({})", ends.map(|end| compact(end.to_f64())).join(" to ")));
-    let alternatives: Vec<_> = report
-        .alternatives
-        .iter()
+    // The report lists the one in use first, which would reorder the menu at each pick.
+    let mut alternatives: Vec<_> = report.alternatives.iter().collect();
+    sort(&mut alternatives, |one, other| one.id.cmp(&other.id));
+    let alternatives: Vec<_> = alternatives
+        .into_iter()
         .map(|one| MenuItem::new(one.id.clone(), one.label.clone()))
         .collect();
     let credit = report.preset.as_deref().and_then(LengthsPreset::find).map(|preset| preset.credit);

@@ -3,9 +3,11 @@
 mod architecture;
 mod calls;
 mod dimensions;
+mod dropping;
 mod field;
 mod groups;
 mod in_cards;
+mod kept;
 mod lengths;
 mod lengths_box;
 mod model;
@@ -36,6 +38,7 @@ pub(crate) fn Inputs(&Props { is_veiled }: &Props) -> Html {
         <section class="inputs" aria-label="Inputs" inert={is_veiled}>
             <>{strays::group(&store)}</>
             <>{for store.layout.sections.iter().map(keyed)}</>
+            <>{kept::group(&store)}</>
         </section>
     }
 }

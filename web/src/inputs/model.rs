@@ -11,12 +11,13 @@ use super::architecture::Architecture;
 use super::dimensions::Dimensions;
 use super::model_picker::ModelPicker;
 use super::paste_box::PasteBox;
-use crate::browser::{files, hub};
+use crate::browser::files;
+use crate::browser::hub::{self, HubModel};
 use crate::state::{Action, Store, editing, use_store};
 
 #[component]
 pub(super) fn ModelInput() -> Html {
-    let (store, fetching) = (use_store(), use_state(|| None::<String>));
+    let (store, fetching) = (use_store(), use_state(|| None::<HubModel>));
     let onfile = {
         let store = store.clone();
         move |file: File| {
@@ -27,7 +28,7 @@ pub(super) fn ModelInput() -> Html {
     let requests = use_mut_ref(|| 0u32);
     let onfetch = Callback::from({
         let (store, fetching) = (store.clone(), fetching.setter());
-        move |id: String| {
+        move |id: HubModel| {
             let (store, fetching, requests) = (store.clone(), fetching.clone(), requests.clone());
             let (before, earlier) =
                 (store.form.model.clone(), requests.replace_with(|made| *made + 1));
@@ -60,7 +61,7 @@ pub(super) fn ModelInput() -> Html {
             />
             if let Some(id) = &*fetching {
                 <p class="note" role="status">{format!("Fetching {id} from huggingface.co…")}</p>
-            } else if let Some(id) = hub::model_id(&store.form.model) {
+            } else if let Some(id) = HubModel::read(&store.form.model) {
                 <button onclick={onfetch.reform(move |_| id.clone())}>{"Fetch this model from huggingface.co"}</button>
             }
             if store.form.own_model.is_some() {

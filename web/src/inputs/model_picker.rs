@@ -4,20 +4,21 @@ use flopsheet_core::ModelPreset;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::browser::{document, hub};
+use crate::browser::document;
+use crate::browser::hub::HubModel;
 use crate::state::use_store;
 use crate::widgets::text_of;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
     pub(super) onpreset: Callback<&'static ModelPreset>,
-    pub(super) onfetch: Callback<String>,
+    pub(super) onfetch: Callback<HubModel>,
 }
 
 #[derive(Clone)]
 enum Offer {
     Preset(&'static ModelPreset),
-    Fetch(String),
+    Fetch(HubModel),
 }
 
 /// The list while it is open.
@@ -150,5 +151,5 @@ fn offers(query: &str) -> Vec<Offer> {
         query.split_whitespace().all(|word| bare(&preset.name).contains(&bare(word)))
     };
     let presets = ModelPreset::all().iter().filter(matches).map(Offer::Preset);
-    hub::model_id(query).map(Offer::Fetch).into_iter().chain(presets).collect()
+    HubModel::read(query).map(Offer::Fetch).into_iter().chain(presets).collect()
 }

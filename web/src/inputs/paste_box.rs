@@ -6,6 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{File, HtmlTextAreaElement};
 use yew::prelude::*;
 
+use super::dropping::use_dropping;
 use crate::form::BOX_BYTES;
 use crate::state::{editing, use_store};
 use crate::widgets::{FileButton, Icon, icon, message, text_of};
@@ -22,42 +23,24 @@ pub(super) struct Props {
     pub(super) file_button: AttrValue,
     pub(super) ontext: Callback<String>,
     pub(super) onfile: Callback<File>,
-    /// Gets a paste that is too large for the box, in its place.
+    /// Gets the text after a paste that is too large for the box, in place of `ontext`.
     #[prop_or_default]
     pub(super) onflood: Option<Callback<String>>,
 }
 
 #[component]
 pub(super) fn PasteBox(props: &Props) -> Html {
-    let (store, field, hovered) = (use_store(), props.field, use_state_eq(|| false));
-    let (id, area) = (field.id(), use_node_ref());
+    let (store, field) = (use_store(), props.field);
+    let (id, node, area) = (field.id(), use_node_ref(), use_node_ref());
+    let hovered = use_dropping(node.clone(), props.onfile.clone());
     use_bulk_insertion(area.clone(), props.ontext.clone(), props.onflood.clone());
-    let ondragover = {
-        let hovered = hovered.setter();
-        move |event: DragEvent| {
-            if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
-                event.prevent_default();
-                hovered.set(true);
-            }
-        }
-    };
-    let ondrop = {
-        let (hovered, onfile) = (hovered.setter(), props.onfile.clone());
-        move |event: DragEvent| {
-            hovered.set(false);
-            if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
-                event.prevent_default();
-                onfile.emit(file);
-            }
-        }
-    };
     let offer = |Alternative { id, label, .. }: &Alternative| {
         let id = id.clone();
         html! { <button onclick={editing(&store, move |form, _| form.settle(field, id.clone()))}>{label}</button> }
     };
-    let (left, refusal) = (hovered.setter(), store.error(&id));
+    let refusal = store.error(&id);
     html! {
-        <div class={classes!("paste", hovered.then_some("hovered"))} {ondragover} {ondrop} ondragleave={move |_| left.set(false)}>
+        <div ref={node} class={classes!("paste", hovered.then_some("hovered"))}>
             <div class="paste-head">
                 <h2><label for={format!("input-{id}")}>{&props.label}</label></h2>
                 {props.picker.clone()}
@@ -97,7 +80,7 @@ fn use_bulk_insertion(area: NodeRef, ontext: Callback<String>, onflood: Option<C
                 let text = event.data().unwrap_or_default();
                 if let Some(onflood) = onflood.as_ref().filter(|_| text.len() > BOX_BYTES) {
                     event.prevent_default();
-                    onflood.emit(text);
+                    onflood.emit(with_insertion(&area, &text));
                 } else if event.input_type() == "insertText"
                     && text.trim().contains('\n')
                     && area.set_range_text(&text).is_ok()
@@ -112,4 +95,12 @@ fn use_bulk_insertion(area: NodeRef, ontext: Callback<String>, onflood: Option<C
         });
         move || drop(listener)
     });
+}
+
+/// The text of `area`, with `inserted` in place of what is selected.
+fn with_insertion(area: &HtmlTextAreaElement, inserted: &str) -> String {
+    let text = js_sys::JsString::from(area.value());
+    let [start, end] =
+        [area.selection_start(), area.selection_end()].map(|at| at.ok().flatten().unwrap_or(0));
+    format!("{}{inserted}{}", text.slice(0, start), text.slice(end, text.length()))
 }

@@ -25,10 +25,15 @@ pub(super) fn group(store: &Store) -> Html {
     let side = |one: LengthsBox, reading: &Option<String>| {
         html! { <>{one.show(store, Html::default())}<p class="note" id={format!("{}-reading", one.field.id())}>{reading.clone()}</p></> }
     };
+    let doubt = match store.readings.has_both_columns && !store.form.rl.responses.is_blank() {
+        true => " They take the place of the responses in the prompts' table.",
+        false if store.form.is_the_examples("responses") => " They are the example's.",
+        false => "",
+    };
     html! {
         <div class="group rollouts">
             {side(PROMPTS, &store.readings.prompts)}
-            {side(RESPONSES, &store.readings.responses)}
+            {side(RESPONSES, &store.readings.responses.clone().map(|reading| reading + doubt))}
             {groups::fields(store, store.layout.group(Group::Rollouts))}
         </div>
     }

@@ -66,9 +66,9 @@ fn wrong_peak(live: &Live) -> Result<Question> {
     );
     let suspect = all.explanations.first().map(|first| {
         format!(
-            " A mistake that would give {} is the first thing to check. {}. {}",
-            points(first.mfu_percent),
+            " The first thing to check is “{}”, which would give {}. {}",
             first.name(),
+            points(first.mfu_percent),
             first.checks.join(" ")
         )
     });

@@ -75,7 +75,8 @@ fn with_bins(
 fn first_fit(live: &Live) -> Result<Question> {
     with_bins(live, |step, bins| {
         let fullest = bins.iter().map(|bin| bin.tokens).max()?;
-        let full = || bins.iter().filter(|bin| bin.tokens as f64 >= 0.95 * fullest as f64);
+        let full =
+            || bins.iter().filter(|bin| bin.tokens as f64 >= Placements::FULL * fullest as f64);
         let (cheapest, most_expensive) =
             (full().min_by_key(|bin| bin.cost)?, full().max_by_key(|bin| bin.cost)?);
         let scene = format!(

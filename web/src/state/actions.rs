@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Error, Formula};
+use flopsheet_core::{Error, Formula, View};
 use flopsheet_views::document;
 use yew::Reducible;
 
 use super::history::Typing;
 use super::{Layout, Notice, Phase, State};
 use crate::form::Form;
+use crate::keeping::Kept;
 use crate::messages::{Export, Response};
 
 pub(crate) enum Action {
@@ -21,6 +22,15 @@ pub(crate) enum Action {
     /// Evaluate the form as it is.
     Refresh,
     Worker(Response),
+    /// The scenarios that the browser keeps have been read.
+    Shelved(Rc<[Kept]>),
+    /// The form of the last visit, and what went wrong with it. Nothing is shown yet.
+    Resume(Rc<Form>, Option<Notice>),
+    /// Show the first form, since no link came to replace it.
+    Begin,
+    AwaitOpening,
+    /// A form from the history or the shelf, and what went wrong with it.
+    Open(Rc<Form>, Option<Notice>),
     /// An input that never reached the form, such as a file that is too large.
     Refuse(Error),
     Explain(Option<Formula>),
@@ -68,6 +78,11 @@ impl State {
             Action::Tell(notice) => self.notice = Some(notice),
             Action::Refresh => self.start_over(),
             Action::Worker(response) => self.hear(response),
+            Action::Shelved(kept) => (self.shelf, self.shelved_beside) = (kept, self.form.kept_as),
+            Action::Resume(form, lost) => self.resume(form, lost),
+            Action::Begin => self.refresh(),
+            Action::AwaitOpening => self.phase = Phase::Opening,
+            Action::Open(form, notice) => self.open(form, notice),
             Action::Refuse(error) => self.errors.insert(0, error),
             Action::Explain(formula) => self.formula = formula,
             Action::Export(what) => self.export = what,
@@ -77,8 +92,16 @@ impl State {
 
     /// Whether `change` changed anything.
     fn edit(&mut self, change: impl FnOnce(&mut Form), typing: Option<Typing>) -> bool {
-        let before = self.form.clone();
+        let mut before = self.form.clone();
         change(Rc::make_mut(&mut self.form));
+        let is_own =
+            self.form.lesson.is_none() && before.lesson.is_none() && before.before_lesson.is_none();
+        if self.form.kept_as.is_none() && is_own && !before.has_inputs_of(&self.form) {
+            self.next_id += 1;
+            Rc::make_mut(&mut self.form).kept_as = Some(self.next_id);
+            // So that what is kept follows an undo.
+            Rc::make_mut(&mut before).kept_as.get_or_insert(self.next_id);
+        }
         self.history.record(&before, &self.form, typing);
         self.form != before
     }
@@ -117,6 +140,10 @@ impl State {
         self.version += 1;
         if self.form.lesson != before.form.lesson {
             self.guess = None;
+        }
+        // The example's result is no last good result of the user's model.
+        if before.form.is_the_examples("rate") && self.form.model != before.form.model {
+            self.documents.remove(&View::Utilization);
         }
         if self.form.view != before.form.view {
             self.ever_refused.clear();

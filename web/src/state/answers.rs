@@ -12,6 +12,13 @@ use crate::messages::{Evaluated, Opened, Readings, Response};
 impl State {
     pub(super) fn hear(&mut self, response: Response) {
         match response {
+            // These are about the form that is being replaced.
+            Response::Reading(_)
+            | Response::Evaluated(_)
+            | Response::Linked(_)
+            | Response::Progressed(_)
+            | Response::Finished
+                if !self.is_open() => {}
             Response::Reading(share) => self.phase = Phase::Reading(share),
             Response::Evaluated(evaluated) => self.take(evaluated),
             Response::Taught(step) => self.lesson_step = Some(step),
@@ -21,7 +28,7 @@ impl State {
                 (self.errors, self.phase) = (vec![error], Phase::Broken)
             }
             Response::Finished => self.phase = Phase::Ready,
-            Response::Opened(Ok(opened)) => self.open(opened),
+            Response::Opened(Ok(Opened { form, discrepancy })) => self.open_sent(form, discrepancy),
             Response::Opened(Err(error)) => {
                 self.notice = Some(Notice::CannotOpen(error));
                 self.refresh();
@@ -35,12 +42,19 @@ impl State {
     }
 
     fn take(&mut self, Evaluated { readings, document, left_out }: Evaluated) {
-        let Readings { model, lengths, .. } = std::mem::take(&mut self.readings);
-        self.readings = Readings {
-            model: readings.model.or(model),
-            lengths: readings.lengths.or(lengths),
-            ..readings
-        };
+        if readings.has_both_columns && self.form.is_the_examples("responses") {
+            Rc::make_mut(&mut self.form).drop_example_responses();
+            return self.refresh();
+        }
+        // For the list of lessons the worker reads the example, and not the form.
+        if self.form.view != View::Lessons {
+            let Readings { model, lengths, .. } = std::mem::take(&mut self.readings);
+            self.readings = Readings {
+                model: readings.model.or(model),
+                lengths: readings.lengths.or(lengths),
+                ..readings
+            };
+        }
         match document {
             Ok(document) => {
                 (self.phase, self.left_out) = (Phase::Linking, left_out);
@@ -57,21 +71,6 @@ impl State {
         }
         self.documents.insert(self.form.view, document);
     }
-
-    fn open(&mut self, Opened { mut form, discrepancy, own }: Opened) {
-        let is_first = self.revision == 0;
-        if form.lesson.is_some() || (form.view == View::Lessons && (own.is_some() || !is_first)) {
-            let own = if is_first { own } else { self.form.before_lesson.clone() };
-            Rc::make_mut(&mut form).before_lesson = own.or(Some(self.form.clone()));
-        }
-        if !is_first {
-            self.history.record(&self.form, &form, None);
-        }
-        self.notice =
-            discrepancy.map(Notice::SenderSawOtherwise).or(self.notice.take().filter(|_| is_first));
-        self.form = form;
-        self.refresh();
-    }
 }
 
 /// A part that has nothing to show yet keeps its old contents, which the page dims, so that the
@@ -79,17 +78,14 @@ impl State {
 fn keep_while_waiting(new: &mut Document, old: &Document) {
     let is_waiting = |progress| matches!(progress, Progress::Waiting(_));
     if is_waiting(new.lead.progress) {
-        Rc::make_mut(&mut new.lead).finding = old.lead.finding.clone();
+        // It is hidden, and only holds the room.
+        Rc::make_mut(&mut new.lead).finding.detail = old.lead.finding.detail.clone();
     }
     for card in
         new.cards.iter_mut().chain(&mut new.changes).filter(|card| is_waiting(card.progress))
     {
         if let Some(old) = old.cards.iter().chain(&old.changes).find(|old| old.id == card.id) {
-            *card = Rc::new(Card {
-                finding: old.finding.clone(),
-                blocks: old.blocks.clone(),
-                ..Card::clone(card)
-            });
+            *card = Rc::new(Card { blocks: old.blocks.clone(), ..Card::clone(card) });
         }
     }
 }

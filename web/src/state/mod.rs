@@ -5,6 +5,7 @@ mod answers;
 mod history;
 mod hooks;
 mod layout;
+mod opening;
 mod pace;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ pub(crate) use self::hooks::{
 pub(crate) use self::layout::Layout;
 pub(crate) use self::pace::{IsWorking, use_deferred, use_is_slow, use_is_working};
 use crate::form::Form;
+use crate::keeping::Kept;
 use crate::messages::{Export, LessonStep, Link, Readings};
 
 /// Each result is the last good one, and outlives an input that breaks.
@@ -49,7 +51,13 @@ pub(crate) struct State {
     pub(crate) left_out: Vec<View>,
     /// A file that has been asked for, and has not come yet.
     pub(crate) export: Option<Export>,
-    pub(crate) link: Option<Rc<Link>>,
+    link: Option<Rc<Link>>,
+    /// The scenarios that this browser keeps, the newest first.
+    shelf: Rc<[Kept]>,
+    /// The id of the form that was open when those were read.
+    pub(crate) shelved_beside: Option<u64>,
+    /// For the next form that is edited.
+    next_id: u64,
     pub(crate) notice: Option<Notice>,
     pub(crate) formula: Option<Formula>,
 }
@@ -57,6 +65,8 @@ pub(crate) struct State {
 /// How far the worker has come with the form as it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Phase {
+    /// A link or a kept scenario is about to replace the form.
+    Opening,
     Evaluating,
     /// This share of a large input has been read.
     Reading(f64),
@@ -74,7 +84,13 @@ pub(crate) enum Notice {
     SenderSawOtherwise(String),
     Crashed,
     Restored,
-    Copied,
+    /// A link or a file has taken the place of the user's own scenario, which has this id.
+    OwnIsKept(u64),
+    NotKept,
+    FileLost(String),
+    Copied {
+        has_link: bool,
+    },
     CannotExport(Error),
     NoPicture,
 }
@@ -88,7 +104,7 @@ impl Default for State {
             form,
             history: History::default(),
             revision: 0,
-            phase: Phase::Evaluating,
+            phase: Phase::Opening,
             errors: Vec::new(),
             ever_refused: Vec::new(),
             readings,
@@ -98,6 +114,9 @@ impl Default for State {
             left_out: Vec::new(),
             export: None,
             link: None,
+            shelf: Rc::default(),
+            shelved_beside: None,
+            next_id: 0,
             notice: None,
             formula: None,
         }
@@ -111,6 +130,40 @@ impl PartialEq for State {
 }
 
 impl State {
+    /// The time makes the ids of one tab's forms differ from another's.
+    pub(crate) fn new(now_ms: f64) -> Self {
+        Self { next_id: now_ms as u64, ..Self::default() }
+    }
+
+    /// Whether the form is the one to show, and no other is about to take its place.
+    pub(crate) fn is_open(&self) -> bool {
+        self.phase != Phase::Opening
+    }
+
+    /// There is none while an input is refused, since it would not hold what the form does.
+    pub(crate) fn link(&self) -> Option<&Rc<Link>> {
+        self.link.as_ref().filter(|_| self.phase != Phase::Broken)
+    }
+
+    /// The kept scenarios, but for the one that is open.
+    pub(crate) fn others_kept(&self) -> impl Iterator<Item = &Kept> {
+        let own = self.form.own().and_then(|own| own.kept_as);
+        self.shelf.iter().filter(move |kept| kept.draft.kept_as != own)
+    }
+
+    /// The form in a few words, for a list.
+    pub(crate) fn describe(&self) -> String {
+        let context = self
+            .document()
+            .filter(|_| self.is_linked())
+            .map(|document| document.context.join(" · "));
+        match (self.form.title.trim(), self.phase) {
+            ("", Phase::Broken) => "Unfinished: an input needs a fix".into(),
+            ("", _) => context.unwrap_or_default(),
+            (title, _) => title.into(),
+        }
+    }
+
     /// That of the open view.
     pub(crate) fn document(&self) -> Option<&Rc<Document>> {
         self.documents.get(&self.form.view)
@@ -130,8 +183,8 @@ impl State {
         !matches!(self.phase, Phase::Ready | Phase::Broken)
     }
 
-    /// Whether the worker's scenario and link are those of the form as it stands, or will stay the last good ones.
+    /// Whether the worker has made the link of the form as it stands, or has refused the form.
     pub(crate) fn is_linked(&self) -> bool {
-        !matches!(self.phase, Phase::Evaluating | Phase::Reading(_) | Phase::Linking)
+        matches!(self.phase, Phase::Planning | Phase::Ready | Phase::Broken)
     }
 }

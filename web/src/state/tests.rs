@@ -12,7 +12,7 @@ use crate::form::Form;
 use crate::messages::{Evaluated, Export, Opened, Readings, Response};
 
 fn after(actions: impl IntoIterator<Item = Action>) -> Rc<State> {
-    actions.into_iter().fold(Rc::default(), State::reduce)
+    [Action::Begin].into_iter().chain(actions).fold(Rc::default(), State::reduce)
 }
 
 fn edit(change: impl FnOnce(&mut Form) + 'static) -> Action {
@@ -54,7 +54,7 @@ fn refusal(id: &str) -> Action {
 #[test]
 fn only_an_edit_that_changes_something_is_evaluated() {
     let revision = |text| after([key("ranks", text, 0.0)]).revision;
-    assert_eq!([revision("16"), revision("4")], [0, 1]);
+    assert_eq!([revision("16"), revision("4")], [1, 2]);
 }
 
 #[test]
@@ -89,10 +89,10 @@ fn a_documents_button_is_one_edit_and_an_export_is_none() {
         set("ranks", "2"),
         document::Action::ShowStep(3),
     ])]);
-    assert_eq!((taken.form.text("strategy"), taken.form.step, taken.revision), ("best", 3, 1));
-    assert_eq!(*taken.reduce(Action::Undo).form, Form::default());
+    assert_eq!((taken.form.text("strategy"), taken.form.step, taken.revision), ("best", 3, 2));
+    assert!(taken.reduce(Action::Undo).form.has_inputs_of(&Form::default()));
     let asked = after([Action::Perform(vec![document::Action::ExportPlan(None)])]);
-    assert_eq!((&asked.export, asked.revision), (&Some(Export::Plan(None)), 0));
+    assert_eq!((&asked.export, asked.revision), (&Some(Export::Plan(None)), 1));
 }
 
 #[test]
@@ -152,11 +152,8 @@ fn a_views_own_hardware_starts_as_the_jobs() {
 fn a_link_to_a_lesson_puts_the_users_scenario_aside() {
     let mut form = Form::default();
     form.lesson = Some(LessonPlace { id: "attention".into(), step: 0 });
-    let opened = Action::Worker(Response::Opened(Ok(Opened {
-        form: Rc::new(form),
-        discrepancy: None,
-        own: None,
-    })));
+    let opened =
+        Action::Worker(Response::Opened(Ok(Opened { form: Rc::new(form), discrepancy: None })));
     let inside = after([key("ranks", "5", 0.0), opened, Action::Guess(1), Action::Guess(2)]);
     assert_eq!((inside.form.text("ranks"), inside.guess), ("16", Some(1)));
     let outside = inside.reduce(edit(|form| form.show(View::Overview)));
@@ -168,4 +165,36 @@ fn a_notice_lasts_until_the_next_edit() {
     let crashed = after([Action::Worker(Response::Crashed)]);
     assert_eq!((&crashed.notice, crashed.phase), (&Some(Notice::Crashed), Phase::Broken));
     assert_eq!(crashed.reduce(key("ranks", "2", 0.0)).notice, None);
+}
+
+fn sent(form: Form) -> Action {
+    Action::Worker(Response::Opened(Ok(Opened { form: Rc::new(form), discrepancy: None })))
+}
+
+#[test]
+fn a_link_leaves_the_users_scenario_under_its_own_id() {
+    let own = after([key("ranks", "5", 0.0)]);
+    let (id, opened) = (own.form.kept_as.unwrap(), own.reduce(sent(Form::default())));
+    assert_eq!((opened.form.kept_as, &opened.notice), (None, &Some(Notice::OwnIsKept(id))));
+    assert!(opened.reduce(key("ranks", "6", 0.0)).form.kept_as.is_some_and(|other| other != id));
+}
+
+#[test]
+fn the_examples_speed_goes_with_its_model_and_the_users_stays() {
+    let other = || edit(|form| form.set_model("{}".into()));
+    let speed = |state: Rc<State>| ["rate", "reported"].map(|id| state.form.text(id).to_owned());
+    assert_eq!(speed(after([key("rate_unit", "step-seconds", 0.0), other()])), ["", ""]);
+    assert_eq!(speed(after([key("rate", "50419", 0.0), other()])), ["50419", ""]);
+}
+
+#[test]
+fn a_trainer_brings_its_own_settings() {
+    let settings = |trainer| {
+        let state = pick(after([]), "strategy", trainer);
+        ["sync", "overlong"].map(|id| state.form.text(id).to_owned())
+    };
+    assert_eq!(
+        [settings("slime"), settings("verl")],
+        [["step", "truncate"], ["microbatch", "refuse"]]
+    );
 }

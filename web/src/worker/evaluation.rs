@@ -25,6 +25,13 @@ struct Shown<'a> {
 }
 
 pub(super) async fn answer(form: &Form, evaluator: &Evaluator, turn: Turn) {
+    // The list of lessons shows no scenario, so its link must not carry the user's.
+    let example = (form.view == View::Lessons).then(|| {
+        let mut example = Form::default();
+        example.show(View::Lessons);
+        example
+    });
+    let form = example.as_ref().unwrap_or(form);
     let pinned = form.pinned_in_view();
     for one in pinned.iter().chain([form]) {
         reading::load_files(one, evaluator, turn).await;
@@ -61,6 +68,7 @@ fn add_pinned(saved: &mut Saved, mut pinned: Form, evaluator: &Evaluator) -> Opt
     let refusal = in_view.as_ref().err().and_then(|all| all.first().cloned());
     pinned.show(View::Overview);
     saved.pinned = in_view.or_else(|_| scenario::read(&pinned, evaluator).saved).ok().map(Box::new);
+    saved.pinned.iter_mut().for_each(|pinned| _ = scenario::drop_unanswerable(pinned, evaluator));
     refusal
 }
 

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use flopsheet_core::{Error, Field, Result, Saved};
+use flopsheet_core::{Error, Field, Result, Saved, Scenario};
 use flopsheet_views::requests::{Request, Run};
-use flopsheet_views::review;
+use flopsheet_views::review::{self, Comment};
 
-use crate::messages::Export;
+use crate::messages::{Export, Exported};
 
 thread_local! {
     static SAVED: RefCell<Option<Saved>> = const { RefCell::new(None) };
@@ -16,19 +16,23 @@ pub(super) fn remember(saved: &Saved) {
     SAVED.set(Some(saved.clone()));
 }
 
-pub(super) fn contents(what: &Export) -> Result<String> {
+pub(super) fn contents(what: &Export) -> Result<Exported> {
     let nothing =
         || Error::new(Field::Link, "There is no result to export.", "Fix the marked input first.");
     SAVED.with_borrow(|saved| {
         let saved = saved.as_ref().ok_or_else(nothing)?;
-        let scenario = match what {
-            Export::Scenario => return Ok(saved.to_file()),
-            Export::Markdown { page, .. } => return review::comment(&reopened(saved)?, page),
-            Export::Report => return Run(reopened(saved)?).json(),
-            Export::Plan(None) => saved.scenario.clone(),
-            Export::Plan(Some(id)) => saved.scenario.contender(id).ok_or_else(nothing)?,
+        let plan = |scenario: &Scenario| scenario.step(saved.step).map(|step| step.plan_to_json());
+        let text = match what {
+            Export::Markdown { page, .. } => {
+                let Comment { text, has_link } = review::comment(&reopened(saved)?, page)?;
+                return Ok(Exported { text, has_link });
+            }
+            Export::Scenario => saved.to_file(),
+            Export::Report => Run(reopened(saved)?).json()?,
+            Export::Plan(None) => plan(&saved.scenario)?,
+            Export::Plan(Some(id)) => plan(&saved.scenario.contender(id).ok_or_else(nothing)?)?,
         };
-        Ok(scenario.step(saved.step)?.plan_to_json())
+        Ok(Exported { text, has_link: false })
     })
 }
 

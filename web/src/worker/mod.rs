@@ -26,8 +26,8 @@ pub(crate) fn handle(Numbered { number, message }: Numbered<Request>) {
         Request::Evaluate(form) => {
             turn.start(Box::pin(async move { evaluation::answer(&form, &evaluator, turn).await }))
         }
-        Request::Open { saved, own } => turn.start(Box::pin(async move {
-            turn.say(Response::Opened(sharing::open(&saved, own, &evaluator).await))
+        Request::Open(saved) => turn.start(Box::pin(async move {
+            turn.say(Response::Opened(sharing::open(&saved, &evaluator).await))
         })),
         Request::Save(what) => {
             turn.say(Response::Saved { contents: exports::contents(&what), what })

@@ -79,8 +79,10 @@ pub(super) fn drop_unanswerable(saved: &mut Saved, evaluator: &Evaluator) -> Vec
         .filter(|step| evaluator.rl_step(&saved.scenario, step).is_err())
         .map(|_| View::RlStep);
     let views: Vec<View> = run.into_iter().chain(step).filter(|&view| view != saved.view).collect();
+    // With no speed there is no run, so nothing is left out.
+    let is_unmeasured = saved.run.as_ref().is_some_and(|run| run.rate.trim().is_empty());
     views.iter().for_each(|&view| drop_own_inputs(saved, view));
-    views
+    views.into_iter().filter(|&view| view != View::Utilization || !is_unmeasured).collect()
 }
 
 fn drop_own_inputs(saved: &mut Saved, view: View) {
@@ -105,6 +107,7 @@ fn read_rl_data(
     let data = [
         reading::lengths(form, Field::Prompts, evaluator).map(|prompts| {
             readings.prompts = Some(describe(&prompts));
+            readings.has_both_columns = evaluator.lengths(&prompts).figures.prompt_tokens.is_some();
             step.prompts = prompts;
         }),
         responses.transpose().map(|responses| {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use flopsheet_core::evaluator::Evaluator;
-use flopsheet_core::{Field, Lengths, Result, Saved, View};
+use flopsheet_core::{Field, Lengths, Result, Saved};
 use web_sys::Blob;
 
 use crate::browser::files;
@@ -12,8 +12,11 @@ use crate::messages::{Link, Opened, ShortLink};
 
 pub(super) fn link(saved: &Saved, evaluator: &Evaluator) -> Link {
     let mut link = Link { fragment: fragment(saved, evaluator), short: None };
-    if link.is_long() {
-        link.short = short_link(saved.clone(), evaluator);
+    if link.may_be_long() {
+        let is_shorter = |short: &ShortLink| {
+            link.fragment.as_ref().is_none_or(|whole| short.fragment.len() < whole.len())
+        };
+        link.short = short_link(saved.clone(), evaluator).filter(is_shorter);
     }
     link
 }
@@ -55,22 +58,11 @@ fn bin_lengths(saved: &mut Saved, evaluator: &Evaluator) -> Option<f64> {
     Some(moved_percent)
 }
 
-pub(super) async fn open(
-    blob: &Blob,
-    own: Option<String>,
-    evaluator: &Evaluator,
-) -> Result<Opened> {
+pub(super) async fn open(blob: &Blob, evaluator: &Evaluator) -> Result<Opened> {
     let saved = Saved::open(files::bytes(blob, Field::Link).await?)?;
     let discrepancy = evaluator
         .step(&saved.scenario, saved.step)
         .ok()
         .and_then(|step| saved.discrepancy(&step.figures));
-    let own = own
-        .filter(|_| saved.lesson.is_some() || saved.view == View::Lessons)
-        .and_then(|own| Saved::open(own).ok());
-    Ok(Opened {
-        form: Rc::new(Form::of(&saved)),
-        discrepancy,
-        own: own.map(|own| Rc::new(Form::of(&own))),
-    })
+    Ok(Opened { form: Rc::new(Form::of(&saved)), discrepancy })
 }

@@ -1,0 +1,56 @@
+//! The example's measurements, which must never pass for the user's.
+
+use flopsheet_core::utilization::RateUnit;
+use flopsheet_core::{Choice, Field, View};
+
+use super::{Form, LengthsInput};
+
+/// The ids of the inputs that were measured of the example's model and data.
+pub(super) const MEASURED: [&str; 3] = ["rate", "reported", "responses"];
+
+/// A dashboard that divides an H100's work by an A100's peak.
+pub(super) const RUN: [(&str, &str); 4] = [
+    ("gpus", "8"),
+    ("seq_len", "8192"),
+    ("rate", example_rate(RateUnit::JobTokens)),
+    ("reported", "104"),
+];
+
+const fn example_rate(unit: RateUnit) -> &'static str {
+    match unit {
+        RateUnit::GpuTokens => "6302",
+        RateUnit::StepSeconds => "1.3",
+        RateUnit::Timers => "420 840 40",
+        _ => "50419",
+    }
+}
+
+impl Form {
+    pub(crate) fn is_the_examples(&self, id: &str) -> bool {
+        self.from_example.contains(id) && self.lesson.is_none()
+    }
+
+    /// The example's speed follows its unit. One that the user typed stays, since they may pick the unit last.
+    pub(super) fn convert_example_rate(&mut self, unit: &str) {
+        if let Some(unit) = RateUnit::from_id(unit).filter(|_| self.from_example.contains("rate")) {
+            self.texts.insert("rate".into(), example_rate(unit).into());
+        }
+    }
+
+    /// For when the model is no longer the example's.
+    pub(super) fn drop_example_speed(&mut self) {
+        if self.from_example.contains("rate") && self.view != View::Utilization {
+            self.opened.remove(&View::Utilization);
+        }
+        for id in ["rate", "reported"] {
+            if self.from_example.contains(id) {
+                self.type_in(id, "");
+            }
+        }
+    }
+
+    /// For when the prompts' table has responses of its own.
+    pub(crate) fn drop_example_responses(&mut self) {
+        self.set_lengths(Field::Responses, LengthsInput::Text("".into()));
+    }
+}
