@@ -88,10 +88,9 @@ impl<'a> Lines<'a> {
 
 pub(crate) fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
-    if ["#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"]
-        .iter()
-        .any(|error| line.starts_with(error))
-    {
+    let word = line.trim_start_matches(|c: char| c.is_ascii_uppercase() || "#/0".contains(c));
+    // A spreadsheet's error, such as #REF! or #NAME?, is a cell.
+    if line.starts_with("#N/A") || (line.len() > word.len() + 2 && word.starts_with(['!', '?'])) {
         return false;
     }
     line.starts_with("//")

@@ -3,12 +3,30 @@
 use super::{EXAMPLE, refuse};
 use crate::error::{Result, quoted};
 
-/// The words of a name that say which unit a time is in, and the milliseconds in that unit.
-const UNITS: [(&[&str], &str, f64); 3] = [
-    (&["ms", "msec", "millis", "milliseconds"], "milliseconds", 1.0),
-    (&["us", "µs", "usec", "micros", "microseconds"], "microseconds", 1e-3),
-    (&["s", "sec", "secs", "seconds"], "seconds", 1e3),
+#[derive(Clone, Copy)]
+pub(super) struct Unit {
+    pub(super) name: &'static str,
+    /// The other words for it.
+    short: &'static [&'static str],
+    pub(super) ms: f64,
+}
+
+const UNITS: [Unit; 3] = [
+    Unit { name: "milliseconds", short: &["ms", "msec", "millis"], ms: 1.0 },
+    Unit { name: "microseconds", short: &["us", "µs", "usec", "micros"], ms: 1e-3 },
+    Unit { name: "seconds", short: &["s", "sec", "secs"], ms: 1e3 },
 ];
+
+/// The unit of time that `name` has a word for, unless it names a rate.
+pub(super) fn unit_in(name: &str) -> Option<Unit> {
+    let unit = UNITS.into_iter().find(|unit| has(name, unit.short) || has(name, &[unit.name]));
+    unit.filter(|_| !name.contains('/') && !has(name, &["per"]))
+}
+
+fn has(name: &str, any: &[&str]) -> bool {
+    let parts_words = |c: char| !c.is_alphanumeric() && !"'’".contains(c);
+    name.to_lowercase().split(parts_words).any(|word| any.contains(&word))
+}
 
 pub(super) struct Columns {
     pub(super) time: usize,
@@ -26,28 +44,20 @@ impl Columns {
     }
 
     pub(super) fn named(names: &[String]) -> Result<Self> {
-        let has = |name: &String, any: &[&str]| {
-            name.to_lowercase()
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| any.contains(&word))
-        };
-        let unit_of = |name: &String| {
-            UNITS
-                .into_iter()
-                .find(|(words, ..)| has(name, words) && !name.contains('/') && !has(name, &["per"]))
-        };
         let all = |is: &dyn Fn(&String) -> bool| -> Vec<usize> {
             (0..names.len()).filter(|&column| is(&names[column])).collect()
         };
-        let times = all(&|name| unit_of(name).is_some());
+        let times = all(&|name| unit_in(name).is_some());
         let mut lengths =
             all(&|name| has(name, &["lengths", "lens", "seqlens"]) && !has(name, &["cu"]));
         if lengths.is_empty() {
             lengths = all(&|name| has(name, &["length", "len", "seqlen"]));
         }
         let header = quoted(&names.join(", "));
-        match (&times[..], &lengths[..], times.first().and_then(|&time| unit_of(&names[time]))) {
-            (&[time], &[lengths], Some((_, unit, unit_ms))) if time != lengths => {
+        match (&times[..], &lengths[..], times.first().and_then(|&time| unit_in(&names[time]))) {
+            (&[time], &[lengths], Some(Unit { name: unit, ms: unit_ms, .. }))
+                if time != lengths =>
+            {
                 let read_as = format!(
                     "{unit} in {} and lengths in {}",
                     quoted(&names[time]),

@@ -2,6 +2,7 @@
 
 mod columns;
 mod fit;
+mod header;
 mod numbers;
 mod reading;
 

@@ -2,7 +2,11 @@
 
 use super::{EXAMPLE, Timing, refuse};
 use crate::error::{Error, Result, quoted};
+use crate::limits;
 use crate::number::{self, Commas, is_grouped, read_real};
+
+/// Two times within this factor are of one size. The two readings of a comma differ by 1,000.
+const NEAR: f64 = 10.0;
 
 /// One micro-batch, as text.
 pub(super) struct Row {
@@ -55,7 +59,9 @@ fn lengths_group(rows: &[Row]) -> Result<bool> {
         return Err(in_doubt(&row.place, &format!("{},{}", row.time, row.lengths)));
     }
     let is_listed = |row: &Row| row.lengths.starts_with(['[', '(']) || (row.is_cut && !is_spaced);
+    let is_no_length = |word| number::plain(word).is_ok_and(|one| one > limits::TOKENS.into());
     match (commas, rows.iter().find(|row| Commas::of(&row.lengths) == Commas::InDoubt)) {
+        (Commas::InDoubt, _) if column.split_whitespace().any(is_no_length) => Ok(false),
         (Commas::MarkThousands, _) => Ok(true),
         (Commas::InDoubt, Some(row)) if !is_listed(row) => {
             is_spaced.then_some(true).ok_or_else(|| in_doubt(&row.place, &row.lengths))
@@ -72,14 +78,16 @@ fn has_decimal_commas(rows: &[Row], lengths_group: bool) -> Result<bool> {
             time.contains('.') && !is_grouped(time.split(',').next().unwrap_or(time), '.')
         }));
     }
-    // With decimal commas, no time would have a dot, and one of hundreds would have its comma too.
-    let shows_thousands = |time: &str| {
-        time.contains('.')
-            || time.matches(',').count() > 1
-            || (!time.contains(',') && time.len() >= 3)
+    // With decimal commas, no time would have a dot, and those with a comma would be near the others.
+    let values = |with_comma| {
+        times().filter(move |time| time.contains(',') == with_comma).filter_map(read_real)
     };
+    let (least, largest_bare) =
+        (values(true).fold(f64::MAX, f64::min), values(false).fold(0.0, f64::max));
+    let shows_thousands = least < largest_bare * NEAR
+        || times().any(|time| time.contains('.') || time.matches(',').count() > 1);
     match rows.iter().find(|row| may_group(&row.time)) {
-        Some(row) if !lengths_group && !times().any(shows_thousands) => Err(refuse(
+        Some(row) if !lengths_group && !shows_thousands => Err(refuse(
             format!(
                 "{}: the comma in {} could mark thousands, or decimals.",
                 row.place,

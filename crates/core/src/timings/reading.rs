@@ -1,17 +1,14 @@
 //! Timings as a table or as JSON.
 
 use super::columns::Columns;
+use super::header::{self, Start};
 use super::numbers::{self, Row};
 use super::{EXAMPLE, Timing, refuse};
-use crate::cells::{Line, Lines, TITLE_LINES};
+use crate::cells::Line;
 use crate::display::grouped;
 use crate::error::Result;
 use crate::literal::{self, Literal};
-use crate::number::read_real;
 use crate::text;
-
-/// The first that stands in a line parts its cells, and otherwise spaces do.
-const DELIMITERS: [u8; 4] = *b"\t|;,";
 
 /// Where a row stands, and its cells.
 type Cells = (String, Vec<String>);
@@ -48,6 +45,7 @@ impl Table {
         let extra = cells.len().saturating_sub(width);
         let time = cells.get(if time > lengths { time + extra } else { time });
         let missing = || refuse(format!("{place}: a value is missing."), EXAMPLE);
+        let time = time.filter(|time| !time.is_empty());
         let (time, lengths) = time.zip(cells.get(lengths..=lengths + extra)).ok_or_else(missing)?;
         let is_cut = extra > 0 && self.delimiter == b',';
         let lengths = lengths.join(if is_cut { "," } else { " " });
@@ -55,67 +53,22 @@ impl Table {
     }
 }
 
-/// It starts at the header, or else at the first line that starts with a time.
 fn table(text: &str) -> Result<Table> {
-    let mut above: Option<(u8, Vec<String>)> = None;
-    let lines = text::lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric));
-    for (number, line) in lines.take(TITLE_LINES) {
-        let delimiter =
-            DELIMITERS.into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b' ');
-        let Some(Line { cells, .. }) = lines_of(without_hash(line), delimiter)?.pop() else {
-            continue;
-        };
-        let (columns, first) = match (Columns::named(&cells), above.take()) {
-            (Ok(columns), _) => (columns, number + 1),
-            _ if !is_a_row(&cells, delimiter) => {
-                above = Some((delimiter, cells));
-                continue;
-            }
-            // A header whose names say too little. A title has its own commas and spaces.
-            (_, Some((mark, names)))
-                if mark == delimiter && (2..=cells.len()).contains(&names.len()) =>
-            {
-                (Columns::named(&names)?, number)
-            }
-            _ => (Columns::unnamed(), number),
-        };
-        let from_first: String = text::lines(text)
-            .flat_map(|(number, line)| [if number < first { "" } else { line }, "\n"])
-            .collect();
-        let rows = lines_of(&from_first, delimiter)?
-            .into_iter()
-            .filter(|line| first == number || line.cells != cells);
-        let rows =
-            rows.map(|line| (format!("Line {}", grouped(line.number)), line.cells)).collect();
-        return Ok(Table { columns, rows, delimiter });
+    let Start { columns, header, delimiter, first } = header::start(text)?;
+    let from_first: String = text::lines(text)
+        .flat_map(|(number, line)| [if number < first { "" } else { line }, "\n"])
+        .collect();
+    let mut lines = header::lines_of(&from_first, delimiter)?;
+    if let Some(header) = header {
+        lines.retain(|line| line.cells != header.cells);
+        // The columns after the lengths are counted from a row's end, so its empty cells count.
+        for line in lines.iter_mut().filter(|_| columns.lengths + 1 < columns.width) {
+            let width = (line.full_width + columns.width).saturating_sub(header.full_width);
+            line.cells.resize(width.max(line.cells.len()), String::new());
+        }
     }
-    let problem = if above.is_some() {
-        "There is no column of times and no column of lengths."
-    } else {
-        "This is empty."
-    };
-    Err(refuse(problem, EXAMPLE))
-}
-
-/// A header may have a `#` right before it. With a space after that, the line is a comment.
-fn without_hash(line: &str) -> &str {
-    line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_lowercase)).unwrap_or(line)
-}
-
-/// A title may start with a year.
-fn is_a_row(cells: &[String], delimiter: u8) -> bool {
-    let is_a_word = |cell: &str| delimiter == b' ' && cell.starts_with(char::is_alphabetic);
-    matches!(cells, [time, next, ..] if read_real(time).is_some() && !is_a_word(next))
-}
-
-fn lines_of(text: &str, delimiter: u8) -> Result<Vec<Line>> {
-    let (mut bytes, mut line, mut all) = (text.as_bytes(), Line::default(), Vec::new());
-    let mut lines = Lines::new(&mut bytes, text, delimiter).keeping_every_cell();
-    let unreadable = |fault| refuse(format!("The timings cannot be read: {fault}."), EXAMPLE);
-    while lines.next(&mut line).map_err(unreadable)? {
-        all.push(line.clone());
-    }
-    Ok(all)
+    let cells = |line: Line| (format!("Line {}", grouped(line.number)), line.cells);
+    Ok(Table { columns, rows: lines.into_iter().map(cells).collect(), delimiter })
 }
 
 /// An array of objects, or one object per line. The first one's keys become the header.

@@ -32,6 +32,13 @@ fn an_exact_law_is_recovered_from_every_form() {
         "Timings, run 3 (ms)\n\nms,lengths\n13,100\n24,100,100\n,\nms,lengths\n44,200\n55,200,100\n95,300\n",
         "#seconds,lengths\n0.013,100\n0.024,100 100\n0.044,200\n0.055,200 100\n0.095,300",
         "2026 timings of our run\n13\t100\n24\t100\t100\n44\t200\n55\t200\t100\n95\t300",
+        "Llama 8B, H100\n13,100\n24,100 100\n44,200\n55,200 100\n95,300",
+        "Run 7 timings\n13 100 0\n24 100 100\n44 200\n55 200 100\n95 300",
+        "Timings in ms by lengths\n2026, run 3\nms,lengths\n13,100\n24,100 100\n44,200\n55,200 100\n95,300",
+        "#Seconds,Lengths\n0.013,100\n0.024,100 100\n0.044,200\n0.055,200 100\n0.095,300",
+        "ms,lengths,note\n13,100,\n24,100,100,\n44,200,slow\n55,200,100,\n95,300,",
+        "ms,lengths,,\n13,100,,\n24,100,100,\n44,200,,\n55,200,100,\n95,300,,",
+        &("# a remark\n".repeat(30) + EXACT),
         r#"{"ms": 13, "lengths": [100]}
            {"ms": 24, "lengths": [100, 100]}
            {"lengths": [200], "ms": 44}
@@ -55,6 +62,13 @@ fn commas_that_mark_thousands_are_read_as_such() {
     ] {
         assert_eq!(Timings::read(text).as_ref(), Ok(&clean), "{text}");
     }
+}
+
+#[test]
+fn commas_part_lengths_that_would_be_too_long_as_one() {
+    let read = |rows: &str| Timings::read(format!("ms\tlengths\n{rows}\n2\t20\n3\t30"));
+    assert_eq!(read("9\t830,260,219\n5\t100,200"), read("9\t830 260 219\n5\t100 200"));
+    assert!(read("9\t830,260,219\n5\t100,200").is_ok());
 }
 
 /// The free fit is −10 + 0.2·n. Held at 0, the slope is Σn·t ÷ Σn², by hand.
@@ -85,6 +99,12 @@ fn a_bad_row_is_refused_with_its_place() {
         ("1,10\n1,20\n1,30\n1,40\n", "the same time"),
         ("# a comment\nms,lengths\n#N/A,10\n", "Line 3: “#N/A”"),
         ("[1, 2]", "Item 1"),
+        ("1x,10\n2,20\n", "Line 1: “1x” is not a time"),
+        ("1,x\n2,20\n", "Line 1: the length “x”"),
+        ("ms,lengths\n1,10\n#SPILL!,20\n", "Line 3: “#SPILL!”"),
+        ("Step time in seconds\n1,10\n", "Line 1 speaks of seconds"),
+        ("# time (us), then lengths\n1,10\n", "Line 1 speaks of microseconds"),
+        ("ms;lengths\n66,712;100\n120;200\n", "Line 2: the comma in “66,712”"),
         (
             "ms;lengths\n1,250;100\n2,500;200\n",
             "Line 2: the comma in “1,250” could mark thousands, or decimals",
