@@ -24,6 +24,13 @@ impl StepFloors {
     }
 }
 
+/// For one model of waiting alone.
+pub(super) fn bound_at_this_count(planner: &Planner, planned: &Planned, sync: SyncModel) -> Count {
+    let samples = samples(planner, planned);
+    let of_any_plan = of_any_plan(planner, &samples, sync);
+    at_this_count(planner, planned, &samples, sync, of_any_plan).bound().amount()
+}
+
 fn samples(planner: &Planner, planned: &Planned) -> Samples {
     let (settings, scored) = (&planner.scenario.settings, &planner.scored);
     // Another plan need not pad as a packer did.

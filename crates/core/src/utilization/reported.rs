@@ -25,7 +25,8 @@ impl InputValue for Reported {
     }
 
     fn read(text: &str, declared: &Declaration) -> Result<Self> {
-        let digits = text.trim_end_matches(['%', ' ']);
+        // A percentage has no thousands.
+        let digits = &text.trim_end_matches(['%', ' ']).replace(',', ".");
         let not_one = || {
             declared.refusal(
                 format!("{} is not a percentage.", quoted(text)),

@@ -4,7 +4,7 @@ use super::evidence::Evidence;
 use super::fine_tuning::Epoch;
 use crate::count::Count;
 use crate::error::{Error, Result};
-use crate::evaluation::floors::StepFloors;
+use crate::evaluation::floors;
 use crate::evaluation::planning::Planned;
 use crate::evaluation::{Faults, Steps, scoring};
 use crate::job::{Scenario, Settings};
@@ -100,8 +100,7 @@ impl Run {
         match &mut self.notes {
             Notes::Costs => {}
             Notes::Bounds => {
-                let floors = StepFloors::new(planner, planned).at_this_count;
-                outcome.bound = floors.get(self.settings.sync).bound().amount();
+                outcome.bound = floors::bound_at_this_count(planner, planned, self.settings.sync);
             }
             Notes::Speeds(evidence) => {
                 outcome.at_other_speeds = [

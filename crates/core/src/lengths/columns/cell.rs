@@ -42,7 +42,7 @@ impl Cell<'_> {
                 (Err(Fault::NotANumber), _) if text.matches(',').count() == 1 => {
                     let decimal =
                         if dots == Dots::Thousands { text.replace('.', "") } else { text.into() };
-                    decimal.replace(',', ".").parse().map_or(Err(Fault::NotANumber), number::whole)
+                    number::read_real(&decimal).map_or(Err(Fault::NotANumber), number::whole)
                 }
                 (read, _) => read,
             },

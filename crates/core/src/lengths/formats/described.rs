@@ -127,8 +127,7 @@ fn whole(word: &Word) -> Result<u64> {
 }
 
 fn real(word: &Word) -> Result<f64> {
-    let number = word.1.parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| bad_value(word, Fault::NotANumber))
+    number::read_real(&word.1).ok_or_else(|| bad_value(word, Fault::NotANumber))
 }
 
 fn bad_value((line, text): &Word, fault: Fault) -> Error {

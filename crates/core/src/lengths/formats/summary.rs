@@ -191,6 +191,7 @@ fn statistic(word: &str) -> Option<Statistic> {
 }
 
 fn value(word: &str) -> Option<f64> {
-    let scaled = || Some(word.strip_suffix('k')?.parse::<f64>().ok()? * 1024.0);
-    word.parse().ok().or_else(scaled).filter(|value: &f64| value.is_finite())
+    // As in any length, k is 1,024.
+    let (digits, scale) = word.strip_suffix('k').map_or((word, 1.0), |digits| (digits, 1024.0));
+    crate::number::read_real(digits).map(|value| value * scale).filter(|value| value.is_finite())
 }

@@ -12,6 +12,16 @@ pub(crate) struct PaddedRow {
     pub(crate) whole: Cost,
 }
 
+/// One way to spend the room that the samples leave.
+struct SpareRoom {
+    /// The bins that hold nothing.
+    empty: u128,
+    /// The tokens of padding in the others.
+    padded: u64,
+    /// The least that a slot costs.
+    level: u128,
+}
+
 impl Samples {
     /// More floors, for when every bin is padded to the capacity.
     pub(crate) fn padded_floors(&self, row: PaddedRow) -> Floors {
@@ -89,15 +99,11 @@ impl Samples {
         let (ranks, capacity) = (self.ranks as u64, u64::from(self.capacity));
         let slots = self.fewest_bins().div_ceil(ranks);
         let spare = slots * self.slot_tokens() - self.tokens();
-        // For each number of empty bins: the padding, and the least that any slot costs.
         let ways = (0..=slots * ranks - self.fewest_bins()).map(|empty| {
             let (padded, running) = (spare - empty * capacity, ranks - empty);
             let held = (running * capacity).saturating_sub(padded).min(self.tokens());
-            (
-                u128::from(empty),
-                padded,
-                self.by_rate.cost_after(self.tokens() - held) / u128::from(running),
-            )
+            let level = self.by_rate.cost_after(self.tokens() - held) / u128::from(running);
+            SpareRoom { empty: empty.into(), padded, level }
         });
         let (ways, mut floors, mut best): (Vec<_>, _, _) = (ways.collect(), 0, 0);
         for (floor, first) in [0].into_iter().chain(self.slot_floors()).zip(0..slots) {
@@ -106,10 +112,11 @@ impl Samples {
             // Spare room in the first slots pushes tokens of at least this cost out of them.
             let rate =
                 self.by_rate.sample_after(room).map_or(0, |one| one.cost / u128::from(one.tokens));
-            let lost = |&(empty, padded, level): &(u128, u64, u128)| {
-                let mut halves = std::iter::successors(Some(padded / bins), |each| Some(each / 2));
+            let lost = |&SpareRoom { empty, padded, level }: &SpareRoom| {
+                // Each bin is charged padding only while a token more of it costs less than that rate.
+                let mut amounts = std::iter::successors(Some(padded / bins), |each| Some(each / 2));
                 let each =
-                    halves.find(|&each| padding(each) - padding(each.saturating_sub(1)) <= rate);
+                    amounts.find(|&each| padding(each) - padding(each.saturating_sub(1)) <= rate);
                 empty * level.min(rate * u128::from(capacity))
                     + padding(each.unwrap_or(0)) * u128::from(bins)
             };

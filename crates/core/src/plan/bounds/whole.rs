@@ -63,8 +63,8 @@ impl Samples {
         (1..=self.ranks.min(self.by_cost.samples.len())).map(each).max().unwrap_or(0)
     }
 
-    /// As `most_expensive_slots`, but some j bins of the first k slots hold what those have of the j most
-    /// expensive samples. Whatever their room, each costs no more than the first slot does.
+    /// As `most_expensive_slots`, for whole samples. Take j bins of the first k slots, with all of the j most
+    /// expensive samples that lie there. No bin costs more than the first slot, so their free room is of little use.
     fn slots_of_whole_samples(&self) -> u128 {
         /// More change little, and each takes a pass over the samples.
         const MOST_HELD: usize = 8;
