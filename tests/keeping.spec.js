@@ -1,4 +1,4 @@
-import { command, expect, path, test, text } from "./support.js";
+import { command, expect, path, Sheet, test, text } from "./support.js";
 
 const PLAN = "plan --model qwen3-8b --lengths chat --capacity 8k --ranks 3 --batch 99 --link";
 const sent = () => `./${new URL(command(PLAN.split(" "))).hash}`;
@@ -89,6 +89,32 @@ test("someone's link leaves the kept scenario, even once it is edited", async ({
   await expect(sheet.field("Ranks")).toHaveValue("7");
   await page.getByRole("button", { name: /^Forget Qwen3 8B .* 9 ranks/ }).click();
   await expect(page.locator(".kept")).toHaveCount(0);
+});
+
+test("two tabs that edit one scenario each keep their own", async ({ sheet, page, context }) => {
+  await sheet.fill({ Ranks: 7 });
+  const other = new Sheet(await context.newPage());
+  await other.open();
+  await other.fill({ Ranks: 9 });
+  await sheet.reload();
+  await expect(sheet.field("Ranks")).toHaveValue("7");
+  await sheet.fill({ Ranks: 5 });
+  await other.fill({ Ranks: 11 });
+  await sheet.visitAgain();
+  await expect(sheet.field("Ranks")).toHaveValue("11");
+  await other.fill({ Ranks: 13 });
+  await sheet.fill({ Ranks: 3 });
+  await sheet.unfold("Kept");
+  await expect(page.locator(".kept li")).toHaveText([/ 13 ranks/, / 5 ranks/]);
+});
+
+test("a link stays in the address when the worker will not start", async ({ sheet, page }) => {
+  await page.route(/worker/, (route) => route.abort());
+  await page.goto(sent());
+  await expect(page.getByText("The link could not be opened")).toBeVisible();
+  await page.unrouteAll();
+  await sheet.click("Try again");
+  await expect(sheet.field("Ranks")).toHaveValue("3");
 });
 
 test("a scenario that the first release kept comes back", async ({ sheet, page }) => {

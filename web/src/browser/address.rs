@@ -25,6 +25,10 @@ pub(crate) fn with(fragment: Option<&str>) -> String {
     fragment.map_or(page.into(), |fragment| format!("{page}#{fragment}"))
 }
 
+pub(crate) fn open_again() {
+    let _ = window().location().reload();
+}
+
 /// What was stored with this entry of the history. It outlasts a reload.
 pub(crate) fn state() -> Option<String> {
     window().history().ok()?.state().ok()?.as_string()

@@ -22,6 +22,9 @@ pub(crate) struct Draft {
     model_key: String,
     /// By the id of each box.
     lengths: BTreeMap<String, Lengths>,
+    /// What a preset took the place of.
+    own_model: Option<String>,
+    own_lengths: Option<Lengths>,
     timings: String,
     texts: Texts,
     calls: Vec<Call>,
@@ -56,15 +59,26 @@ struct Call {
     lengths: String,
 }
 
+impl Lengths {
+    fn of(input: &LengthsInput, read_as: &str) -> Self {
+        let (text, file) = match input {
+            LengthsInput::Text(text) => (text.to_string(), None),
+            LengthsInput::Held(held) => (String::new(), Some((held.name.clone(), held.id))),
+        };
+        Self { text, file, read_as: read_as.into() }
+    }
+
+    fn input(&self, files: &[Held]) -> LengthsInput {
+        let held =
+            files.iter().find(|held| self.file.as_ref().is_some_and(|(_, id)| *id == held.id));
+        held.cloned().map_or(LengthsInput::Text(self.text[..].into()), LengthsInput::Held)
+    }
+}
+
 impl Draft {
     pub(crate) fn of(form: &Form) -> Self {
-        let lengths = |PastedLengths { input, read_as }: &PastedLengths| {
-            let (text, file) = match input {
-                LengthsInput::Text(text) => (text.to_string(), None),
-                LengthsInput::Held(held) => (String::new(), Some((held.name.clone(), held.id))),
-            };
-            Lengths { text, file, read_as: read_as.clone() }
-        };
+        let lengths =
+            |PastedLengths { input, read_as }: &PastedLengths| Lengths::of(input, read_as);
         let call = |CallForm { texts, model, lengths }| Call { texts, model, lengths };
         let inner = |form: &Option<Rc<Form>>| form.as_ref().map(|form| Box::new(Self::of(form)));
         Self {
@@ -72,6 +86,8 @@ impl Draft {
             model: form.model.to_string(),
             model_key: form.model_key.clone(),
             lengths: BOXES.map(|field| (field.id(), lengths(form.lengths_at(field)))).into(),
+            own_model: form.own_model.as_deref().map(str::to_owned),
+            own_lengths: form.own_lengths.as_ref().map(|input| Lengths::of(input, "")),
             timings: form.timings.to_string(),
             texts: form.texts.clone(),
             calls: form.rl.calls.iter().cloned().map(call).collect(),
@@ -92,7 +108,14 @@ impl Draft {
     /// The name and the id of each file that it needs.
     pub(crate) fn files(&self) -> Vec<(String, f64)> {
         let inner = self.pinned.iter().chain(&self.before_lesson).flat_map(|draft| draft.files());
-        self.lengths.values().filter_map(|lengths| lengths.file.clone()).chain(inner).collect()
+        let lengths = self.lengths.values().chain(&self.own_lengths);
+        lengths.filter_map(|lengths| lengths.file.clone()).chain(inner).collect()
+    }
+
+    /// Whether the two differ only in what is being looked at.
+    pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
+        self.files() == other.files()
+            && self.clone().open(&[]).has_inputs_of(&other.clone().open(&[]))
     }
 
     /// A box whose file is not among `files` is left empty.
@@ -102,6 +125,8 @@ impl Draft {
             kept_as: self.kept_as,
             model: self.model.into(),
             model_key: self.model_key,
+            own_model: self.own_model.map(Rc::from),
+            own_lengths: self.own_lengths.map(|lengths| lengths.input(files)),
             timings: self.timings.into(),
             view: View::from_id(&self.view).unwrap_or_default(),
             step: self.step,
@@ -120,14 +145,9 @@ impl Draft {
         let call = |Call { texts, model, lengths }| CallForm { texts, model, lengths };
         form.rl.calls = self.calls.into_iter().map(call).collect();
         for field in BOXES {
-            let Some(Lengths { text, file, read_as }) = self.lengths.get(&field.id()) else {
-                continue;
-            };
-            let held =
-                files.iter().find(|held| file.as_ref().is_some_and(|(_, id)| *id == held.id));
-            let input =
-                held.cloned().map_or(LengthsInput::Text(text[..].into()), LengthsInput::Held);
-            *form.lengths_mut(field) = PastedLengths { input, read_as: read_as.clone() };
+            let Some(lengths) = self.lengths.get(&field.id()) else { continue };
+            let (input, read_as) = (lengths.input(files), lengths.read_as.clone());
+            *form.lengths_mut(field) = PastedLengths { input, read_as };
         }
         form
     }
@@ -136,12 +156,13 @@ impl Draft {
 impl Form {
     /// Those of its boxes, and of the forms inside it.
     pub(crate) fn files(&self) -> Vec<Held> {
-        let held = |field| match &self.lengths_at(field).input {
+        let held = |input: &LengthsInput| match input {
             LengthsInput::Held(held) => Some(held.clone()),
             LengthsInput::Text(_) => None,
         };
         let inner = self.pinned.iter().chain(&self.before_lesson).flat_map(|form| form.files());
-        BOXES.into_iter().filter_map(held).chain(inner).collect()
+        let inputs = BOXES.map(|field| &self.lengths_at(field).input);
+        inputs.into_iter().chain(&self.own_lengths).filter_map(held).chain(inner).collect()
     }
 }
 
@@ -157,6 +178,8 @@ mod tests {
         form.pin();
         form.set_lengths(Field::Prompts, LengthsInput::Text("1 x".into()));
         form.set_model("{".into());
+        form.replace_model("{}".into());
+        form.own_lengths = Some(LengthsInput::Text("7".into()));
         form.rl.add_call();
         (form.timings, form.title, form.step, form.kept_as) =
             ("ms".into(), "Title".into(), 3, Some(7));

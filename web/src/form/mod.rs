@@ -73,6 +73,12 @@ impl Form {
         self.before_lesson.as_deref().or(self.lesson.is_none().then_some(self))
     }
 
+    /// The scenario that is kept as `id` has gone another way. At its next edit, this one is kept apart.
+    pub(crate) fn part_from(&mut self, id: u64) {
+        self.kept_as.take_if(|own| *own == id);
+        self.before_lesson.iter_mut().for_each(|own| Rc::make_mut(own).part_from(id));
+    }
+
     /// Whether the two differ only in what is being looked at.
     pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
         let Self { view, step, kept_as, .. } = *other;

@@ -50,6 +50,10 @@ fn news(store: &Store, notice: &Notice) -> Html {
         Notice::CannotOpen(error) => warning(format!("{error} The figures below are not the sender's."), dismiss),
         Notice::SenderSawOtherwise(note) => warning(note.clone(), dismiss),
         Notice::Crashed => warning("The calculation stopped twice, perhaps for lack of memory or of a connection. Your input is intact.".into(), again),
+        Notice::CrashedOpening => {
+            let reload = html! { <button onclick={|_| address::open_again()}>{"Try again"}</button> };
+            warning("The link could not be opened, perhaps for lack of memory or of a connection.".into(), reload)
+        }
         Notice::CannotExport(error) => warning(format!("That could not be exported. {error}"), dismiss),
         Notice::NoPicture => warning("This browser would not make a PNG. Save the SVG instead.".into(), dismiss),
         Notice::Copied { has_link: true } => calm("The Markdown is on your clipboard, link included.".into(), dismiss),

@@ -23,14 +23,19 @@ pub(crate) fn use_keeping(store: &Store, engine: &Engine, may_wait: bool) {
         let (engine, dispatcher) = (engine.clone(), store.dispatcher());
         move |()| {
             spawn_local(start(engine.clone(), dispatcher.clone()));
-            let listener = EventListener::new(&browser::window(), "popstate", move |_| {
+            let other_tabs = shelf::on_edit_elsewhere({
+                let dispatcher = dispatcher.clone();
+                move |id| dispatcher.dispatch(Action::EditedElsewhere(id))
+            });
+            let history = EventListener::new(&browser::window(), "popstate", move |_| {
                 open_entry(&engine, &dispatcher);
             });
-            move || drop(listener)
+            move || drop((other_tabs, history))
         }
     });
     // A link that would not open stays in the address bar, for its sender to look at.
-    let is_shown = store.is_open() && !matches!(store.notice, Some(Notice::CannotOpen(_)));
+    let is_shown = store.is_open()
+        && !matches!(store.notice, Some(Notice::CannotOpen(_) | Notice::CrashedOpening));
     let link = store.link().filter(|_| store.is_linked());
     let shown = use_deferred(is_shown.then(|| (store.form.clone(), link.cloned())), may_wait);
     use_effect_with(shown, {
@@ -100,7 +105,12 @@ async fn with_files(draft: Draft) -> (Form, Option<Notice>) {
             None => lost = Some(Notice::FileLost(name)),
         }
     }
-    (draft.open(&found), lost)
+    let mut form = draft.open(&found);
+    // An old entry of the history must not replace later work, nor a form without its file one with it.
+    if let Some(id) = form.own().map(Draft::of).and_then(|own| shelf::other_version(&own)) {
+        form.part_from(id);
+    }
+    (form, lost)
 }
 
 fn keep(store: &Store, form: &Form, fragment: Option<&str>) {

@@ -1,11 +1,14 @@
-//! The scenarios that were edited in this browser. Each has a key of its own, so two tabs do not
-//! overwrite each other, and neither does a link.
+//! The scenarios that were edited in this browser. Each has a key of its own, so that a link
+//! overwrites none.
 
 use flopsheet_core::Saved;
+use gloo_events::EventListener;
 use js_sys::Date;
 use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsCast;
+use web_sys::StorageEvent;
 
-use crate::browser::{blobs, storage};
+use crate::browser::{self, blobs, storage};
 use crate::form::{Draft, Form};
 
 /// Before a draft's id.
@@ -34,8 +37,7 @@ fn key(draft: &Draft) -> String {
 pub(super) fn all() -> Vec<Kept> {
     adopt_first_releases();
     let keys = storage::keys().into_iter().filter(|key| key.starts_with(PREFIX));
-    let mut all: Vec<Kept> =
-        keys.filter_map(|key| serde_json::from_str(&storage::get(&key)?).ok()).collect();
+    let mut all: Vec<Kept> = keys.filter_map(|key| read(storage::get(&key))).collect();
     flopsheet_core::order::sort(&mut all, |one, other| other.at_ms.total_cmp(&one.at_ms));
     all
 }
@@ -43,10 +45,32 @@ pub(super) fn all() -> Vec<Kept> {
 /// Whether there was room for it.
 pub(super) fn put(draft: Draft, name: String) -> bool {
     let (key, kept) = (key(&draft), Kept { name, at_ms: Date::now(), draft });
-    if storage::get(&key).is_none() {
-        all().iter().skip(MOST - 1).for_each(remove);
+    let is_new = storage::get(&key).is_none();
+    let is_kept = serde_json::to_string(&kept).is_ok_and(|json| storage::set(&key, &json));
+    if is_new && is_kept {
+        all().iter().skip(MOST).for_each(remove);
     }
-    serde_json::to_string(&kept).is_ok_and(|json| storage::set(&key, &json))
+    is_kept
+}
+
+/// Its id, if what is kept under that has other inputs.
+pub(super) fn other_version(draft: &Draft) -> Option<u64> {
+    let kept = read(storage::get(&key(draft)))?;
+    draft.kept_as.filter(|_| !kept.draft.has_inputs_of(draft))
+}
+
+/// `then` gets the id of each scenario whose inputs another tab changes.
+pub(super) fn on_edit_elsewhere(then: impl Fn(u64) + 'static) -> EventListener {
+    EventListener::new(&browser::window(), "storage", move |event| {
+        let event: &StorageEvent = event.unchecked_ref();
+        let versions = read(event.old_value()).zip(read(event.new_value()));
+        let edit = versions.filter(|(old, new)| !old.draft.has_inputs_of(&new.draft));
+        edit.and_then(|(_, new)| new.draft.kept_as).into_iter().for_each(&then);
+    })
+}
+
+fn read(json: Option<String>) -> Option<Kept> {
+    serde_json::from_str(&json?).ok()
 }
 
 pub(super) fn remove(kept: &Kept) {

@@ -24,6 +24,8 @@ pub(crate) enum Action {
     Worker(Response),
     /// The scenarios that the browser keeps have been read.
     Shelved(Rc<[Kept]>),
+    /// Another tab has edited the kept scenario with this id.
+    EditedElsewhere(u64),
     /// The form of the last visit, and what went wrong with it. Nothing is shown yet.
     Resume(Rc<Form>, Option<Notice>),
     /// Show the first form, since no link came to replace it.
@@ -79,6 +81,10 @@ impl State {
             Action::Refresh => self.start_over(),
             Action::Worker(response) => self.hear(response),
             Action::Shelved(kept) => (self.shelf, self.shelved_beside) = (kept, self.form.kept_as),
+            Action::EditedElsewhere(id) => {
+                let forms = self.history.forms().chain([&mut self.form]);
+                forms.for_each(|form| Rc::make_mut(form).part_from(id));
+            }
             Action::Resume(form, lost) => self.resume(form, lost),
             Action::Begin => self.refresh(),
             Action::AwaitOpening => self.phase = Phase::Opening,

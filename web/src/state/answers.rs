@@ -34,8 +34,8 @@ impl State {
                 self.refresh();
             }
             Response::Crashed => {
-                (self.notice, self.phase, self.export) =
-                    (Some(Notice::Crashed), Phase::Broken, None)
+                let notice = if self.is_open() { Notice::Crashed } else { Notice::CrashedOpening };
+                (self.notice, self.phase, self.export) = (Some(notice), Phase::Broken, None)
             }
             Response::Started | Response::Saved { .. } => {}
         }

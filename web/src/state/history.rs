@@ -52,6 +52,10 @@ impl History {
         self.typing = None;
     }
 
+    pub(super) fn forms(&mut self) -> impl Iterator<Item = &mut Rc<Form>> {
+        self.past.iter_mut().chain(&mut self.future)
+    }
+
     pub(crate) fn can_undo(&self) -> bool {
         !self.past.is_empty()
     }

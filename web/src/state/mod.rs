@@ -83,6 +83,8 @@ pub(crate) enum Notice {
     CannotOpen(Error),
     SenderSawOtherwise(String),
     Crashed,
+    /// The link is still to be opened.
+    CrashedOpening,
     Restored,
     /// A link or a file has taken the place of the user's own scenario, which has this id.
     OwnIsKept(u64),
