@@ -24,7 +24,7 @@ export const holdEveryAnswer = (page) => hold(page, 0);
 
 /** Once the page is ready, lets only the worker's next `count` messages reach it. */
 export async function holdAnswersAfter(sheet, count) {
-  await hold(sheet.page, Number.POSITIVE_INFINITY);
+  await hold(sheet.page, Number.MAX_SAFE_INTEGER);
   await sheet.reload();
   await sheet.page.evaluate((count) => {
     window.allowed = count;

@@ -109,6 +109,7 @@ test("two tabs that edit one scenario each keep their own", async ({ sheet, page
 });
 
 test("a link stays in the address when the worker will not start", async ({ sheet, page }) => {
+  await page.goto("about:blank");
   await page.route(/worker/, (route) => route.abort());
   await page.goto(sent());
   await expect(page.getByText("The link could not be opened")).toBeVisible();

@@ -5,6 +5,7 @@ mod shelf;
 
 use std::rc::Rc;
 
+use flopsheet_core::View;
 use gloo_events::EventListener;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -118,7 +119,7 @@ fn keep(store: &Store, form: &Form, fragment: Option<&str>) {
     // Each step of a lesson is a stop for Back.
     let is_new_entry = entry().is_some_and(|entry| entry.lesson != draft.lesson);
     address::show(fragment, &serde_json::to_string(&draft).unwrap_or_default(), is_new_entry);
-    if form.lesson.is_none() && form.kept_as.is_some() {
+    if form.lesson.is_none() && form.view != View::Lessons && form.kept_as.is_some() {
         let is_kept = shelf::put(draft, store.describe());
         if !is_kept && store.notice.is_none() {
             store.dispatch(Action::Tell(Notice::NotKept));
