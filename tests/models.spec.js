@@ -167,3 +167,20 @@ test("a link keeps the warning about sizes that were assumed", async ({ sheet, s
     reviewer.page.getByText("taken from llama's defaults: num_hidden_layers = 32"),
   ).toBeVisible();
 });
+
+test("a size keeps the focus while its refusal comes and goes", async ({ sheet, page }) => {
+  await sheet.unfold("Edit dimensions");
+  for (const [key, keys] of [
+    ["hidden_size", "5120"],
+    ["num_attention_heads", "40"],
+    ["intermediate_size", "14,336"],
+  ]) {
+    await sheet.field(key).selectText();
+    for (const one of keys) {
+      await page.keyboard.type(one);
+      await sheet.settled();
+    }
+    await expect(sheet.field(key)).toHaveValue(keys);
+    await expect(sheet.field(key)).toBeFocused();
+  }
+});

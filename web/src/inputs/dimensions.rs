@@ -42,8 +42,12 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
         };
         let read = if key.value == "null" { "" } else { &key.value };
         let value = drafts.borrow().text(&key.name).unwrap_or(read).to_owned();
-        let assumed = (key.assumed && key.value != "null")
-            .then(|| html! { <em title="Absent from the config">{"default"}</em> });
+        // An `if` keeps its place among its siblings. An `Option` would shift the field, which loses the focus.
+        let assumed = html! {
+            if key.assumed && key.value != "null" {
+                <em title="Absent from the config">{"default"}</em>
+            }
+        };
         let id = format!("key-{}", key.name);
         let names_it = |problem: &str| problem.split([' ', ',', '.']).any(|word| word == key.name);
         let refusal = store.error("model").filter(|refusal| names_it(&refusal.problem));
@@ -63,7 +67,9 @@ pub(super) fn Dimensions(Props { keys }: &Props) -> Html {
                         aria-invalid={refusal.is_some().to_string()}
                         oninput={set.reform(|event: InputEvent| text_of(&event))}
                     />
-                    {refusal.map(|refusal| html! { <p class="message">{refusal.to_string()}</p> })}
+                    if let Some(refusal) = refusal {
+                        <p class="message">{refusal.to_string()}</p>
+                    }
                 </li>
             },
             _ => {
