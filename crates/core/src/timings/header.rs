@@ -5,7 +5,7 @@ use super::{EXAMPLE, refuse};
 use crate::cells::{Line, Lines, TITLE_LINES};
 use crate::display::grouped;
 use crate::error::Result;
-use crate::number::read_real;
+use crate::number::{Commas, read_real};
 use crate::text;
 
 /// The first that stands in a line parts its cells, and otherwise spaces do.
@@ -99,9 +99,13 @@ fn is_value(cell: &str) -> bool {
 }
 
 fn early_lines(text: &str) -> Result<Vec<Early>> {
+    let commas_group = Commas::of(text) == Commas::MarkThousands;
     let early = |(number, line): (u64, &str)| {
-        let delimiter =
-            DELIMITERS.into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b' ');
+        let parts = |&mark: &u8| {
+            line.contains(char::from(mark))
+                && !(mark == b',' && commas_group && Commas::is_spaced(line) && is_value(line))
+        };
+        let delimiter = DELIMITERS.into_iter().find(parts).unwrap_or(b' ');
         let line = lines_of(without_hash(line), delimiter).map(|mut lines| lines.pop());
         line.map(|line| line.map(|line| Early { number, delimiter, line })).transpose()
     };
