@@ -20,7 +20,10 @@ pub(crate) fn Review() -> Html {
     );
     let [inputs, figures] = match card.and_then(|card| card.blocks.split_at_checked(1)) {
         Some((inputs, figures)) => [inputs, figures].map(|blocks| renderer.blocks(blocks)),
-        None => [html! { <p class="note">{"Working…"}</p> }, Html::default()],
+        None => {
+            let word = if store.is_working() { "Working…" } else { "B has no result yet." };
+            [html! { <p class="note">{word}</p> }, Html::default()]
+        }
     };
     let progress = progress_name(card.map_or(Progress::Waiting(0.0), |card| card.progress));
     html! {

@@ -8,6 +8,7 @@ use super::changes::ABSENT;
 use crate::document::{Cell, KeyFigure, Row, Tone, Value};
 
 const SAME: &str = "same";
+const POINTS: &str = " points";
 
 /// One figure.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -40,8 +41,8 @@ impl FigureChange {
             if figure.is_share { "share of 1".into() } else { figure.value.unit.clone() }
         };
         let range = both.zip(interval).and_then(|((a, _), ends)| {
-            let [low, high] = ends.map(|end| size(a, end));
-            Some([low?, high?]).filter(|[low, high]| low != high).map(|ends| ends.join(" to "))
+            let (low, high) = size(a, ends[0]).zip(size(a, ends[1]))?;
+            (low != high).then(|| format!("{} to {high}", low.trim_end_matches(POINTS)))
         });
         Self {
             key: either.key.clone(),
@@ -104,7 +105,7 @@ fn change(a: &KeyFigure, b: &KeyFigure) -> Option<String> {
 /// A `difference` from `a`, in points of a share and otherwise in percent. None if `a` is 0.
 fn size(a: &KeyFigure, difference: f64) -> Option<String> {
     match a.is_share {
-        true => Some(signed_percent(difference).replace('%', " points")),
+        true => Some(signed_percent(difference).replace('%', POINTS)),
         false => Some(difference / a.value.to_f64()?)
             .filter(|share| share.is_finite())
             .map(signed_percent),
