@@ -40,7 +40,7 @@ test("one link holds A and B, with a title and a note that stay text", async ({
 test("A follows B into the other views", async ({ sheet }) => {
   await sheet.click("Pin as A");
   await sheet.click("Utilization");
-  await sheet.fill({ GPUs: 16 });
+  await sheet.fill({ GPUs: 16, Speed: 50419 });
   await expect(cells(sheet, "mfu")).toHaveText(["32.8%", "16.4%", "−16.4 points"]);
   await sheet.click("RL step");
   await sheet.fill({ "Reference: GPUs": 16 });
@@ -95,7 +95,7 @@ test("the link holds an A that has no result in the open view", async ({ sheet }
   await sheet.click("Overview");
   await sheet.click("Pin as A");
   await sheet.click("Utilization");
-  await sheet.fill({ GPUs: 8 });
+  await sheet.fill({ GPUs: 8, Speed: 50419 });
   await expect(sheet.chart("changes")).toContainText("A has no result in this view");
   expect(report(["run", await sheet.copy()]).changes.refused).toContain("A has no result");
 });
@@ -129,4 +129,14 @@ test("B beside A leads with the mean over the steps, and saves its units", async
   expect(text(await sheet.download("Save changes.csv"))).toMatch(
     /"Step time, mean",[\d.]+,"s",[\d.]+,"s"/,
   );
+});
+
+test("each change is in sight without scrolling sideways", async ({ sheet, page }) => {
+  await sheet.click("Pin as A");
+  await sheet.fill({ Ranks: 8 });
+  const hidden = (table) => table.scrollWidth - table.clientWidth;
+  for (const width of [1440, 390]) {
+    await page.setViewportSize({ width, height: 900 });
+    await expect.poll(() => page.locator(".review .wide-table").last().evaluate(hidden)).toBe(0);
+  }
 });

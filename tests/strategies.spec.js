@@ -61,3 +61,15 @@ test("choosing a trainer sets what it really does, and a departure from that is 
   await sheet.choose("Above capacity", "truncate");
   await expect(page.getByText("verl really stops with an error")).toBeVisible();
 });
+
+test("a trainer's refusal of long sequences goes when the trainer does", async ({
+  sheet,
+  page,
+}) => {
+  await sheet.fill({ "Sequence lengths": "[10, 20, 30, 900]", "Bin capacity": 100, Ranks: 2 });
+  await sheet.choose("Strategy", "verl");
+  await expect(page.getByText("which are set to be refused").first()).toBeVisible();
+  await sheet.choose("Strategy", "best");
+  await expect(sheet.field("Above capacity")).toHaveValue("truncate");
+  await expect(page.locator("main")).toHaveAttribute("data-state", "ready");
+});

@@ -52,7 +52,7 @@ test("a bad value gets a message beside it, and the last result stays", async ({
   await sheet.choose("Device", "v100-sxm");
   await expect(sheet.page.locator("#precision-message")).toContainText("no known peak for BF16");
   await expect(sheet.page.locator("main")).toHaveAttribute("data-state", "stale");
-  await expect(sheet.headline()).toHaveText("The MFU is 32.8%, not 104%.");
+  await expect(sheet.headline()).toHaveText("The MFU is 32.8%.");
 
   await sheet.choose("Precision", "fp16");
   await expect(sheet.headline()).toHaveText("This run is impossible: its MFU would be 260%.");
@@ -110,4 +110,25 @@ test("a step time of packed rows asks for the rows", async ({ sheet, page }) => 
   await expect(sheet.field("Rows per step")).toHaveValue("8");
   await expect(page.locator(".headline .detail")).toContainText("65.5k tokens per second");
   expect(report(["run", await sheet.copy()]).utilization.tokens_per_second).toBe("65536.0");
+});
+
+test("no figure of the example's or of a paper's passes for the user's", async ({
+  sheet,
+  page,
+}) => {
+  const mark = page.getByText("Example speed");
+  await sheet.click("Utilization");
+  await expect(mark).toBeVisible();
+  await sheet.fill({ Speed: 30000 });
+  await expect(sheet.headline()).toHaveText("The MFU is 19.5%.");
+  await expect(mark).toHaveCount(0);
+
+  await sheet.choose("A published run", "PaLM 540B");
+  await expect(page.locator(".context")).toContainText("PaLM 540B");
+  await sheet.pickModel("qwen3 30b");
+  await expect(sheet.field("Speed")).toHaveValue("");
+
+  await sheet.choose("A published run", "PaLM 540B");
+  await sheet.fill({ GPUs: 1 });
+  await expect(sheet.field("Speed")).toHaveValue("");
 });

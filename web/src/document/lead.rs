@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use flopsheet_core::View;
 use flopsheet_views::document::{Caveat, Document, Lead};
 use yew::prelude::*;
 
@@ -14,8 +15,11 @@ use crate::widgets::{Icon, Terms, icon};
 pub(crate) fn Headline() -> Html {
     let store = use_store();
     let Some(document) = store.document() else {
-        let word =
-            if store.is_working() { "Working…" } else { "Fix the marked input to see a result." };
+        let word = match store.errors.first().filter(|_| !store.is_working()) {
+            Some(error) => format!("{} See the marked input.", error.problem),
+            None if store.is_working() => "Working…".into(),
+            None => String::new(),
+        };
         return html! { <p class="splash" role="status">{word}</p> };
     };
     let (form, is_broken) = (&store.form, store.phase == Phase::Broken);
@@ -30,6 +34,9 @@ pub(crate) fn Headline() -> Html {
                 }
                 <span class="facts">{for document.context.iter().map(|fact| html! { <span>{fact}</span> })}</span>
                 {for document.caveats.iter().map(badge)}
+                if form.view == View::Utilization && form.is_the_examples("rate") {
+                    <span class="badge" title="Type the speed that your run measured.">{"Example speed"}</span>
+                }
                 if is_broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }

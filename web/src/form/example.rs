@@ -1,12 +1,14 @@
 //! The example's measurements, which must never pass for the user's.
 
-use flopsheet_core::utilization::RateUnit;
+use flopsheet_core::input::Inputs;
+use flopsheet_core::utilization::{PublishedRun, RateUnit};
 use flopsheet_core::{Choice, Field, View};
 
 use super::{Form, LengthsInput};
 
 /// The ids of the inputs that were measured of the example's model and data.
 pub(super) const MEASURED: [&str; 3] = ["rate", "reported", "responses"];
+const OF_THE_RUN: [&str; 2] = ["rate", "reported"];
 
 /// A dashboard that divides an H100's work by an A100's peak.
 pub(super) const RUN: [(&str, &str); 4] = [
@@ -30,19 +32,31 @@ impl Form {
         self.from_example.contains(id) && self.lesson.is_none()
     }
 
+    /// A paper's run is one more example.
+    pub(crate) fn show_run(&mut self, run: &PublishedRun) {
+        self.replace_model(run.config.into());
+        self.texts.extend(run.measurement().texts());
+        self.from_example.extend(OF_THE_RUN.map(String::from));
+    }
+
     /// The example's speed follows its unit. One that the user typed stays, since they may pick the unit last.
     pub(super) fn convert_example_rate(&mut self, unit: &str) {
-        if let Some(unit) = RateUnit::from_id(unit).filter(|_| self.from_example.contains("rate")) {
-            self.texts.insert("rate".into(), example_rate(unit).into());
+        let in_unit = |id| RateUnit::from_id(id).map(example_rate);
+        if !self.from_example.contains("rate") {
+            return;
+        }
+        match in_unit(unit).filter(|_| in_unit(self.text("rate_unit")) == Some(self.text("rate"))) {
+            Some(rate) => _ = self.texts.insert("rate".into(), rate.into()),
+            None => self.drop_example_speed(),
         }
     }
 
-    /// For when the model is no longer the example's.
+    /// For when the run is no longer the example's.
     pub(super) fn drop_example_speed(&mut self) {
         if self.from_example.contains("rate") && self.view != View::Utilization {
             self.opened.remove(&View::Utilization);
         }
-        for id in ["rate", "reported"] {
+        for id in OF_THE_RUN {
             if self.from_example.contains(id) {
                 self.type_in(id, "");
             }

@@ -12,7 +12,8 @@ use std::rc::Rc;
 
 use flopsheet_core::input::{InputState, Inputs, Texts};
 use flopsheet_core::{
-    Choice, Field, Hardware, LengthsPreset, LessonPlace, ModelPreset, OwnHardware, Strategy, View,
+    Choice, Field, Hardware, LengthsPreset, LessonPlace, ModelPreset, Overlong, OwnHardware,
+    Strategy, View,
 };
 use serde::{Deserialize, Serialize};
 
@@ -121,12 +122,24 @@ impl Form {
                 self.texts.entry(scoped(&id)).or_insert(shared);
             }
         }
-        let trainer = Strategy::from_id(text).filter(|_| input.id == "strategy");
-        trainer
-            .into_iter()
-            .flat_map(Strategy::real_settings)
-            .for_each(|(id, text)| self.type_in(id, text));
+        match (&input.id[..], Strategy::from_id(text)) {
+            ("strategy", Some(strategy)) => self.follow_trainer(strategy),
+            ("rate" | "gpus", _) if self.lesson.is_none() => self.drop_example_speed(),
+            _ => {}
+        }
         self.type_in(&input.id, text);
+    }
+
+    /// Sets what the trainer really does. A refusal of long sequences goes with the trainer that brought it.
+    fn follow_trainer(&mut self, strategy: Strategy) {
+        let refusal = ("overlong", Overlong::Refuse.id());
+        let before = Strategy::from_id(self.text("strategy"));
+        if self.text(refusal.0) == refusal.1
+            && before.is_some_and(|before| before.real_settings().any(|one| one == refusal))
+        {
+            self.type_in(refusal.0, Overlong::Truncate.id());
+        }
+        strategy.real_settings().for_each(|(id, text)| self.type_in(id, text));
     }
 
     pub(crate) fn replace_model(&mut self, config: String) {

@@ -66,7 +66,7 @@ fn news(store: &Store, notice: &Notice) -> Html {
             let Some(kept) = store.others_kept().find(|kept| kept.draft.kept_as == Some(id)) else { return Html::default() };
             let (draft, dispatcher) = (kept.draft.clone(), store.dispatcher());
             let back = html! { <button onclick={move |_| keeping::open(draft.clone(), dispatcher.clone())}>{"Back to my scenario"}</button> };
-            calm("This scenario was sent to you. Your own is still kept in this browser.".into(), html! { <>{back}{dismiss}</> })
+            calm("This scenario was sent to you. Your own is under “Kept”, below the inputs.".into(), html! { <>{back}{dismiss}</> })
         }
         Notice::Restored => {
             let example = editing(store, |form, _| *form = Form::default());

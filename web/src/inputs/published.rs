@@ -1,7 +1,6 @@
 //! The menu of runs from papers.
 
 use flopsheet_core::Model;
-use flopsheet_core::input::Inputs;
 use flopsheet_core::utilization::PublishedRun;
 use yew::prelude::*;
 
@@ -17,8 +16,7 @@ pub(super) fn picker(store: &Store) -> Html {
     });
     let onchange = editing(store, move |form, name: String| {
         if let Some(run) = runs.iter().find(|run| run.name == name) {
-            form.replace_model(run.config.into());
-            form.texts.extend(run.measurement().texts());
+            form.show_run(run);
         }
     });
     let options: Vec<_> = runs.iter().map(|run| MenuItem::new(run.name, run.name)).collect();
@@ -26,7 +24,9 @@ pub(super) fn picker(store: &Store) -> Html {
         <div class="field">
             <label for="published">{"A published run"}</label>
             <Select id="published" {options} value={shown.map_or("", |run| run.name)} otherwise="None" {onchange} />
-            {shown.map(|run| html! { <p class="note">{run.source}{"."}</p> })}
+            if let Some(run) = shown {
+                <p class="note">{run.source}{"."}</p>
+            }
         </div>
     }
 }

@@ -111,8 +111,9 @@ fn read_rl_data(
             step.prompts = prompts;
         }),
         responses.transpose().map(|responses| {
-            readings.responses =
-                Some(responses.as_ref().map_or("Taken from the prompts' table.".into(), describe));
+            let in_table =
+                readings.has_both_columns.then(|| "Taken from the prompts' table.".into());
+            readings.responses = responses.as_ref().map(describe).or(in_table);
             step.responses = responses;
         }),
         evaluator

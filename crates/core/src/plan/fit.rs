@@ -85,7 +85,9 @@ impl Fit {
             Err(Error::new(field, problem, advice))
         };
         let (sequences_lost, tokens_lost) = match self.overlong {
-            Overlong::Refuse if sequences > 0 => return refuse("", "truncate, drop or split"),
+            Overlong::Refuse if sequences > 0 => {
+                return refuse(", which are set to be refused", "truncate, drop or split");
+            }
             Overlong::Drop if sequences == summary.sequences => {
                 return refuse(", so all would be dropped", "truncate or split");
             }

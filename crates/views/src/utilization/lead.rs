@@ -47,6 +47,7 @@ fn headline(figures: &Utilization, run: &Measurement, is_lora: bool) -> Text {
         _ if is_impossible(figures) => {
             text!("This run is impossible: with recomputation, its HFU would be {}.", hfu)
         }
+        _ if figures.suggested_rows.is_some() => stated + ", unless your rows are packed.",
         None => stated + ".",
         Some(_) if figures.agrees == Some(true) => stated + ", as reported.",
         Some(reported) if is_explained_by(Explanation::HFU) => {

@@ -9,8 +9,7 @@ use crate::lengths::table::{refuse, too_long, too_many_listed};
 use crate::limits;
 
 const MOST_COLUMNS: usize = 8;
-const NAME_THEM: &str =
-    "Say how to read them, or add a first line that names them, such as length,count.";
+const NAME_THEM: &str = "Say how to read them, or add a first line that names them, such as length,count or prompt,response.";
 
 struct Column {
     place: usize,
