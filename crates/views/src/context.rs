@@ -7,8 +7,8 @@ use flopsheet_core::evaluator::{Evaluator, Explained};
 use flopsheet_core::input::{Facts, Inputs};
 use flopsheet_core::utilization::PublishedRun;
 use flopsheet_core::{
-    Count, LengthsPreset, LengthsReport, Model, ModelPreset, ModelReport, OverlongReport, Result,
-    Saved, Scenario, ScoreBy, Training,
+    Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result, Saved,
+    Scenario, ScoreBy, Training,
 };
 
 use crate::document::{Block, Caveat, Style};
@@ -53,9 +53,7 @@ impl<'a> Job<'a> {
         let model = &self.model.figures;
         let own =
             if model.exact { format!("Your {} model", model.family) } else { "Your model".into() };
-        let is_shown =
-            |run: &&PublishedRun| Model::read(run.config).as_ref() == Ok(&self.scenario.model);
-        let published = || PublishedRun::all().iter().find(is_shown).map(|run| run.name);
+        let published = || PublishedRun::of(&self.scenario.model).map(|run| run.name);
         preset_name(model).or_else(published).map_or(own, String::from)
     }
 

@@ -10,10 +10,12 @@ use crate::widgets::{MenuItem, Select};
 pub(super) fn picker(store: &Store) -> Html {
     let (runs, form) = (PublishedRun::all(), &store.form);
     // By value, since a link rewrites the config.
-    let shown = runs.iter().find(|run| {
-        store.layout.run == Some(run.measurement())
-            && Model::read(run.config) == Model::read_as(&*form.model, &form.model_key)
-    });
+    let is_its_model = |run: &&PublishedRun| {
+        Model::read_as(&*form.model, &form.model_key)
+            .is_ok_and(|model| PublishedRun::of(&model) == Some(run))
+    };
+    let shown =
+        runs.iter().filter(|run| store.layout.run == Some(run.measurement())).find(is_its_model);
     let onchange = editing(store, move |form, name: String| {
         if let Some(run) = runs.iter().find(|run| run.name == name) {
             form.show_run(run);

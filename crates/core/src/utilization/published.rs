@@ -1,7 +1,10 @@
 //! Runs whose MFU was published, to set beside ours.
 
+use std::sync::LazyLock;
+
 use super::Measurement;
 use crate::input::{Inputs, Texts};
+use crate::model::Model;
 
 const RUNS: &[PublishedRun] = &[
     PublishedRun {
@@ -43,6 +46,13 @@ impl PublishedRun {
     /// Every one.
     pub fn all() -> &'static [Self] {
         RUNS
+    }
+
+    /// The one that trained `model`.
+    pub fn of(model: &Model) -> Option<&'static Self> {
+        static MODELS: LazyLock<Vec<Option<Model>>> =
+            LazyLock::new(|| RUNS.iter().map(|run| Model::read(run.config).ok()).collect());
+        MODELS.iter().position(|own| own.as_ref() == Some(model)).map(|place| &RUNS[place])
     }
 
     /// On hardware of its own, with the published MFU as the figure that was reported.

@@ -9,7 +9,7 @@ use flopsheet_core::display::flops;
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::input::{Group, Inputs};
 use flopsheet_core::utilization::{PublishedRun, Utilization};
-use flopsheet_core::{Error, Field, Mode, Model, Result, Saved, View};
+use flopsheet_core::{Error, Field, Mode, Result, Saved, View};
 
 use crate::ViewUnit;
 use crate::context::Job;
@@ -44,11 +44,7 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
         .ok_or_else(|| Error::new(Field::Link, "There is no measured run.", "Give one."))?;
     let (job, figures) =
         (Job::new(saved, evaluator)?, evaluator.utilization(&saved.scenario, run)?);
-    let is_it = |paper: &&PublishedRun| {
-        paper.measurement() == *run
-            && Model::read(paper.config).as_ref() == Ok(&saved.scenario.model)
-    };
-    let paper = PublishedRun::all().iter().find(is_it);
+    let paper = PublishedRun::of(&saved.scenario.model).filter(|paper| paper.measurement() == *run);
     Ok(Document {
         context: vec![paper.map_or(job.model_name(), |paper| paper.name.into())],
         lead: Rc::new(lead::lead(&figures, run, saved.scenario.settings.training.mode == Mode::Lora)),
