@@ -69,6 +69,11 @@ impl Form {
         self.opened.insert(view);
     }
 
+    /// Whether it shows a lesson, or their list.
+    pub(crate) fn is_in_lessons(&self) -> bool {
+        self.lesson.is_some() || self.view == View::Lessons
+    }
+
     /// The user's own form, even while a lesson has put it aside.
     pub(crate) fn own(&self) -> Option<&Self> {
         self.before_lesson.as_deref().or(self.lesson.is_none().then_some(self))

@@ -5,7 +5,6 @@ mod shelf;
 
 use std::rc::Rc;
 
-use flopsheet_core::View;
 use gloo_events::EventListener;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -54,6 +53,7 @@ pub(crate) fn use_keeping(store: &Store, engine: &Engine, may_wait: bool) {
 }
 
 async fn start(engine: Engine, dispatcher: Dispatcher) {
+    shelf::adopt_first_releases();
     let kept = shelf::all();
     let last = kept.first().map(|kept| kept.draft.clone());
     dispatcher.dispatch(Action::Shelved(kept.into()));
@@ -119,7 +119,7 @@ fn keep(store: &Store, form: &Form, fragment: Option<&str>) {
     // Each step of a lesson is a stop for Back.
     let is_new_entry = entry().is_some_and(|entry| entry.lesson != draft.lesson);
     address::show(fragment, &serde_json::to_string(&draft).unwrap_or_default(), is_new_entry);
-    if form.lesson.is_none() && form.view != View::Lessons && form.kept_as.is_some() {
+    if !form.is_in_lessons() && form.kept_as.is_some() {
         let is_kept = shelf::put(draft, store.describe());
         if !is_kept && store.notice.is_none() {
             store.dispatch(Action::Tell(Notice::NotKept));

@@ -35,7 +35,6 @@ fn key(draft: &Draft) -> String {
 
 /// The newest first.
 pub(super) fn all() -> Vec<Kept> {
-    adopt_first_releases();
     let keys = storage::keys().into_iter().filter(|key| key.starts_with(PREFIX));
     let mut all: Vec<Kept> = keys.filter_map(|key| read(storage::get(&key))).collect();
     flopsheet_core::order::sort(&mut all, |one, other| other.at_ms.total_cmp(&one.at_ms));
@@ -77,7 +76,7 @@ pub(super) fn remove(kept: &Kept) {
     storage::remove(&key(&kept.draft));
 }
 
-fn adopt_first_releases() {
+pub(super) fn adopt_first_releases() {
     let Some(saved) = storage::get(FIRST_RELEASE).and_then(|fragment| Saved::open(fragment).ok())
     else {
         return;

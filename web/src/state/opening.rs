@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::View;
-
 use super::{Notice, State};
 use crate::form::Form;
 
@@ -19,7 +17,7 @@ impl State {
         let is_first = self.revision == 0;
         let own = self.form.own().filter(|own| !is_first || own.kept_as.is_some());
         // The form of a lesson's entry in the history may be older than the user's own.
-        if let Some(own) = own.filter(|_| form.lesson.is_some() || form.view == View::Lessons) {
+        if let Some(own) = own.filter(|_| form.is_in_lessons()) {
             Rc::make_mut(&mut form).before_lesson = Some(Rc::new(own.clone()));
         } else if form.lesson.is_some() && form.before_lesson.is_none() {
             Rc::make_mut(&mut form).before_lesson = Some(Rc::default());
@@ -40,8 +38,7 @@ impl State {
             .own()
             .filter(|own| !own.has_inputs_of(&Form::default()))
             .and_then(|own| own.kept_as);
-        let is_put_aside = form.lesson.is_some() || form.view == View::Lessons;
-        let kept = own.filter(|_| !is_put_aside).map(Notice::OwnIsKept);
+        let kept = own.filter(|_| !form.is_in_lessons()).map(Notice::OwnIsKept);
         self.open(form, discrepancy.map(Notice::SenderSawOtherwise).or(kept));
     }
 }

@@ -152,9 +152,7 @@ fn a_views_own_hardware_starts_as_the_jobs() {
 fn a_link_to_a_lesson_puts_the_users_scenario_aside() {
     let mut form = Form::default();
     form.lesson = Some(LessonPlace { id: "attention".into(), step: 0 });
-    let opened =
-        Action::Worker(Response::Opened(Ok(Opened { form: Rc::new(form), discrepancy: None })));
-    let inside = after([key("ranks", "5", 0.0), opened, Action::Guess(1), Action::Guess(2)]);
+    let inside = after([key("ranks", "5", 0.0), sent(form), Action::Guess(1), Action::Guess(2)]);
     assert_eq!((inside.form.text("ranks"), inside.guess), ("16", Some(1)));
     let outside = inside.reduce(edit(|form| form.show(View::Overview)));
     assert_eq!((outside.form.text("ranks"), outside.guess), ("5", None));
