@@ -16,14 +16,12 @@ impl Commas {
     pub(crate) fn of(list: &str) -> Self {
         let words = list.split(|c: char| !c.is_ascii_digit() && c != ',');
         let mut tight = words.map(|word| word.trim_matches(',')).filter(|word| word.contains(','));
-        match () {
-            () if tight.clone().next().is_none()
-                || !tight.clone().all(|word| is_grouped(word, ',')) =>
-            {
-                Self::PartNumbers
-            }
-            () if tight.any(|word| word.contains(",0")) => Self::MarkThousands,
-            () => Self::InDoubt,
+        if tight.clone().next().is_none() || !tight.clone().all(|word| is_grouped(word, ',')) {
+            Self::PartNumbers
+        } else if tight.any(|word| word.contains(",0")) {
+            Self::MarkThousands
+        } else {
+            Self::InDoubt
         }
     }
 

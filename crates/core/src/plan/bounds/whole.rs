@@ -72,11 +72,9 @@ impl Samples {
         let (mut best, mut held, mut others) = (0, 0, self.by_rate.samples.clone());
         for (last, bins) in self.by_cost.samples.iter().zip(1..self.ranks as u64).take(MOST_HELD) {
             held += last.cost;
-            others
-                .iter()
-                .position(|one| one == last)
-                .into_iter()
-                .for_each(|at| _ = others.remove(at));
+            if let Some(at) = others.iter().position(|one| one == last) {
+                others.remove(at);
+            }
             let (others, mut first) = (Stream::new(others.clone()), 0);
             for (floor, slots) in floors.iter().zip(1..) {
                 first += floor;
