@@ -160,6 +160,6 @@ impl Subset {
     }
 }
 
-fn below(random: &mut Rand32, bound: usize) -> usize {
+pub(crate) fn below(random: &mut Rand32, bound: usize) -> usize {
     ((u64::from(random.rand_u32()) * bound as u64) >> 32) as usize
 }

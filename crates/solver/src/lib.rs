@@ -12,6 +12,8 @@ mod exhaustive;
 mod groups;
 mod least_slack;
 mod load;
+pub mod pipeline;
+mod reshuffle;
 mod squeeze;
 mod tightest;
 
@@ -21,6 +23,7 @@ pub use bound::fewest_bins;
 pub use exhaustive::{SmallStep, least_cost};
 pub use groups::{Group, Pattern, Sorted, groups_of};
 pub use least_slack::first_fit_decreasing;
+pub use reshuffle::reshuffle;
 pub use tightest::tightest;
 
 /// The samples of one micro-batch, by their place in the input.
