@@ -66,9 +66,13 @@ pub mod markup;
 #[doc(hidden)]
 pub mod order;
 #[doc(hidden)]
+pub mod parallel;
+#[doc(hidden)]
 pub mod rl;
 #[doc(hidden)]
 pub mod statistics;
+#[doc(hidden)]
+pub mod time;
 #[doc(hidden)]
 pub mod utilization;
 
@@ -76,6 +80,8 @@ pub use choice::Choice;
 #[doc(hidden)]
 pub use cluster::OwnHardware;
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use evaluation::OtherLayout;
 pub use evaluation::{Report, Step, count_flops, pack};
 #[doc(hidden)]
 pub use job::Departure;
@@ -103,7 +109,10 @@ pub mod reading {
 
 /// The values that [`Settings`] take.
 pub mod settings {
-    pub use crate::cluster::{Device, Hardware, Precision};
+    pub use crate::cluster::{
+        AttentionKernel, CpExchange, CpLayout, Device, Fusion, Hardware, Optimizer, Parallelism,
+        PpSchedule, Precision, Sharding, Software, Stack,
+    };
     pub use crate::cost::{
         AttentionSpan, BalanceBy, CustomCost, Mode, Recompute, ScoreBy, Training,
     };
@@ -119,20 +128,22 @@ pub mod figures {
     pub use crate::cost::Flops;
     pub use crate::count::Count;
     pub use crate::evaluation::{
-        Extremes, Faults, Finding, MicroBatch, Packed, Placed, Spread, StepFigures, Steps, Summary,
-        Waiting, attention_share, count_bins,
+        Estimated, Extremes, Faults, Finding, MicroBatch, Packed, Placed, Spread, StepFigures,
+        StepTime, Steps, Summary, TimeBasis, Waiting, attention_share, count_bins,
     };
     pub use crate::formula::{Formula, FormulaLine};
+    pub use crate::parallel::Shard;
     pub use crate::plan::{BySync, OverlongReport};
+    pub use crate::time::TimeBreakdown;
     pub use crate::timings::{Calibration, Measured, TimeFit};
 }
 
 /// One scenario, planned in many ways on the same data.
 pub mod comparison {
     pub use crate::evaluation::compare::{
-        Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, Misranked, Offer,
-        Part, Penalty, Proxy, Questions, Setup, SetupFigures, StrategyRanking, Study, Sweep,
-        SweepPoint, Verdict,
+        Axis, BinCosts, Comparison, Contender, Evidence, FineTuning, Judgement, KernelPenalty,
+        Misranked, Offer, Part, Penalty, Proxy, Questions, Setup, SetupFigures, StrategyRanking,
+        Study, Sweep, SweepPoint, Verdict,
     };
 }
 

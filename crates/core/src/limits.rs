@@ -28,6 +28,16 @@ pub(crate) const STEPS: u64 = 1 << 20;
 pub(crate) const STEP_MICRO_BATCHES: u64 = 1 << 20;
 pub(crate) const RANKS: u32 = 65_536;
 pub(crate) const GPUS_PER_RANK: u32 = 65_536;
+/// The pairs of a ring take work that grows with the square of this.
+pub(crate) const SHARDS: u32 = 256;
+/// Of a pipeline, and virtual ones on each of those.
+pub(crate) const STAGES: u32 = 256;
+/// One step's micro-batches over all ranks, times their chunks of layers or their shards.
+pub(crate) const STEP_PIECES: u64 = 1 << 22;
+/// Those times their chunks alone, in a trace.
+pub(crate) const TRACE_PIECES: u64 = 1 << 19;
+/// On one rank. Megatron's scheduler goes through them all for each micro-batch.
+pub(crate) const DYNAMIC_SEQUENCES: usize = 1 << 14;
 /// Of a measured run, or of one call of an RL step.
 pub(crate) const GPUS: u32 = 1 << 24;
 pub(crate) const LORA_RANK: u32 = 65_536;

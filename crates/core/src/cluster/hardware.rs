@@ -4,29 +4,42 @@ use super::{Device, Precision};
 use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::input::inputs;
+use crate::limits;
 
 inputs! {
     /// One GPU, and how much of it a job reaches. The default names no device, and has the peak of
     /// an H100 SXM in BF16. [`Hardware::of`] fills in a device's figures.
     #[non_exhaustive]
     pub struct Hardware {
-        /// The GPU, which gives the peak and the bandwidth.
+        /// The GPU, which gives the peak and the bandwidth. With one, a step's time is estimated from its operations.
         device: Option<Device> = None, Hardware "Device"
             .blank("Custom GPU") .none("custom") .always_stated() .may_grow()
-            .resets(&["peak_tflops", "bandwidth_gb_s"]);
+            .resets(&["peak_tflops", "bandwidth_gb_s", "anchor"]);
         /// The number format of the matrix products.
         precision: Precision = Precision::Bf16, Hardware "Precision" .may_grow();
         /// One GPU's dense peak, without structured sparsity. The default is the device's, or else 989.
         peak_tflops: f64 = Hardware::USUAL_PEAK, Hardware "Dense peak"
             .unit("TFLOP/s") .between(0.001, 1e9) .always_stated()
             .follows(|hardware| Ok(hardware.listed_peak()?.to_string()));
-        /// How much of the peak a GPU reaches while it is not waiting. The job's MFU is lower by its idle share.
+        /// How much of the peak a GPU reaches while it is not waiting, for a plan with no device and for an RL step.
         percent_of_peak: f64 = 40.0, Hardware "Reached while busy"
-            .unit("% of peak") .between(0.01, 100.0) .always_stated();
+            .unit("% of peak") .between(0.01, 100.0) .always_stated()
+            .applies(|hardware, facts| hardware.device.is_none() || facts.has_calls);
         /// One GPU's memory bandwidth, which limits generation. The default is the device's.
         bandwidth_gb_s: Option<f64> = None, Hardware "Memory bandwidth"
             .unit("GB/s") .between(0.001, 1e9) .blank("not given") .no_flag() .note(Hardware::bandwidth_note)
             .follows(|hardware| Ok(hardware.device.and_then(Device::bandwidth).map(|gb_s| gb_s.to_string()).unwrap_or_default()));
+        /// The GPUs that share NVLink. The default is 8, or 72 for GB200 and GB300.
+        gpus_per_node: Option<u32> = None, Hardware "GPUs per node"
+            .within(1, limits::GPUS) .applies(|hardware, _| hardware.device.is_some())
+            .follows(|hardware| Ok(hardware.device.map(|device| device.per_node().to_string()).unwrap_or_default()));
+        /// The network between nodes, for each GPU. The default is 400 for Hopper and Blackwell, and otherwise 200.
+        network_gbit: Option<f64> = None, Hardware "Network per GPU"
+            .unit("Gbit/s") .between(0.001, 1e9) .applies(|hardware, _| hardware.device.is_some())
+            .follows(|hardware| Ok(hardware.device.map(|device| device.network_gbit().to_string()).unwrap_or_default()));
+        /// How many times the estimate a step really takes on your cluster. One measured step time gives it.
+        anchor: Option<f64> = None, Hardware "Anchor"
+            .unit("× the estimate") .blank("none") .none("none") .between(0.01, 100.0) .applies(|hardware, _| hardware.device.is_some());
     }
 }
 
@@ -48,6 +61,8 @@ impl Hardware {
             device: Some(device),
             precision,
             bandwidth_gb_s: device.bandwidth(),
+            gpus_per_node: Some(device.per_node()),
+            network_gbit: Some(device.network_gbit()),
             ..Self::default()
         };
         Ok(Self { peak_tflops: named.listed_peak()?, ..named })

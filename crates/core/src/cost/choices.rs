@@ -22,6 +22,19 @@ choice! {
         Custom = "custom", "Your coefficients", "a·n + b·n², with your own a and b.";
         Column = "column", "Your cost column", "The column named cost beside the lengths.";
         Time = "time", "Fitted time", "The time fitted to your measured micro-batches.";
+        Estimate = "estimate", "Estimated time", "The time that each sequence is estimated to take on the device.";
+    }
+}
+
+impl BalanceBy {
+    /// As the cost that plans are judged by, within a sentence.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Estimate => "the estimated time",
+            Self::Time => ScoreBy::Time.name(),
+            _ => ScoreBy::Flops.name(),
+        }
     }
 }
 
@@ -36,7 +49,9 @@ choice! {
 }
 
 impl ScoreBy {
-    pub(crate) const FEMTOSECONDS_PER_SECOND: f64 = 1e15;
+    /// The unit of a time as a cost.
+    #[doc(hidden)]
+    pub const FEMTOSECONDS_PER_SECOND: f64 = 1e15;
 
     /// A cost for people: `14.9 PFLOP` or `9.81 s`.
     pub fn show(self, cost: f64) -> String {

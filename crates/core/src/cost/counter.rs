@@ -1,6 +1,6 @@
 //! The FLOPs of a model's operations: so many per token, or per query-key pair.
 
-use super::{Mode, Rate, Rates, Recompute, ScoresAndRest, Training, Work, WorkUnit};
+use super::{Mode, Rate, Rates, ScoresAndRest, Training, Work, WorkUnit};
 use crate::choice::Choice;
 use crate::count::Count;
 use crate::display::grouped;
@@ -81,9 +81,7 @@ impl FlopCounter {
             Operation::Product(product) => {
                 let weights = product.weights(layers, product.active);
                 self.count(product.component, WorkUnit::Token, flops(weights), training);
-                let targeted =
-                    product.targets.iter().any(|one| training.lora_targets.contains(one));
-                if training.mode == Mode::Lora && targeted {
+                if training.adapts(&product) {
                     let adapter = |copies| adapter(&product, layers, copies, training.lora_rank);
                     self.adapter_weights.push(adapter(product.copies));
                     let rate = flops(adapter(product.active));
@@ -110,24 +108,17 @@ impl FlopCounter {
                     .repeated(recurrence.depth, recurrence.depth_name);
                 self.recurrences.push(flops(term));
             }
-            Operation::Lookup(_) | Operation::Norm(_) | Operation::Elementwise(_) => {}
+            Operation::Lookup(_)
+            | Operation::Norm(_)
+            | Operation::Elementwise(_)
+            | Operation::Activation(_)
+            | Operation::Residual(_)
+            | Operation::Routing(_) => {}
         }
     }
 
     fn count(&mut self, component: Component, unit: WorkUnit, rate: Term, training: &Training) {
-        let backward = match (training.mode, component) {
-            (Mode::Forward, _) => 0,
-            // Both factors of a score are activations, so both always need a gradient.
-            (_, Component::AttentionScores | Component::Adapters) => 2,
-            (Mode::Full, _) if !training.frozen.contains(&component) => 2,
-            _ => 1,
-        };
-        let recomputed = backward > 0
-            && match training.recompute {
-                Recompute::None => false,
-                Recompute::Attention => component == Component::AttentionScores,
-                Recompute::Full => component != Component::LmHead,
-            };
+        let (backward, recomputed) = (training.backward(component), training.recomputes(component));
         self.operations.push(OperationFlops { component, unit, rate, backward, recomputed });
     }
 
@@ -171,6 +162,12 @@ impl FlopCounter {
         let is_present =
             |one: &Component| self.operations.iter().any(|operation| operation.component == *one);
         Component::ALL.iter().copied().filter(is_present).collect()
+    }
+
+    /// Each that some layer has.
+    pub(crate) fn masks(&self) -> Vec<Mask> {
+        let mask = |rate: Rate| if let WorkUnit::Pair(mask) = rate.per { Some(mask) } else { None };
+        self.rates(Pass::Forward).0.into_iter().filter_map(mask).collect()
     }
 
     /// The FLOPs of `pass`, added up for each unit.

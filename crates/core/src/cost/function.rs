@@ -1,6 +1,6 @@
 //! One way to give a bin a cost: exact FLOPs, a fitted time, or a planner's estimate.
 
-use super::{CustomCost, FlopCounter, Pass, Polynomial, Rate, Rates, RowRule, WorkUnit};
+use super::{CustomCost, FlopCounter, Pass, Polynomial, Rate, Rates, RowRule, ScoreBy, WorkUnit};
 use crate::count::{Cost, CostUnit, Count};
 use crate::lengths::Sample;
 use crate::model::Mask;
@@ -44,6 +44,13 @@ impl CostFunction {
             Rate { cost: quadratic * 2u8, per: WorkUnit::Pair(Mask::Causal) },
         ];
         Self::new(unit, Rates(rates), rule.alone())
+    }
+
+    /// So many seconds for each unit of work.
+    pub(crate) fn seconds(rates: impl Iterator<Item = (WorkUnit, f64)>, rule: RowRule) -> Self {
+        let rate = |(per, seconds)| Rate { cost: femtoseconds(seconds).max(1u8.into()), per };
+        Self::new(CostUnit::Femtoseconds, Rates(rates.map(rate).collect()), rule)
+            .with_scale(ScoreBy::FEMTOSECONDS_PER_SECOND)
     }
 
     /// The user's coefficients, which need not be whole, for sequences of up to `longest` tokens.
@@ -145,6 +152,10 @@ impl CostFunction {
             false => self.rates.cost(rule, row),
         })
     }
+}
+
+pub(crate) fn femtoseconds(seconds: f64) -> Count {
+    ((seconds * ScoreBy::FEMTOSECONDS_PER_SECOND).round() as u128).into()
 }
 
 /// A power of two, so that it changes no digit, which takes `most` to about 2^44.

@@ -2,6 +2,7 @@
 
 use crate::choice::choice;
 use crate::input::inputs;
+use crate::model::operation::Product;
 use crate::model::{Component, LoraTarget};
 
 inputs! {
@@ -39,6 +40,33 @@ inputs! {
 impl Default for Training {
     fn default() -> Self {
         Self::with_defaults()
+    }
+}
+
+impl Training {
+    /// The backward pass of `component`, in forwards: one for its inputs, and one if its weights learn.
+    pub(crate) fn backward(&self, component: Component) -> u8 {
+        match (self.mode, component) {
+            (Mode::Forward, _) => 0,
+            // Both factors of a score are activations, so both always need a gradient.
+            (_, Component::AttentionScores | Component::Adapters) => 2,
+            (Mode::Full, _) if !self.frozen.contains(&component) => 2,
+            _ => 1,
+        }
+    }
+
+    pub(crate) fn recomputes(&self, component: Component) -> bool {
+        self.mode != Mode::Forward
+            && match self.recompute {
+                Recompute::None => false,
+                Recompute::Attention => component == Component::AttentionScores,
+                Recompute::Full => component != Component::LmHead,
+            }
+    }
+
+    /// Whether `product` gets an adapter.
+    pub(crate) fn adapts(&self, product: &Product) -> bool {
+        self.mode == Mode::Lora && product.targets.iter().any(|one| self.lora_targets.contains(one))
     }
 }
 

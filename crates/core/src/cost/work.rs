@@ -33,6 +33,16 @@ pub(crate) struct RowRule {
     padded_to: Option<u32>,
 }
 
+/// A run of a row's tokens: a sample with its padding, or the row's own padding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Document {
+    /// Its first position, among the tokens that attention lets see each other.
+    pub(crate) start: u64,
+    pub(crate) tokens: u64,
+    /// The first of those, which are no padding.
+    pub(crate) real: u64,
+}
+
 impl RowRule {
     /// Each sample as a trainer sees it: nothing but the room that it takes.
     pub(crate) const PLAIN: Self = Self {
@@ -83,10 +93,7 @@ impl RowRule {
 
     pub(crate) fn amount(self, unit: WorkUnit, row: &[Sample]) -> Count {
         let tokens: u64 = row.iter().map(|&sample| self.tokens(sample)).sum();
-        let padding = self.padded_to.map_or(0, |capacity| {
-            let packed: u64 = row.iter().map(|sample| u64::from(sample.room())).sum();
-            u64::from(capacity).saturating_sub(packed)
-        });
+        let padding = self.padding(row);
         let WorkUnit::Pair(mask) = unit else { return (tokens + padding).into() };
         let extra = row.iter().filter(|one| !one.is_text()).map(|&one| self.extra_pairs(mask, one));
         let plain = match self.across_documents {
@@ -98,6 +105,26 @@ impl RowRule {
             }
         };
         plain + extra.sum::<Count>()
+    }
+
+    /// The tokens of `row` as they lie in it.
+    pub(crate) fn documents(self, row: &[Sample]) -> Vec<Document> {
+        let samples = row.iter().map(|&one| (self.tokens(one), self.unpadded().tokens(one)));
+        let mut next = 0;
+        let document = |(tokens, real)| {
+            let start = if self.across_documents { next } else { 0 };
+            next += tokens;
+            Document { start, tokens, real }
+        };
+        samples.chain([(self.padding(row), 0)]).map(document).collect()
+    }
+
+    /// What fills the row up.
+    fn padding(self, row: &[Sample]) -> u64 {
+        self.padded_to.map_or(0, |capacity| {
+            let packed: u64 = row.iter().map(|sample| u64::from(sample.room())).sum();
+            u64::from(capacity).saturating_sub(packed)
+        })
     }
 
     /// The tokens that run, which a timestep token makes one more than were packed.

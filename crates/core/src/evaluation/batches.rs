@@ -14,6 +14,7 @@ use crate::limits;
 use crate::plan::{Bin, Fit, Fitted};
 
 /// The sequences of one step.
+#[derive(Clone)]
 pub(super) struct Batch {
     pub(super) index: u64,
     pub(super) short: bool,

@@ -10,6 +10,7 @@ use crate::error::{Error, Field, Result};
 use crate::job::Scenario;
 use crate::model::Shape;
 use crate::plan::Estimate;
+use crate::time::{Estimator, FITTED};
 use crate::timings::TimeFit;
 
 /// The cost that `balance_by` stands for, where the strategy's `own` is as given.
@@ -27,7 +28,7 @@ pub(super) fn cost_function(
     };
     Ok(match balance_by {
         BalanceBy::Own => match (own.unwrap_or(Estimate::Tokens), &scenario.model.0) {
-            (Estimate::Scored, _) => chosen(settings.score_by.baseline())?,
+            (Estimate::Scored, _) => chosen(settings.judged_by())?,
             (Estimate::Tokens, _) => chosen(BalanceBy::Tokens)?,
             (Estimate::Verl, _) => squares("verl", 24_576, RowRule::PLAIN),
             // Two coefficients in place of a model also stand in for a trainer's estimate of it.
@@ -65,6 +66,15 @@ pub(super) fn cost_function(
             let advice = "Give measured micro-batch times, or plan and score by FLOPs.";
             let none = || Error::new(Field::Timings, problem, advice);
             fitted_time(scenario.timings.as_ref().ok_or_else(none)?.fit(), rule)
+        }
+        BalanceBy::Estimate => {
+            let advice = "Name a device, or balance by something else.";
+            let none = || {
+                Error::new(Field::BalanceBy, "There is no device to estimate a time on.", advice)
+            };
+            let device = settings.hardware.device.ok_or_else(none)?;
+            Estimator::new(&scenario.model, settings, device, &FITTED)?
+                .cost_function(settings.capacity, rule)
         }
     })
 }

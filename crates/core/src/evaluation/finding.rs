@@ -1,7 +1,7 @@
 //! A step's figures in words, so that the page and the command say the same.
 
-use super::StepFigures;
-use crate::display::percent;
+use super::{StepFigures, StepTime};
+use crate::display::{duration, percent};
 use crate::markup::{MarkedFinding, Text, Value, text};
 use crate::plan::SyncModel;
 
@@ -32,6 +32,10 @@ impl StepFigures {
     pub fn marked_finding(&self) -> MarkedFinding {
         if let Some(reason) = &self.faults.refusal {
             return MarkedFinding::new("The strategy refuses this step.", reason);
+        }
+        if let Some(time) = self.estimate().filter(|_| self.faults.is_empty() && self.bins > 0) {
+            let notes = [Some(time.losses()), self.fillers_note(), time.other_sync_note(self.sync)];
+            return MarkedFinding::new(time.headline(), Text::join(notes, " "));
         }
         let MarkedFinding { headline, detail } = self.main_finding();
         let notes = [Some(detail), self.fillers_note(), self.other_sync_note(), self.waste_note()];
@@ -134,5 +138,43 @@ impl StepFigures {
             .named("other_idle_share");
         (idle.shown != percent(self.idle_share))
             .then(|| text!("If ranks waited {}, they would idle {}.", when, idle))
+    }
+}
+
+impl StepTime {
+    fn headline(&self) -> Text {
+        let (seconds, idle) = (Value::seconds(self.seconds), Value::fraction(self.idle_share));
+        match self.breakdown.idle() {
+            0.0 => text!("A step takes about {}, and no GPU waits for another.", seconds),
+            all if all == self.breakdown.waiting_for_rank => {
+                text!("A step takes about {}, and ranks wait for {} of it.", seconds, idle)
+            }
+            _ => text!("A step takes about {}, and GPUs sit idle for {} of it.", seconds, idle),
+        }
+    }
+
+    /// The useful share, and the largest of the others.
+    fn losses(&self) -> Text {
+        /// Of the step.
+        const WORTH_NAMING: f64 = 0.01;
+        let mut parts = self.breakdown.parts();
+        let share = |seconds: f64| Value::fraction(seconds / self.seconds);
+        let useful = share(parts.remove(0).seconds);
+        parts.retain(|part| part.seconds >= WORTH_NAMING * self.seconds);
+        crate::order::sort(&mut parts, |one, other| other.seconds.total_cmp(&one.seconds));
+        let named = parts
+            .iter()
+            .take(3)
+            .map(|part| text!("{} {}", part.label.to_lowercase(), share(part.seconds)));
+        Text::join(
+            [text!("Useful compute is {} of the time", useful)].into_iter().chain(named),
+            ", ",
+        ) + "."
+    }
+
+    fn other_sync_note(&self, sync: SyncModel) -> Option<Text> {
+        let other = Value::seconds(*self.by_sync.get(sync.other()));
+        (other.shown != duration(self.seconds))
+            .then(|| text!("If ranks waited {}, it would take {}.", sync.other().when(), other))
     }
 }

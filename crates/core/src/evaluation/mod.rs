@@ -8,22 +8,28 @@ mod extremes;
 mod faults;
 mod finding;
 mod floors;
+mod layouts;
 mod listed;
 mod planning;
 mod scoring;
 mod step;
 mod steps;
 mod summary;
+mod timed;
+mod trace;
 mod whole;
+mod within_ranks;
 
 use serde::Serialize;
 
 pub use self::extremes::Extremes;
 pub use self::faults::Faults;
 pub use self::finding::Finding;
+pub use self::layouts::OtherLayout;
 pub use self::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
 pub use self::steps::Steps;
 pub use self::summary::{Spread, Summary};
+pub use self::timed::{Estimated, StepTime, TimeBasis};
 pub use self::whole::{Packed, attention_share, count_bins, count_flops, pack};
 use crate::cost::{Flops, ModelReport};
 use crate::error::Result;
@@ -47,6 +53,11 @@ pub struct Report {
     pub overlong: OverlongReport,
     /// For buckets and quantiles, how far they let the first step's figures move.
     pub extremes: Option<Extremes>,
+    /// What is assumed of the layout, and what the chosen trainer lacks of it. The wording may change.
+    pub layout_notes: Vec<String>,
+    /// A split of the layers over the pipeline that makes the first step faster, if one is found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub better_split: Option<Vec<u32>>,
     /// Figures over the steps.
     pub summary: Summary,
     /// Each planned step.
@@ -71,6 +82,8 @@ impl Scenario {
             flops: self.input_flops()?,
             overlong,
             extremes: self.extremes(0),
+            layout_notes: self.layout_notes(),
+            better_split: steps.first().and_then(Step::better_split),
             summary,
             steps,
         })

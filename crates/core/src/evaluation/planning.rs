@@ -4,24 +4,36 @@ use std::sync::Arc;
 
 use super::batches::Batch;
 use super::estimates::cost_function;
+use super::timed::times;
+use super::within_ranks::fitted_to;
+use crate::cluster::Mesh;
 use crate::cost::{BalanceBy, CostFunction, FlopCounter};
 use crate::error::Result;
 use crate::job::Scenario;
+use crate::parallel;
 use crate::plan::{
-    BySync, Fitted, Layout, Problem, Refusal, RowCost, Schedule, Slot, Strategy, SyncModel,
-    Unscheduled, round_robin,
+    BinSeconds, BySync, Fitted, Grid, Layout, Problem, Refusal, RowCost, Schedule, Seconds, Slot,
+    Strategy, SyncModel, Unscheduled, layout, round_robin,
 };
+use crate::time::{Estimator, FITTED};
 
+#[derive(Clone)]
 pub(crate) struct Planner {
     pub(super) scenario: Scenario,
+    pub(super) mesh: Mesh,
     pub(super) counter: Arc<FlopCounter>,
-    /// What plans are scored by.
+    /// What a step's costs are counted in.
     pub(super) scored: CostFunction,
+    /// What plans are judged by, as far as a sum over a bin can say it.
+    pub(super) judged: CostFunction,
     /// What plans are made with.
     pub(super) estimate: CostFunction,
+    /// If steps are timed by the estimate.
+    pub(super) estimator: Option<Arc<Estimator>>,
 }
 
 /// A step and its plan. A step that was refused has no micro-batches.
+#[derive(Clone)]
 pub(super) struct Planned {
     pub(super) batch: Batch,
     pub(super) layout: Layout,
@@ -30,18 +42,24 @@ pub(super) struct Planned {
 
 impl Planner {
     pub(super) fn new(scenario: &Scenario) -> Result<Self> {
-        let settings = &scenario.settings;
-        let counter = FlopCounter::new(&scenario.model, &settings.training)?;
+        let Scenario { model, settings, .. } = scenario;
+        let counter = FlopCounter::new(model, &settings.training)?;
+        parallel::check(model, settings)?;
         let balance_by =
             if settings.uses_cost_model() { settings.balance_by } else { BalanceBy::Own };
+        let device = settings.hardware.device.filter(|_| settings.is_estimated());
+        let estimator = device.map(|device| Estimator::new(model, settings, device, &FITTED));
         Ok(Self {
             scored: cost_function(settings.score_by.baseline(), None, scenario, &counter)?,
+            judged: cost_function(settings.judged_by(), None, scenario, &counter)?,
             estimate: cost_function(
                 balance_by,
                 settings.strategy.own_estimate,
                 scenario,
                 &counter,
             )?,
+            estimator: estimator.transpose()?.map(Arc::new),
+            mesh: settings.mesh(),
             scenario: scenario.clone(),
             counter: Arc::new(counter),
         })
@@ -60,7 +78,21 @@ impl Planner {
             Ok(layout) => (layout, None),
             Err(refusal) => (vec![Vec::new(); ranks], Some(refusal)),
         };
+        let layout = self.finished(layout, &batch.fitted)?;
         Ok(Planned { batch, layout, refusal })
+    }
+
+    /// As the layout runs it, and in the best order if the plan is Flopsheet's own.
+    fn finished(&self, layout: Layout, fitted: &Fitted) -> Result<Layout> {
+        let settings = &self.scenario.settings;
+        let layout = fitted_to(&self.mesh, settings.capacity, layout, fitted)?;
+        let orders = settings.strategy.is_ours() && !settings.pack_first && self.mesh.pp > 1;
+        let Some(estimator) = self.estimator.as_ref().filter(|_| orders) else { return Ok(layout) };
+        let orders = estimator.best_orders(&times(estimator, &layout, fitted), settings.sync);
+        let ordered = |(rank, order): (&Vec<Slot>, Vec<u32>)| {
+            order.into_iter().map(|slot| rank[slot as usize].clone()).collect()
+        };
+        Ok(layout.iter().zip(orders).map(ordered).collect())
     }
 
     fn run(
@@ -80,11 +112,22 @@ impl Planner {
         let whole = |bin: &[u32]| estimate.row(&fitted.row(bin)).amount().get();
         let by_tokens = |tokens| estimate.by_tokens(tokens).amount().get();
         // A plan made on a proxy must not borrow from plans that know better.
+        let knows_best = *estimate == self.judged;
         let plan_of = |rival: Strategy| {
             let own =
                 cost_function(BalanceBy::Own, rival.own_estimate, &self.scenario, &self.counter);
-            self.run(rival, &own.ok().filter(|_| *estimate == self.scored)?, fitted).ok()?.ok()
+            self.run(rival, &own.ok().filter(|_| knows_best)?, fitted).ok()?.ok()
         };
+        let estimator = self.estimator.as_deref();
+        let of_plan = |grid: &Grid| {
+            let layout = fitted_to(&self.mesh, settings.capacity, layout(grid.clone()), fitted);
+            layout.ok().zip(estimator).map_or(f64::INFINITY, |(layout, estimator)| {
+                estimator.quickly_ordered(&times(estimator, &layout, fitted), settings.sync)
+            })
+        };
+        let of_bin = estimator
+            .filter(|estimator| knows_best && estimator.depends_on_order())
+            .map(|estimator| |bin: &[u32]| estimator.micro_batch(&fitted.row(bin)).seconds());
         Ok((strategy.plan)(&Problem {
             tokens: &fitted.rooms(),
             capacity: settings.capacity,
@@ -103,6 +146,12 @@ impl Planner {
             }),
             is_own: settings.balance_by == BalanceBy::Own || strategy != settings.strategy,
             plan_of: &plan_of,
+            seconds: estimator.is_some().then_some(Seconds {
+                of_plan: &of_plan,
+                of_bin: of_bin.as_ref().map(|of_bin| of_bin as BinSeconds),
+                runnable: &|count| self.mesh.runnable(count).unwrap_or(count),
+                has_stages: self.mesh.pp > 1,
+            }),
         }))
     }
 }

@@ -6,16 +6,23 @@ use super::Faults;
 use super::floors::StepFloors;
 use super::planning::{Planned, Planner};
 use super::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
-use crate::cost::{CostFunction, FlopCounter, Pass, RowRule, ScoreBy, Workload};
+use crate::cost::{CostFunction, FlopCounter, Flops, Pass, RowRule, ScoreBy, Workload};
 use crate::count::{CostUnit, Count};
+use crate::display::counted;
 use crate::error::Result;
 use crate::formula::{Formula, Real, Term};
 use crate::plan::bounds::Floors;
 use crate::plan::{BySync, Schedule};
+use crate::time::Timeline;
 
 /// The arithmetic behind a step's figures, kept until someone asks to see it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Working {
+    pub(super) timeline: Option<Arc<Timeline>>,
+    /// Kept only where a rank has shards or stages, to lay those out in other ways.
+    pub(super) plan: Option<Arc<(Planner, Planned)>>,
+    /// What the job's GPUs can do, in words.
+    peak: String,
     counter: Arc<FlopCounter>,
     scored_by: ScoreBy,
     workload: Workload,
@@ -53,7 +60,14 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let tokens = || rows.iter().flatten().map(|sample| sample.tokens);
     let (packed, bins) = (tokens().sum::<Count>(), rows.len() as u64);
     let room = Term::new("").times(bins, "bins").times(settings.capacity, "tokens");
-    let working = Working {
+    let mut working = Working {
+        timeline: planner.timeline(&planned).map(Arc::new),
+        plan: None,
+        peak: format!(
+            "{} × {} TFLOP/s",
+            counted(planner.mesh.gpus(), "GPU"),
+            settings.hardware.peak_tflops
+        ),
         counter: planner.counter.clone(),
         scored_by: settings.score_by,
         workload,
@@ -70,7 +84,7 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
     let ranks = place(&planned, schedule, &planner.scored);
     let costs = || ranks.iter().flatten().flat_map(|bin| &bin.sequences).map(|placed| placed.cost);
     let costliest_sequence_cost = costs().max().unwrap_or_default();
-    let figures = StepFigures {
+    let mut figures = StepFigures {
         index: planned.batch.index,
         short: planned.batch.short,
         sequences: tokens().count() as u64,
@@ -94,13 +108,19 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
         costliest_sequence_cost,
         costliest_sequences: costs().filter(|&cost| cost == costliest_sequence_cost).count() as u64,
         step_seconds: working.seconds.value,
+        time: None,
     };
+    figures.time = planner.step_time(&figures, &flops, working.timeline.as_deref());
+    figures.step_seconds = figures.estimate().map_or(figures.step_seconds, |time| time.seconds);
     let lengths_of = |one: &MicroBatch| one.sequences.iter().map(|placed| placed.tokens).collect();
     let lengths = ranks.iter().map(|rank| rank.iter().map(lengths_of).collect()).collect();
     let left_out = planned.left_out().into_iter().map(|place| fitted.indices[place]);
     let dropped = fitted.dropped.iter().copied().chain(left_out).collect();
-    let (rank_costs, refused) = (schedule.rank_costs(), planned.refusal);
-    Ok(Step { figures, refused, flops, rank_costs, ranks, lengths, dropped, working })
+    let (rank_costs, refused) = (schedule.rank_costs(), planned.refusal.clone());
+    let shards = planner.shards(&planned);
+    working.plan =
+        (planner.mesh.cp > 1 || planner.mesh.pp > 1).then(|| Arc::new((planner.clone(), planned)));
+    Ok(Step { figures, refused, flops, rank_costs, ranks, lengths, shards, dropped, working })
 }
 
 fn place(planned: &Planned, schedule: &Schedule, scored: &CostFunction) -> Vec<Vec<MicroBatch>> {
@@ -159,8 +179,14 @@ pub(super) fn seconds(planner: &Planner, planned: &Planned) -> Real {
         .over(settings.hardware.percent_of_peak, 0.01, "%")
 }
 
+impl std::fmt::Debug for Working {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Working").finish_non_exhaustive()
+    }
+}
+
 impl Working {
-    pub(super) fn formulas(&self) -> Vec<Formula> {
+    pub(super) fn formulas(&self, figures: &StepFigures, flops: &Flops) -> Vec<Formula> {
         let (path, time) = match self.scored_by {
             ScoreBy::Time => (
                 "The fitted time, in femtoseconds, of the bins that the other ranks wait for.",
@@ -202,8 +228,11 @@ impl Working {
                 "%",
             ),
             Formula::measure("fill", "Fill", fill, &self.fill, "%"),
-            Formula::measure("step_seconds", "Step time", time, &self.seconds, " s"),
         ];
+        formulas.extend(match figures.estimate() {
+            Some(time) => time.formulas(figures.tokens, flops.useful_flops, &self.peak),
+            None => vec![Formula::measure("step_seconds", "Step time", time, &self.seconds, " s")],
+        });
         formulas.extend(self.workload.formulas(&self.counter));
         formulas
     }

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Faults;
 use super::scoring::Working;
+use super::{Faults, StepTime};
 use crate::cost::{Flops, ScoreBy};
 use crate::count::Count;
 use crate::formula::Formula;
+use crate::parallel::Shard;
 use crate::plan::{BySync, SyncModel};
 
 /// One optimizer step: its plan, and what that costs.
@@ -27,6 +28,9 @@ pub struct Step {
     pub ranks: Vec<Vec<MicroBatch>>,
     /// Rank → micro-batch → the tokens of each sequence there, after any cut.
     pub lengths: Vec<Vec<Vec<u32>>>,
+    /// With context parallelism: rank → micro-batch → shard.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<Vec<Vec<Shard>>>,
     /// The input indices of the sequences that were dropped, for their length or by the strategy.
     pub dropped: Vec<u32>,
     #[serde(skip)]
@@ -85,8 +89,11 @@ pub struct StepFigures {
     /// How many sequences cost that much.
     #[serde(default)]
     pub costliest_sequences: u64,
-    /// How long all passes take on the critical path, at the hardware's assumed speed.
+    /// How long it takes: as `time` says, or with no device at the hardware's assumed share of the peak.
     pub step_seconds: f64,
+    /// With a device.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<StepTime>,
 }
 
 /// A step's cost under one model of waiting.
@@ -148,7 +155,7 @@ impl Step {
 
     /// The working behind its figures and its FLOPs.
     pub fn formulas(&self) -> Vec<Formula> {
-        self.working.formulas()
+        self.working.formulas(&self.figures, &self.flops)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Faults, StepFigures};
+use super::{Faults, StepFigures, StepTime};
 use crate::choice::Choice;
 use crate::cost::ScoreBy;
 use crate::count::Count;
-use crate::display::{counted, grouped};
+use crate::display::{counted, grouped, precise};
 use crate::error::{Error, Field, Result};
 use crate::formula::{Formula, nearest_rank};
 use crate::plan::{BySync, SyncModel};
@@ -27,7 +27,7 @@ pub struct Summary {
     /// The unit of their costs.
     #[serde(default)]
     pub scored_by: ScoreBy,
-    /// The first step with the highest idle share, from 0.
+    /// The first step with the highest idle share, from 0. With a device, that is the share of its time.
     pub worst_step: u64,
     /// The steps' idle shares.
     pub idle_share: Spread<f64>,
@@ -41,6 +41,12 @@ pub struct Summary {
     pub total_step_cost: Count,
     /// The steps' lower bounds, added up.
     pub total_lower_bound: Count,
+    /// With a device: the steps' times.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step_seconds: Option<Spread<f64>>,
+    /// With a device: the shares of those times in which GPUs wait.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_idle_share: Option<Spread<f64>>,
 }
 
 /// One figure over the steps, each of which weighs the same.
@@ -62,12 +68,18 @@ impl Summary {
         let steps: Vec<&StepFigures> =
             all.iter().copied().filter(|step| step.faults.refusal.is_none()).collect();
         let shares = |share: &dyn Fn(&StepFigures) -> f64| {
-            Spread::of_shares(steps.iter().map(|step| share(step)).collect())
+            Spread::of_reals(steps.iter().map(|step| share(step)).collect())
         };
         let counts = |count: fn(&StepFigures) -> Count| {
             Spread::of_counts(steps.iter().map(|step| count(step)).collect())
         };
-        let worst = steps.iter().min_by(|one, other| other.idle_share.total_cmp(&one.idle_share));
+        let timed = |figure: fn(&StepTime) -> f64| {
+            let times = steps.iter().map(|step| step.time.as_ref().map(figure));
+            times.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()).map(Spread::of_reals)
+        };
+        let worst = steps
+            .iter()
+            .min_by(|one, other| other.judged_idle_share().total_cmp(&one.judged_idle_share()));
         Self {
             steps: all.len() as u64,
             steps_in_epoch,
@@ -83,6 +95,8 @@ impl Summary {
             lower_bound: counts(|step| step.lower_bound),
             total_step_cost: steps.iter().map(|step| step.step_cost).sum(),
             total_lower_bound: steps.iter().map(|step| step.lower_bound).sum(),
+            step_seconds: timed(|time| time.seconds),
+            time_idle_share: timed(|time| time.idle_share),
         }
     }
 
@@ -105,16 +119,32 @@ impl Summary {
     /// as in `idle_share.microbatch.mean`.
     pub fn formulas(&self) -> Vec<Formula> {
         let scored = self.steps - self.faults.refused_steps;
-        let shares = |sync: SyncModel| {
-            let Spread { mean, p95, worst } = self.idle_share_by_sync.get(sync);
-            let values = [mean, p95, worst].map(|share| format!("{:.6}%", share * 100.0));
+        let reals = |figure: String, name, spread: &Spread<f64>, show: fn(f64) -> String| {
             (
-                format!("idle_share.{}", sync.id()),
-                "Idle share",
-                values,
-                format!("{:.6}%", mean * scored as f64 * 100.0),
+                figure,
+                name,
+                [spread.mean, spread.p95, spread.worst].map(show),
+                show(spread.mean * scored as f64),
             )
         };
+        let (share, seconds) =
+            (|share| format!("{:.6}%", share * 100.0), |time| format!("{} s", precise(time)));
+        let shares = |sync: SyncModel| {
+            reals(
+                format!("idle_share.{}", sync.id()),
+                "Idle share",
+                self.idle_share_by_sync.get(sync),
+                share,
+            )
+        };
+        let timed = [
+            self.step_seconds
+                .as_ref()
+                .map(|all| reals("step_seconds".into(), "Step time", all, seconds)),
+            self.time_idle_share
+                .as_ref()
+                .map(|all| reals("time_idle_share".into(), "GPUs idle", all, share)),
+        ];
         let counts = |figure: &str, name, spread: &Spread<Count>, sum: Count| {
             (
                 figure.to_owned(),
@@ -130,7 +160,8 @@ impl Summary {
             counts("lower_bound", "Lower bound", &self.lower_bound, self.total_lower_bound),
         ];
         let steps = counted(scored, "step");
-        let formulas = spreads.into_iter().flat_map(|(figure, name, values, sum)| {
+        let spreads = spreads.into_iter().chain(timed.into_iter().flatten());
+        let formulas = spreads.flat_map(|(figure, name, values, sum)| {
             let workings = [
                 ("mean", format!("{sum} in all ÷ {steps}")),
                 (
@@ -158,7 +189,7 @@ impl Summary {
 }
 
 impl Spread<f64> {
-    pub(super) fn of_shares(mut values: Vec<f64>) -> Self {
+    pub(super) fn of_reals(mut values: Vec<f64>) -> Self {
         crate::order::sort(&mut values, f64::total_cmp);
         Self::of(&values, crate::statistics::mean(&values))
     }

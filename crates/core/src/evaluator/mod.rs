@@ -14,13 +14,13 @@ use std::rc::Rc;
 
 pub use self::memo::Memo;
 pub use self::tasks::{AllSteps, Partial};
-use self::tasks::{FindOffer, PlanAll, Task};
+use self::tasks::{Once, PlanAll, Task};
 use crate::choice::Choice;
-use crate::cluster::Hardware;
+use crate::cluster::{Hardware, Parallelism};
 use crate::cost::{Flops, ModelReport, Training};
 use crate::error::Result;
 use crate::evaluation::compare::{Comparison, Offer, Part, Questions};
-use crate::evaluation::{Extremes, Step, Steps};
+use crate::evaluation::{Extremes, OtherLayout, Step, Steps};
 use crate::formula::Formula;
 use crate::job::{Scenario, Settings};
 use crate::lengths::{Lengths, LengthsReport};
@@ -96,6 +96,19 @@ impl Evaluator {
         self.memo.get("step", (scenario.clone(), index), |_| steps.at(index).map(Rc::new))
     }
 
+    /// [`Step::other_layouts`], once the queue has come to them.
+    pub fn other_layouts(
+        &self,
+        scenario: &Scenario,
+        index: u64,
+    ) -> Result<Partial<Vec<OtherLayout>>> {
+        let step = self.step(scenario, index)?;
+        let key = (scenario.clone(), step.figures.index);
+        let task = self
+            .queued("other layouts", key, |_| Ok(Once::new(move || Some(step.other_layouts()))))?;
+        Ok(task.borrow().so_far.clone())
+    }
+
     /// [`Scenario::extremes`].
     pub fn extremes(&self, scenario: &Scenario, index: u64) -> Option<Extremes> {
         self.memo.get("extremes", (scenario.clone(), index), |_| scenario.extremes(index))
@@ -110,27 +123,22 @@ impl Evaluator {
 
     /// [`RlStep::figures`].
     pub fn rl_step(&self, scenario: &Scenario, step: &RlStep) -> Result<Rc<RlFigures>> {
-        let Settings { training, hardware, seed, .. } = &scenario.settings;
-        let key = (
-            step.clone(),
-            scenario.model.clone(),
-            training.clone(),
-            step.hardware.or(hardware).clone(),
-            *seed,
-        );
+        let key =
+            (step.clone(), scenario.model.clone(), step.settings_of_calls(&scenario.settings));
         self.memo.get("RL step", key, |_| step.figures(scenario).map(Rc::new))
     }
 
-    /// [`Scenario::offer`] for one step, once the queue has come to it. Its seconds are not the job's.
+    /// [`Scenario::offer`] for one step, once the queue has come to it. With no device, its seconds are not the job's.
     pub fn offer(&self, scenario: &Scenario, index: u64) -> Result<Partial<Offer>> {
         let shown = self.step(scenario, index)?.figures.clone();
         let task = self.queued("offer", (untimed(scenario), shown.index), |(scenario, _)| {
-            Ok(FindOffer::new(scenario.clone(), shown))
+            let scenario = scenario.clone();
+            Ok(Once::new(move || scenario.offer(&shown)))
         })?;
         Ok(task.borrow().so_far.clone())
     }
 
-    /// Every planned step, once the queue has come to them. Their seconds are not the job's.
+    /// Every planned step, once the queue has come to them. With no device, their seconds are not the job's.
     pub fn all_steps(&self, scenario: &Scenario) -> Result<Partial<Rc<AllSteps>>> {
         let task = self.queued("all steps", untimed(scenario), |scenario| {
             scenario.steps().map(PlanAll::new)
@@ -195,9 +203,12 @@ impl Evaluator {
     }
 }
 
-/// For answers that are costs and shares, which the speed of the hardware does not change.
+/// Without what an answer in costs, shares and estimated seconds does not depend on. With no device
+/// that is the speed of the hardware.
 fn untimed(scenario: &Scenario) -> Scenario {
-    let settings =
-        Settings { hardware: Hardware::default(), gpus_per_rank: 1, ..scenario.settings.clone() };
+    let mut settings = Settings { measured_step_seconds: None, ..scenario.settings.clone() };
+    if settings.hardware.device.is_none() && settings.parallelism == Parallelism::default() {
+        (settings.hardware, settings.gpus_per_rank) = (Hardware::default(), 1);
+    }
     Scenario { settings, ..scenario.clone() }
 }

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::evaluation::compare::{Offer, Study};
+use crate::evaluation::compare::Study;
 use crate::evaluation::{StepFigures, Steps, Summary};
-use crate::job::Scenario;
 
 pub(super) trait Task {
     /// Does a little more. False once there is nothing left.
@@ -78,21 +77,21 @@ impl Task for PlanAll {
     }
 }
 
-pub(super) struct FindOffer {
-    scenario: Scenario,
-    shown: StepFigures,
-    pub(super) so_far: Partial<Offer>,
+/// Work that is done in one go, but not before its turn.
+pub(super) struct Once<T> {
+    work: Box<dyn Fn() -> Option<T>>,
+    pub(super) so_far: Partial<T>,
 }
 
-impl FindOffer {
-    pub(super) fn new(scenario: Scenario, shown: StepFigures) -> Self {
-        Self { scenario, shown, so_far: Partial { progress: 0.0, value: None } }
+impl<T> Once<T> {
+    pub(super) fn new(work: impl Fn() -> Option<T> + 'static) -> Self {
+        Self { work: Box::new(work), so_far: Partial { progress: 0.0, value: None } }
     }
 }
 
-impl Task for FindOffer {
+impl<T> Task for Once<T> {
     fn advance(&mut self) -> bool {
-        self.so_far = Partial { progress: 1.0, value: self.scenario.offer(&self.shown) };
+        self.so_far = Partial { progress: 1.0, value: (self.work)() };
         false
     }
 

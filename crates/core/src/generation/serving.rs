@@ -113,7 +113,12 @@ impl Serving {
                     serving.written += Count::from(scores.values_written()) * layers;
                 }
                 Operation::Recurrence(recurrence) => serving.state += recurrence.state() * layers,
-                Operation::Lookup(_) | Operation::Norm(_) | Operation::Elementwise(_) => {}
+                Operation::Lookup(_)
+                | Operation::Norm(_)
+                | Operation::Elementwise(_)
+                | Operation::Activation(_)
+                | Operation::Residual(_)
+                | Operation::Routing(_) => {}
             }
         }
         Ok(serving)

@@ -13,6 +13,8 @@ pub enum Group {
     Training,
     Sampling,
     Hardware,
+    Parallelism,
+    Software,
     Questions,
     Run,
     Layout,
@@ -29,6 +31,8 @@ impl Group {
             Self::Training => "Training",
             Self::Sampling => "Sampling",
             Self::Hardware => "Hardware",
+            Self::Parallelism => "Parallelism",
+            Self::Software => "Software",
             Self::Questions => "What to compare",
             Self::Run => "Run",
             Self::Layout => "Layout",
@@ -191,7 +195,7 @@ impl<T> Input<T> {
         Self { note, ..self }
     }
 
-    /// The text that an empty one stands for, given the inputs that are declared before it.
+    /// The text that an empty one stands for, given the nested inputs and those that are declared before it.
     pub(crate) fn follows(self, follows: fn(&T) -> Result<String>) -> Self {
         Self { follows: Some(follows), ..self }
     }

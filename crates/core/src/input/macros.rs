@@ -63,13 +63,15 @@ macro_rules! inputs {
             }
 
             fn read(&mut self, texts: &$crate::input::Texts) -> Vec<$crate::error::Error> {
+                // The nested ones come first, since an input may follow from them.
+                let nested: [Vec<$crate::error::Error>; _] = [$($crate::input::Inputs::read(&mut self.$nested, texts)),*];
                 let mut refusals = Vec::new();
                 $(match inputs!(@input $field [$($help)+] $group $label $(.$word $arguments)*).read(self, texts) {
                     Some(Ok(value)) => self.$field = value,
                     Some(Err(refusal)) => refusals.push(refusal),
                     None => {}
                 })*
-                $(refusals.extend($crate::input::Inputs::read(&mut self.$nested, texts));)*
+                refusals.extend(nested.into_iter().flatten());
                 refusals
             }
 
@@ -98,6 +100,7 @@ macro_rules! inputs {
                 fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
                     use serde::de::Error;
                     let (given, mut value) = (Given::deserialize(deserializer)?, Self::with_defaults());
+                    $(value.$nested = given.$nested.unwrap_or(value.$nested);)*
                     $(
                         let input = inputs!(@input $field [$($help)+] $group $label $(.$word $arguments)*);
                         match given.$field.map(Ok).or_else(|| input.followed(&value)) {
@@ -106,7 +109,6 @@ macro_rules! inputs {
                             None => {}
                         }
                     )*
-                    $(value.$nested = given.$nested.unwrap_or(value.$nested);)*
                     Ok(value)
                 }
             }

@@ -65,6 +65,12 @@ pub struct Facts {
     pub freezable: Vec<String>,
     /// Whether the config has multi-token-prediction modules.
     pub has_mtp: bool,
+    /// Whether the model routes tokens to experts.
+    pub has_experts: bool,
+    /// Whether the hardware names a device.
+    pub has_device: bool,
+    /// Whether the view has an RL step's calls, which are timed at a flat share of the peak too.
+    pub has_calls: bool,
     /// Whether the lengths have images or diffusion tokens.
     pub is_multimodal: bool,
     /// Whether the lengths have a column of costs.

@@ -2,6 +2,7 @@
 
 use super::Settings;
 use crate::choice::Choice;
+use crate::cluster::{PpSchedule, Stack};
 use crate::display::counted;
 use crate::plan::{Overlong, OverlongReport, Strategy};
 
@@ -22,11 +23,44 @@ impl Strategy {
     #[doc(hidden)]
     pub fn real_settings(self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let sync = self.habits.sync.map(|sync| ("sync", sync.id()));
-        sync.into_iter().chain(self.habits.overlong.map(|policy| ("overlong", policy.id())))
+        let overlong = self.habits.overlong.map(|policy| ("overlong", policy.id()));
+        sync.into_iter().chain(overlong).chain(self.habits.software.iter().copied())
     }
 }
 
 impl Settings {
+    /// The parts of the layout that can run, but not in the chosen trainer or on the chosen stack.
+    pub(crate) fn unsupported(&self) -> Vec<String> {
+        let (mesh, habits, given) = (self.mesh(), self.strategy.habits, &self.parallelism);
+        let (who, lacked): (String, _) = match self.software.stack {
+            Stack::Megatron => {
+                let is_lacked = matches!(mesh.schedule, PpSchedule::Gpipe | PpSchedule::ZeroBubble);
+                let schedule = is_lacked.then(|| format!("{} schedule", mesh.schedule.label()));
+                ("Megatron".into(), Vec::from_iter(schedule))
+            }
+            _ if self.pack_first => Default::default(),
+            _ => {
+                let ways =
+                    [("tensor", given.tp.unwrap_or(1)), ("pipeline", mesh.pp), ("expert", mesh.ep)];
+                let ways =
+                    ways.iter().filter(|(way, size)| *size > 1 && habits.lacks.contains(way));
+                let is_lacked = mesh.cp > 1
+                    && !habits.cp_layouts.is_empty()
+                    && !habits.cp_layouts.contains(&mesh.cp_layout.id());
+                let layout =
+                    is_lacked.then(|| format!("context layout “{}”", mesh.cp_layout.label()));
+                let lacked = ways.map(|(way, _)| format!("{way} parallelism")).chain(layout);
+                (format!("On its usual backend, {}", self.strategy.label()), lacked.collect())
+            }
+        };
+        let lacks =
+            (!lacked.is_empty()).then(|| format!("{who} has no {}.", lacked.join(" and no ")));
+        let waits = self.sharded_sync().filter(|&real| real != self.sync && self.ranks > 1);
+        let waits =
+            waits.map(|real| format!("With this sharding, ranks really wait {}.", real.when()));
+        lacks.into_iter().chain(waits).collect()
+    }
+
     /// Those that make a difference. `overlong` is what these settings do to the whole input.
     #[doc(hidden)]
     pub fn departures(&self, overlong: &OverlongReport) -> Vec<Departure> {

@@ -1,6 +1,7 @@
 //! Everything that affects a number, described once for every view.
 
 mod habits;
+mod mesh;
 mod packing;
 mod settings;
 

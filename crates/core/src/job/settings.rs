@@ -2,7 +2,7 @@
 
 use super::Packing;
 use crate::choice::Choice;
-use crate::cluster::Hardware;
+use crate::cluster::{Hardware, Parallelism, Software};
 use crate::cost::{BalanceBy, CustomCost, ScoreBy, Training};
 use crate::error::{Error, Field, Result};
 use crate::input::{Declaration, Facts, InputValue, Inputs, Kind, ValueKind, inputs};
@@ -20,9 +20,10 @@ inputs! {
             .blank("all") .within(1, limits::STEP_SEQUENCES) .always_stated();
         /// Data-parallel replicas, not GPUs: 64 GPUs with tensor parallel 8 are 8 ranks.
         ranks: u32 = 1, Step "Ranks" .unit("replicas") .within(1, limits::RANKS) .required();
-        /// Tensor × context × pipeline parallel. It changes the step time and nothing else.
+        /// Tensor × context × pipeline parallel, which is its default. Alone, it is taken as tensor parallel.
         gpus_per_rank: u32 = 1, Step "GPUs per rank"
-            .unit("TP×CP×PP") .within(1, limits::GPUS_PER_RANK) .always_stated();
+            .unit("TP×CP×PP") .within(1, limits::GPUS_PER_RANK) .always_stated()
+            .follows(|settings| Ok(settings.parallelism.gpus_per_rank().min(u32::MAX.into()).to_string()));
         /// What becomes of a sequence above the capacity, or above the max length.
         overlong: Overlong = Overlong::Truncate, Step "Above capacity";
         /// Pack the whole dataset, shuffle the bins, and deal some to each rank. Otherwise each
@@ -51,8 +52,9 @@ inputs! {
         /// What plans are scored by.
         score_by: ScoreBy = ScoreBy::Flops, Step "Score by"
             .applies(|settings, facts| facts.has_timings || settings.score_by == ScoreBy::Time);
-        /// When ranks wait for each other.
-        sync: SyncModel = SyncModel::Microbatch, Step "When ranks wait" .wide() .always_stated();
+        /// When ranks wait for each other. The default follows from the sharding, or else is microbatch.
+        sync: SyncModel = SyncModel::Microbatch, Step "When ranks wait" .wide() .always_stated()
+            .follows(|settings| Ok(settings.sharded_sync().unwrap_or_default().id().into()));
         /// A limit on a sequence's length that is below the capacity.
         max_length: Option<u32> = None, Packing "Max length" .unit("tokens") .blank("capacity") .within(1, limits::TOKENS);
         /// Padding takes room and costs FLOPs. It stops at the capacity, and chunking pads none.
@@ -61,12 +63,19 @@ inputs! {
         steps: Option<u64> = Some(64), Sampling "Steps to plan" .blank("all") .within(1, limits::STEPS) .always_stated();
         /// Shuffles a histogram or a distribution, and bins that were packed first. A list keeps its order.
         seed: u64 = 0, Sampling "Seed" .within(0, limits::SEED);
+        /// What a step of this job takes on your cluster, on average. It gives the anchor.
+        measured_step_seconds: Option<f64> = None, Hardware "Measured step time"
+            .unit("s") .blank("not measured") .between(1e-6, 1e9) .applies(|settings, _| settings.is_estimated());
     }
     nested {
         /// How the model is trained.
         training: Training = Training::default();
         /// What turns FLOPs into seconds, in every view.
         hardware: Hardware = Hardware::default();
+        /// How GPUs share the work.
+        parallelism: Parallelism = Parallelism::default();
+        /// What runs on them.
+        software: Software = Software::default();
     }
 }
 
@@ -75,6 +84,7 @@ pub(crate) fn has_cost(facts: &Facts, id: &str) -> bool {
     match BalanceBy::from_id(id) {
         Some(BalanceBy::Column) => facts.has_cost_column,
         Some(BalanceBy::Time) => facts.has_timings,
+        Some(BalanceBy::Estimate) => facts.has_device,
         _ => true,
     }
 }
@@ -94,6 +104,16 @@ impl Settings {
     #[doc(hidden)]
     pub fn balances_by(&self, cost: BalanceBy) -> bool {
         self.uses_cost_model() && self.balance_by == cost
+    }
+
+    /// Whether steps are timed by the estimate: there is a device, and no fitted time replaces it.
+    pub fn is_estimated(&self) -> bool {
+        self.hardware.device.is_some() && self.score_by != ScoreBy::Time
+    }
+
+    /// The cost that `best` makes small, and that comparisons judge plans by.
+    pub fn judged_by(&self) -> BalanceBy {
+        if self.is_estimated() { BalanceBy::Estimate } else { self.score_by.baseline() }
     }
 
     /// Whether `micro_batches` may be given.
@@ -118,6 +138,7 @@ impl Settings {
     /// Each value's limits, and the rules that join several.
     pub(crate) fn check(&self) -> Result<()> {
         self.check_limits()?;
+        self.check_gpus_per_rank()?;
         self.custom_cost.map(CustomCost::checked).transpose()?;
         let Some(slots) = self.micro_batches else { return Ok(()) };
         if !self.takes_micro_batches() {

@@ -92,6 +92,20 @@ impl Lengths {
         )
     }
 
+    /// These sequences, of which only the tokens are kept: a list if each comes once, and else a histogram.
+    pub(crate) fn of_counts(sequences: &[SampleCount]) -> Result<Self> {
+        let (length, mut count): (_, Vec<u64>) =
+            sequences.iter().map(|one| (one.sample.tokens, one.count)).unzip();
+        if count.iter().all(|&count| count == 1) {
+            count.clear();
+        }
+        Self::of_table(
+            Table { length, count, ..Table::default() },
+            Origin::Given,
+            "of counted lengths",
+        )
+    }
+
     /// What its report says of how it was read. Equal lengths can differ in that.
     pub(crate) fn notes(&self) -> impl PartialEq + use<> {
         (self.read_as.clone(), self.alternatives.clone())

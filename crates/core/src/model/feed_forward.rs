@@ -1,7 +1,7 @@
 //! Dense MLPs and mixtures of experts.
 
 use super::keys::Keys;
-use super::operation::{Operation, Product};
+use super::operation::{Activation, Operation, Product};
 use super::{Component, LoraTarget};
 use crate::error::{Error, Field, Result};
 
@@ -34,7 +34,13 @@ impl Mlp {
 
     pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
         let names = ["MLP gate", "MLP up", "MLP down"];
-        self.matrices(names, Component::DenseMlp, hidden).map(Operation::from).collect()
+        let matrices = self.matrices(names, Component::DenseMlp, hidden).map(Operation::from);
+        matrices.chain([self.activation(1)]).collect()
+    }
+
+    /// For a token that meets so many such MLPs.
+    fn activation(self, active: u64) -> Operation {
+        Operation::Activation(Activation { width: active * self.width, gated: self.gated })
     }
 
     fn matrices(
@@ -119,7 +125,10 @@ impl Experts {
             matrices.push(side("Into the experts' width", hidden, latent));
             matrices.push(side("Out of the experts' width", latent, hidden));
         }
-        matrices.into_iter().map(Operation::from).collect()
+        let routing = Operation::Routing(self.active * self.latent.unwrap_or(hidden));
+        let others = [routing, self.expert.activation(self.active)];
+        let shared = self.shared.map(|shared| shared.activation(1));
+        matrices.into_iter().map(Operation::from).chain(others).chain(shared).collect()
     }
 
     /// `MoE 8 of 256 + shared`.

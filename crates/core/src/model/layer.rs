@@ -54,6 +54,8 @@ impl Layer {
         operations.extend(self.mlp.iter().flat_map(|mlp| mlp.operations(hidden)));
         operations.extend(self.experts.iter().flat_map(|experts| experts.operations(hidden)));
         operations.extend((0..self.norms).map(|_| Operation::from(norm)));
+        let blocks = [self.mixer.is_some(), self.mlp.is_some() || self.experts.is_some()];
+        operations.extend(blocks.iter().filter(|&&has| has).map(|_| Operation::Residual(hidden)));
         operations.extend(&self.extras);
         operations
     }

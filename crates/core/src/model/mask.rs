@@ -1,5 +1,7 @@
 //! Which keys a query sees.
 
+use std::ops::Range;
+
 use crate::count::Count;
 use crate::display::grouped;
 
@@ -26,6 +28,39 @@ impl Mask {
             }
             Self::Chunked(chunk) => triangle(chunk) * (tokens / chunk) + triangle(tokens % chunk),
             Self::Bidirectional => Count::from(tokens) * tokens,
+        }
+    }
+
+    /// The pairs between some queries and some keys of one sequence, by their positions in it.
+    /// Chosen keys are taken to be the latest.
+    pub(crate) fn pairs_between(self, queries: &Range<u64>, keys: &Range<u64>) -> u64 {
+        let area = (queries.end - queries.start) * (keys.end - keys.start);
+        match self {
+            Self::Bidirectional => area,
+            _ if keys.start >= queries.end => 0,
+            Self::Causal if keys.end <= queries.start => area,
+            _ => {
+                let before = |key| {
+                    self.pairs_before(queries.end, key) - self.pairs_before(queries.start, key)
+                };
+                before(keys.end) - before(keys.start)
+            }
+        }
+    }
+
+    /// The pairs whose query is before position `query`, and whose key is before position `key`.
+    fn pairs_before(self, query: u64, key: u64) -> u64 {
+        let key = key.min(query);
+        let causal = |query, key| Self::Causal.pairs_before(query, key);
+        match self {
+            Self::Causal | Self::Bidirectional => key * (key + 1) / 2 + (query - key) * key,
+            Self::Sliding(window) | Self::Sparse(window) => {
+                causal(query, key) - causal(query.saturating_sub(window), key)
+            }
+            Self::Chunked(chunk) => {
+                let first = key - key % chunk;
+                key / chunk * causal(chunk, chunk) + causal((query - first).min(chunk), key - first)
+            }
         }
     }
 
@@ -73,6 +108,13 @@ mod tests {
             for n in 0..20 {
                 let seen = (0..n * n).filter(|cell| sees(cell / n, cell % n)).count();
                 assert_eq!(mask.pairs(n).get(), seen as u128, "{mask:?} at {n}");
+            }
+            let ranges = || (0..14).flat_map(|start| (start..14).map(move |end| start..end));
+            for (queries, keys) in
+                ranges().flat_map(|one| ranges().map(move |two| (one.clone(), two)))
+            {
+                let seen = |query| keys.clone().filter(|&key| sees(query, key)).count() as u64;
+                assert_eq!(mask.pairs_between(&queries, &keys), queries.clone().map(seen).sum::<u64>());
             }
         }
     }

@@ -14,6 +14,12 @@ pub(crate) enum Operation {
     Norm(Norm),
     /// So many learned values that act on one channel each: scales, sinks, convolution taps.
     Elementwise(Count),
+    /// An MLP's activation function, and its gate's product.
+    Activation(Activation),
+    /// A block's output, of this width, added to its input. Tensor parallelism reduces it first.
+    Residual(u64),
+    /// So many values of each token that go to its experts, and as many that come back.
+    Routing(u64),
 }
 
 /// Each token times a weight matrix.
@@ -70,6 +76,13 @@ pub(crate) struct Recurrence {
     pub(crate) depth_name: &'static str,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Activation {
+    /// Over all the MLPs that a token meets.
+    pub(crate) width: u64,
+    pub(crate) gated: bool,
+}
+
 /// One row of a table per token.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Lookup {
@@ -123,6 +136,14 @@ impl Scores {
     /// Multiply-adds for one head and one query-key pair.
     pub(crate) fn width(&self) -> u64 {
         self.key_width + self.value_width
+    }
+
+    /// The heads that have keys and values of their own in training.
+    pub(crate) fn kv_heads(&self) -> u64 {
+        match self.cache {
+            Cache::Heads(heads) | Cache::EarlierHeads(heads) => heads,
+            Cache::Latent(_) => self.heads,
+        }
     }
 
     /// The cached values that a query reads for each key that it sees.

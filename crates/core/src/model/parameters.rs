@@ -30,7 +30,11 @@ impl Totals {
                 }
                 Operation::Norm(norm) => vectors += Count::from(norm.width) * norm.vectors * layers,
                 Operation::Elementwise(parameters) => vectors += parameters * layers,
-                Operation::Scores(_) | Operation::Recurrence(_) => {}
+                Operation::Scores(_)
+                | Operation::Recurrence(_)
+                | Operation::Activation(_)
+                | Operation::Residual(_)
+                | Operation::Routing(_) => {}
             }
         }
         terms.push(Term::new("Biases").times(biases, ""));

@@ -16,7 +16,7 @@ pub(crate) struct Fit {
 }
 
 /// Samples that each fit a bin.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Fitted {
     pub(crate) samples: Vec<Sample>,
     /// For each, the index of the sequence that it is, or is a piece of.

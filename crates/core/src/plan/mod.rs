@@ -14,8 +14,8 @@ mod sync;
 
 use std::collections::BTreeSet;
 
-pub(crate) use flopsheet_solver::Bin;
-use flopsheet_solver::{Grid, Group, Pattern, Sorted};
+pub(crate) use flopsheet_solver::{Bin, Grid};
+use flopsheet_solver::{Group, Pattern, Sorted};
 
 pub(crate) use self::fit::{Fit, Fitted, Kept};
 pub use self::overlong::{Overlong, OverlongReport};
@@ -47,6 +47,23 @@ pub(crate) struct Problem<'a> {
     pub(crate) is_own: bool,
     /// Another strategy's plan of the same step, if that is worth asking for.
     pub(crate) plan_of: &'a dyn Fn(Strategy) -> Option<Layout>,
+    /// Where plans are judged by their estimated time.
+    pub(crate) seconds: Option<Seconds<'a>>,
+}
+
+pub(crate) type BinSeconds<'a> = &'a dyn Fn(&[u32]) -> f64;
+
+/// What a plan takes, with all that a sum over its samples leaves out.
+#[derive(Clone, Copy)]
+pub(crate) struct Seconds<'a> {
+    /// Of the step, in the better of its own order and verl's. It is infinite if the plan cannot run.
+    pub(crate) of_plan: &'a dyn Fn(&Grid) -> f64,
+    /// Of one bin, where the order of its samples matters.
+    pub(crate) of_bin: Option<BinSeconds<'a>>,
+    /// The least number of micro-batches from this one up that the pipeline's schedule runs.
+    pub(crate) runnable: &'a dyn Fn(usize) -> usize,
+    /// Whether there is a pipeline, whose bubble shrinks with its micro-batches.
+    pub(crate) has_stages: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -121,6 +138,10 @@ pub(crate) struct Slot {
     pub(crate) filler: bool,
 }
 
+impl Slot {
+    pub(crate) const EMPTY: Self = Self { bin: Bin::new(), filler: true };
+}
+
 /// Rank → micro-batch. Every rank has equally many.
 pub(crate) type Layout = Vec<Vec<Slot>>;
 
@@ -129,7 +150,7 @@ pub(crate) type Layout = Vec<Vec<Slot>>;
 type Queue = BTreeSet<(u128, usize)>;
 
 /// An empty bin is a filler.
-fn layout(grid: Grid) -> Layout {
+pub(crate) fn layout(grid: Grid) -> Layout {
     let slot = |bin: Bin| Slot { filler: bin.is_empty(), bin };
     grid.into_iter().map(|rank| rank.into_iter().map(slot).collect()).collect()
 }

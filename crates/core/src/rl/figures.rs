@@ -6,6 +6,7 @@ use super::{Call, CallKind, Generation, Logged, RlStep};
 use crate::cost::{FlopCounter, Pass, RowRule, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
+use crate::evaluation::{Estimated, StepTime};
 use crate::generation::{Rollouts, Serving};
 use crate::job::Scenario;
 use crate::lengths::SampleCount;
@@ -18,6 +19,9 @@ pub struct RlFigures {
     pub total_flops: Count,
     /// The calls, one after another.
     pub step_seconds: f64,
+    /// The step again, with each call that has a `time` and was not measured taking that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Estimated>,
     /// Each call's time on its own GPUs.
     pub gpu_hours: f64,
     /// That of the first call that generates.
@@ -53,6 +57,9 @@ pub struct CallFigures {
     pub flops: Count,
     /// Measured, or else estimated from `least_seconds`.
     pub seconds: f64,
+    /// With a device, if it scores or trains: its time as a planned step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<StepTime>,
     /// Whether `seconds` was measured.
     pub measured: bool,
     /// With the GPUs at their limits.
@@ -115,6 +122,7 @@ impl RlStep {
         Ok(RlFigures {
             total_flops: calls.iter().map(|call| call.flops).sum::<Count>().checked()?,
             step_seconds: calls.iter().map(|call| call.seconds).sum(),
+            time: super::estimate::of_step(&calls),
             gpu_hours: calls.iter().map(|call| call.seconds * f64::from(call.gpus) / 3600.0).sum(),
             actor_mfu_percent: first(CallKind::Generate).map(|call| call.mfu_percent),
             actor_mbu_percent: first(CallKind::Generate).and_then(|call| call.mbu_percent),
@@ -180,6 +188,12 @@ impl RlStep {
             gpus: call.gpus,
             flops: flops.checked()?,
             seconds,
+            time: match &input {
+                Input::Rollouts(_) => None,
+                Input::Sequences(sequences) => {
+                    call.estimate(model, sequences, &self.settings_of_calls(&scenario.settings))
+                }
+            },
             measured: call.seconds.is_some(),
             least_seconds,
             mfu_percent: 100.0 * flops.to_f64() / possible.flops,

@@ -4,6 +4,7 @@
 
 mod assumptions;
 mod engines;
+mod estimate;
 mod figures;
 mod formulas;
 mod logged;

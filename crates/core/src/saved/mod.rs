@@ -47,7 +47,7 @@ pub struct Saved {
     pub view: View,
     /// What the Compare view asks.
     pub questions: Questions,
-    /// The id of the contender whose timeline is open there.
+    /// What is open: on Compare the id of a contender, and on the Overview a rank or one of its micro-batches.
     pub timeline: Option<String>,
     #[doc(hidden)]
     pub run: Option<Measurement>,

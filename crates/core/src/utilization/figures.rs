@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::explain::explain;
 use super::run::Run;
-use super::{Explanation, Measurement};
+use super::{Explanation, Measurement, RunEstimate};
 use crate::choice::Choice;
 use crate::conventions::Convention;
 use crate::error::Result;
-use crate::job::{Scenario, Settings};
+use crate::job::Scenario;
 
 /// How much of its hardware a run uses. Tokens count once for the job, and padding does not count.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -85,6 +85,9 @@ pub struct Forecast {
     pub step_seconds: f64,
     /// For a billion tokens.
     pub gpu_hours_per_billion_tokens: f64,
+    /// With a device: the same run by the estimate of a step's time, which assumes no MFU.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<RunEstimate>,
 }
 
 /// One convention's figure for the run.
@@ -109,11 +112,8 @@ impl Measurement {
         let (hfu, step_seconds) =
             (mfu * run.factor(run.flops.hardware_flops), run.step_tokens() / tokens_per_second);
 
-        // The job's plan says nothing of a run on other lengths, or on another number of GPUs.
-        let Settings { ranks, gpus_per_rank, .. } = scenario.settings;
-        let is_the_job = self.seq_len.is_none()
-            && u64::from(ranks) * u64::from(gpus_per_rank) == u64::from(self.gpus);
-        let step = (is_the_job && ranks > 1).then(|| scenario.step(0).ok()).flatten();
+        let has_ranks = run.is_the_job(&scenario.settings) && scenario.settings.ranks > 1;
+        let step = has_ranks.then(|| scenario.step(0).ok()).flatten();
         let (idle_ranks, padding) = (
             step.map_or(0.0, |step| 100.0 * step.figures.idle_share),
             hfu / run.real_share() - hfu,
@@ -152,6 +152,7 @@ impl Measurement {
                 tokens_per_second: assumed_rate,
                 step_seconds: run.step_tokens() / assumed_rate,
                 gpu_hours_per_billion_tokens: gpus * 1e9 / assumed_rate / 3600.0,
+                estimate: run.estimate(scenario, mfu),
             },
             conventions: Convention::ALL
                 .iter()

@@ -3,6 +3,7 @@
 //! For the page and the command. It is not a stable API.
 
 mod causes;
+mod estimate;
 mod explain;
 mod figures;
 mod formulas;
@@ -13,6 +14,7 @@ mod rate;
 mod reported;
 mod run;
 
+pub use self::estimate::RunEstimate;
 pub use self::explain::Explanation;
 pub use self::figures::{ByConvention, Forecast, Gap, Utilization};
 pub use self::measurement::Measurement;

@@ -8,7 +8,7 @@ use crate::count::Count;
 use crate::display::{compact, counted};
 use crate::error::Result;
 use crate::evaluation::count_flops;
-use crate::job::Scenario;
+use crate::job::{Scenario, Settings};
 use crate::lengths::{LengthCount, Lengths};
 use crate::model::Model;
 
@@ -24,7 +24,7 @@ pub(super) struct Run<'a> {
     pub(super) hardware: &'a Hardware,
     rate: Rate,
     sequences: u64,
-    row: u32,
+    pub(super) row: u32,
     /// Whether the scenario pads its rows or attends across them, which is no useful work.
     has_waste: bool,
 }
@@ -57,6 +57,12 @@ impl<'a> Run<'a> {
             lengths,
             training,
         })
+    }
+
+    /// A job's plan says nothing of a run on other lengths, or on another number of GPUs.
+    pub(super) fn is_the_job(&self, job: &Settings) -> bool {
+        let gpus = u64::from(job.ranks) * u64::from(job.gpus_per_rank);
+        self.measurement.seq_len.is_none() && gpus == u64::from(self.measurement.gpus)
     }
 
     /// `flops` over the run's own training FLOPs.

@@ -27,6 +27,8 @@ const ORDER: &[&str] = &[
     "timings",
     "plan",
     "job",
+    "parallel",
+    "time",
     "evaluation",
     "utilization",
     "rl",

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cost::{BalanceBy, ScoreBy, femtoseconds};
 use crate::count::Count;
 use crate::evaluation::planning::{Planned, Planner};
 
@@ -35,6 +36,9 @@ pub struct BinCosts {
     pub proxy: f64,
     /// What it is scored at.
     pub cost: Count,
+    /// What it takes on one stage, if plans are judged by the estimated time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
 }
 
 /// The proxy takes the first bin to cost more than the second, and it costs less.
@@ -55,12 +59,17 @@ impl Evidence {
             .step_by(all.len().div_ceil(KEPT).max(1))
             .map(|bin| planned.batch.fitted.row(bin))
             .collect();
+        let anchor = planner.scenario.settings.hardware.anchor.unwrap_or(1.0);
         let costs = |row: &Vec<crate::lengths::Sample>| BinCosts {
             step: planned.batch.index,
             sequences: row.len() as u64,
             tokens: row.iter().map(|sample| u64::from(sample.tokens)).sum(),
             proxy: planner.estimate.unscaled_row(row),
             cost: planner.scored.row(row).amount(),
+            seconds: planner
+                .estimator
+                .as_ref()
+                .map(|estimator| estimator.micro_batch(row).seconds() * anchor),
         };
         let bins: Vec<BinCosts> = some.iter().map(costs).collect();
 
@@ -108,12 +117,26 @@ struct Point {
 }
 
 impl BinCosts {
+    /// What it is judged at: its cost, or its estimated time in femtoseconds.
+    #[doc(hidden)]
+    pub fn judged(&self) -> Count {
+        self.seconds.map_or(self.cost, femtoseconds)
+    }
+
     fn point(&self) -> Point {
-        Point { proxy: self.proxy, cost: self.cost.to_f64() }
+        Point { proxy: self.proxy, cost: self.judged().to_f64() }
     }
 }
 
 /// The lesser of the two ratios, so that a pair is clear only if both are.
 fn wrongness(over: Point, under: Point) -> f64 {
     (over.proxy / under.proxy).min(under.cost / over.cost)
+}
+
+impl super::Verdict {
+    /// The unit of [`BinCosts::judged`] in its evidence.
+    #[doc(hidden)]
+    pub fn judged_in(&self) -> ScoreBy {
+        if self.judged_by == BalanceBy::Estimate { ScoreBy::Time } else { self.scored_by }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod fine_tuning;
+mod kernels;
 mod offer;
 mod penalty;
 mod run;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::evidence::{BinCosts, Evidence, Misranked};
 pub use self::fine_tuning::{FineTuning, Setup, SetupFigures};
+pub use self::kernels::KernelPenalty;
 pub use self::offer::Offer;
 pub use self::penalty::{Judgement, Penalty};
 pub use self::strategies::{Contender, StrategyRanking};

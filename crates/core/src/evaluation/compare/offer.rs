@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::choice::Choice;
+use crate::cost::femtoseconds;
 use crate::display::near_the_bound;
 use crate::evaluation::StepFigures;
 use crate::job::Scenario;
@@ -20,7 +21,7 @@ pub struct Offer {
     pub strategy: Strategy,
     /// Its figures for the step.
     pub figures: StepFigures,
-    /// The share of the step's cost that it saves. None if the step's own plan breaks a rule.
+    /// The share that it saves of the step's cost, or of its estimated time. None if the step's own plan breaks a rule.
     pub saving: Option<f64>,
     /// The share that it saves if ranks really wait the other way. That is negative if it is then slower.
     #[serde(default)]
@@ -36,7 +37,10 @@ impl Scenario {
             let scenario = self.contender(strategy.id()).filter(|other| other.settings != *own)?;
             let figures = scenario.step(shown.index).ok()?.figures;
             let saving = |sync| {
-                let [offered, own] = [&figures, shown].map(|step| step.by_sync.get(sync).step_cost);
+                let [offered, own] = [&figures, shown].map(|step| match step.estimate() {
+                    Some(time) => femtoseconds(*time.by_sync.get(sync)),
+                    None => step.by_sync.get(sync).step_cost,
+                });
                 shown.faults.is_empty().then(|| 1.0 - offered.share_of(own))
             };
             let (saving, other_saving) = (saving(own.sync), saving(own.sync.other()));
@@ -77,24 +81,38 @@ impl Offer {
         } else {
             "With one more micro-batch, Flopsheet's best plan"
         };
-        match self.saving {
-            None => text!(
+        let seconds = self.figures.estimate().map(|time| Value::seconds(time.seconds));
+        let other = self.other_saving.map(|saving| self.other_sync_note(saving));
+        match (self.saving, seconds) {
+            (None, Some(seconds)) => {
+                text!("{} keeps every sequence within capacity, and takes about {}.", plan, seconds)
+            }
+            (Some(saving), Some(seconds)) if self.is_worth_taking() => {
+                text!(
+                    "{} takes about {}, which is {} less.{}",
+                    plan,
+                    seconds,
+                    Value::fraction(saving),
+                    other
+                )
+            }
+            (None, _) => text!(
                 "{} keeps every sequence within capacity, idles {}, and is {}.",
                 plan,
                 idle,
                 bound
             ),
-            Some(saving) if self.is_worth_taking() => {
+            (Some(saving), _) if self.is_worth_taking() => {
                 text!(
                     "{} shortens this step by {}, idles {}, and is {}.{}",
                     plan,
                     Value::fraction(saving),
                     idle,
                     bound,
-                    self.other_saving.map(|saving| self.other_sync_note(saving))
+                    other
                 )
             }
-            Some(_) => text!("{} is no faster for this step.", plan),
+            _ => text!("{} is no faster for this step.", plan),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::evidence::Evidence;
 use super::fine_tuning::Epoch;
+use crate::cost::femtoseconds;
 use crate::count::Count;
 use crate::error::{Error, Result};
 use crate::evaluation::floors;
@@ -9,6 +10,7 @@ use crate::evaluation::planning::Planned;
 use crate::evaluation::{Faults, Steps, scoring};
 use crate::job::{Scenario, Settings};
 use crate::plan::{BySync, Schedule, SyncModel};
+use crate::time::Timeline;
 
 /// More would make a comparison slow and no surer.
 const MOST_STEPS: u64 = 1024;
@@ -31,10 +33,15 @@ pub(super) enum Notes {
     Hours(Option<Epoch>),
 }
 
-/// One step's figures. Its costs are in the unit of the run's `score_by`.
+/// One step's figures.
 #[derive(Default)]
 pub(super) struct Outcome {
+    /// In whatever the run is judged by. A time is in femtoseconds.
     pub(super) cost: BySync<Count>,
+    /// In the unit of its `score_by`, with ranks waiting as it says.
+    pub(super) step_cost: Count,
+    /// If the step is timed by the estimate.
+    pub(super) estimated_seconds: Option<f64>,
     idle_share: BySync<f64>,
     pub(super) tokens: u64,
     pub(super) bins: u64,
@@ -82,10 +89,14 @@ impl Run {
     fn note(&mut self, steps: &Steps, planned: &Planned) -> Outcome {
         let (planner, samples) = (&steps.planner, &planned.batch.fitted.samples);
         let schedules = planned.schedules(&planner.scored);
+        let timeline = planner.timeline(planned);
         let mut outcome = Outcome {
-            cost: step_costs(&schedules),
-            idle_share: BySync::from_fn(|sync| {
-                scoring::idle_share(schedules.get(sync), self.settings.ranks).value
+            cost: timeline.as_ref().map_or_else(|| step_costs(&schedules), step_times),
+            step_cost: schedules.get(self.settings.sync).step_cost().amount(),
+            estimated_seconds: timeline.as_ref().map(Timeline::seconds),
+            idle_share: BySync::from_fn(|sync| match &timeline {
+                Some(timeline) => timeline.idle_share(sync),
+                None => scoring::idle_share(schedules.get(sync), self.settings.ranks).value,
             }),
             tokens: planned
                 .bins()
@@ -103,17 +114,28 @@ impl Run {
                 outcome.bound = floors::bound_at_this_count(planner, planned, self.settings.sync);
             }
             Notes::Speeds(evidence) => {
-                outcome.at_other_speeds = [
-                    planner.scored.with_slower_attention(),
-                    planner.scored.with_faster_attention(),
-                ]
-                .map(|cost| step_costs(&planned.schedules(&cost)));
+                outcome.at_other_speeds =
+                    match &planner.estimator {
+                        Some(estimator) => [2.0, 0.5].map(|times| {
+                            step_times(&planner.timeline_by(
+                                estimator.with_attention_taking(times).into(),
+                                planned,
+                            ))
+                        }),
+                        None => [
+                            planner.scored.with_slower_attention(),
+                            planner.scored.with_faster_attention(),
+                        ]
+                        .map(|cost| step_costs(&planned.schedules(&cost))),
+                    };
                 evidence
                     .iter_mut()
                     .for_each(|evidence| evidence.note(planner, planned, steps.planned()));
             }
             Notes::Hours(_) => {
-                outcome.seconds = scoring::seconds(planner, planned).value;
+                outcome.seconds = outcome
+                    .estimated_seconds
+                    .unwrap_or_else(|| scoring::seconds(planner, planned).value);
                 let timed = planned.schedule(&scoring::time_basis(planner), self.settings.sync);
                 outcome.timed_work = timed.work().amount();
             }
@@ -132,7 +154,7 @@ impl Run {
 
     pub(super) fn idle_shares(&self, sync: SyncModel) -> crate::evaluation::Spread<f64> {
         let idle = |step: &Outcome| *step.idle_share.get(sync);
-        crate::evaluation::Spread::of_shares(self.planned().map(idle).collect())
+        crate::evaluation::Spread::of_reals(self.planned().map(idle).collect())
     }
 }
 
@@ -140,8 +162,13 @@ fn step_costs(schedules: &BySync<Schedule>) -> BySync<Count> {
     BySync::from_fn(|sync| schedules.get(sync).step_cost().amount())
 }
 
+fn step_times(timeline: &Timeline) -> BySync<Count> {
+    BySync::from_fn(|sync| femtoseconds(timeline.seconds_under(sync)))
+}
+
 impl Scenario {
+    /// A variant keeps this one's shards, so that plans differ and layouts do not.
     pub(super) fn with(&self, settings: Settings) -> Self {
-        Self { settings, ..self.clone() }
+        Self { settings: settings.laid_out_as(&self.settings), ..self.clone() }
     }
 }

@@ -24,6 +24,9 @@ pub struct StrategyRanking {
     pub sync: SyncModel,
     /// The unit of the costs.
     pub scored_by: ScoreBy,
+    /// What the order goes by. With a device that is the estimated time, as are the idle shares.
+    #[serde(default)]
+    pub judged_by: BalanceBy,
     /// The steps that each planned.
     pub steps: u64,
     /// Those that are ranked, cheapest first, and then the rest.
@@ -46,6 +49,9 @@ pub struct Contender {
     pub idle_share: BySync<Spread<f64>>,
     /// Their critical paths.
     pub step_cost: Spread<Count>,
+    /// Their estimated times, with a device.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step_seconds: Option<Spread<f64>>,
     /// The mean number of micro-batches per rank.
     pub micro_batches: f64,
     /// The share of its micro-batches' room that tokens take, fillers included.
@@ -57,7 +63,8 @@ pub struct Contender {
     /// How much longer its steps are in all than `best`'s. None if it is not ranked: it breaks a
     /// rule, or packs first.
     pub above_best: Option<f64>,
-    /// How much longer its steps are in all than the bound for as many micro-batches. Only for Flopsheet's own plans.
+    /// How much longer its steps are in all than the bound for as many micro-batches. Only for Flopsheet's own plans,
+    /// and not for an estimated time, which has no such bound.
     pub above_bound: Option<f64>,
 }
 
@@ -83,8 +90,9 @@ pub(super) fn runs(scenario: &Scenario) -> Vec<Run> {
     let others = Strategy::ALL.iter().filter(|&&one| one != Strategy::BEST).map(|one| one.id());
     let ids = [Strategy::BEST.id()].into_iter().chain(others).chain([PACK_FIRST]);
     let run = |Scenario { settings, .. }| {
-        let is_ours = settings.strategy.is_ours() && !settings.pack_first;
-        Run::new(settings, if is_ours { Notes::Bounds } else { Notes::Costs })
+        let has_bound =
+            settings.strategy.is_ours() && !settings.pack_first && !settings.is_estimated();
+        Run::new(settings, if has_bound { Notes::Bounds } else { Notes::Costs })
     };
     ids.filter_map(|id| scenario.contender(id)).map(run).collect()
 }
@@ -102,6 +110,7 @@ pub(super) fn conclude(scenario: &Scenario, runs: &[Run]) -> Option<StrategyRank
     Some(StrategyRanking {
         sync: *sync,
         scored_by: *scored_by,
+        judged_by: scenario.settings.judged_by(),
         steps: best.outcomes.len() as u64,
         contenders,
     })
@@ -122,9 +131,10 @@ fn contender(run: &Run, best: &Run) -> Contender {
         strategy,
         steps,
         idle_share: BySync::from_fn(|sync| run.idle_shares(sync)),
-        step_cost: Spread::of_counts(
-            run.planned().map(|step| *step.cost.get(settings.sync)).collect(),
-        ),
+        step_cost: Spread::of_counts(run.planned().map(|step| step.step_cost).collect()),
+        step_seconds: settings.is_estimated().then(|| {
+            Spread::of_reals(run.planned().filter_map(|step| step.estimated_seconds).collect())
+        }),
         micro_batches: slots.share_of(steps.into()),
         fill: run
             .sum(&|step| step.tokens.into())
@@ -132,7 +142,7 @@ fn contender(run: &Run, best: &Run) -> Contender {
         fillers: (slots * settings.ranks).excess_over(bins).get() as u64,
         faults: faults(run),
         above_best: (is_ranked && faults(best).is_empty()).then(|| above(total(best))),
-        above_bound: (is_ranked && settings.strategy.is_ours())
+        above_bound: (is_ranked && matches!(run.notes, Notes::Bounds))
             .then(|| above(run.sum(&|step| step.bound))),
     }
 }
@@ -169,7 +179,7 @@ impl StrategyRanking {
             return "No trainer can be ranked here".into();
         };
         let (name, above) = (&trainer.name, trainer.above_best.unwrap_or(0.0));
-        let bound = near_the_bound(best.above_bound.unwrap_or(0.0));
+        let bound = best.above_bound.map(|above| format!(", which is {}", near_the_bound(above)));
         let gap = match above {
             0.0 => "is level with Flopsheet's best plan".into(),
             ..0.0 => {
@@ -179,6 +189,6 @@ impl StrategyRanking {
             }
             _ => format!("takes {} longer than Flopsheet's best plan", percent(above)),
         };
-        format!("The fastest trainer, {name}, {gap}, which is {bound}")
+        format!("The fastest trainer, {name}, {gap}{}", bound.unwrap_or_default())
     }
 }

@@ -32,8 +32,11 @@ pub struct Sweep {
     pub proxy: BalanceBy,
     /// When ranks wait, for the finding.
     pub sync: SyncModel,
-    /// What plans are scored by, which is also the baseline.
+    /// The scenario's own setting.
     pub scored_by: ScoreBy,
+    /// What plans are judged by, which is also the baseline.
+    #[serde(default)]
+    pub judged_by: BalanceBy,
     /// The scenario's own value.
     pub current: u64,
     /// Every value to be tried, ascending.
@@ -115,6 +118,7 @@ impl Axis {
                 proxy,
                 sync: scenario.settings.sync,
                 scored_by: scenario.settings.score_by,
+                judged_by: scenario.settings.judged_by(),
                 current: axis.current(scenario),
                 values,
                 points,
@@ -140,7 +144,7 @@ pub(super) fn runs(scenario: &Scenario, proxy: BalanceBy) -> Result<Vec<Run>> {
     for &axis in Axis::ALL {
         for value in axis.values(scenario) {
             let pipeline = axis.set(pipeline(scenario), value);
-            for cost in [pipeline.score_by.baseline(), proxy] {
+            for cost in [pipeline.judged_by(), proxy] {
                 runs.extend(
                     verdict::trials(&pipeline, cost)
                         .map(|settings| Run::new(settings, Notes::Costs)),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::run::{Notes, Outcome, Run};
-use super::{Evidence, Judgement, Penalty};
+use super::{Evidence, Judgement, KernelPenalty, Penalty, kernels};
 use crate::choice::Choice;
 use crate::cost::{BalanceBy, ScoreBy};
 use crate::display::counted;
@@ -25,8 +25,11 @@ pub struct Verdict {
     pub stands_in: bool,
     /// When ranks wait, for the finding.
     pub sync: SyncModel,
-    /// What all plans are scored by.
+    /// The unit of the costs of its evidence.
     pub scored_by: ScoreBy,
+    /// What all plans are judged by, which is the baseline. With a device that is the estimated time.
+    #[serde(default)]
+    pub judged_by: BalanceBy,
     /// The steps that were planned.
     pub steps: u64,
     /// The proxy that was asked about.
@@ -35,6 +38,9 @@ pub struct Verdict {
     pub proxies: Vec<Proxy>,
     /// How the proxy that was asked about ranks its own bins.
     pub evidence: Evidence,
+    /// With a device: that proxy's penalty under each attention kernel, the job's own first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_kernel: Vec<KernelPenalty>,
 }
 
 /// One cost to balance by.
@@ -89,7 +95,7 @@ pub(super) fn require(scenario: &Scenario, balance_by: BalanceBy) -> Result<()> 
 pub(super) fn runs(scenario: &Scenario, asked: BalanceBy) -> Result<Vec<Run>> {
     require(scenario, asked)?;
     let pipeline = pipeline(scenario);
-    let baseline = pipeline.score_by.baseline();
+    let baseline = pipeline.judged_by();
     scenario.with(pipeline.clone()).steps()?;
     let is_another = |&cost: &BalanceBy| {
         let repeats = cost == asked
@@ -103,11 +109,14 @@ pub(super) fn runs(scenario: &Scenario, asked: BalanceBy) -> Result<Vec<Run>> {
         let evidence = (settings.balance_by == asked).then(Evidence::default);
         Run::new(settings, Notes::Speeds(evidence))
     };
-    Ok(costs.flat_map(|cost| trials(&pipeline, cost)).map(run).collect())
+    let trials = costs.flat_map(|cost| trials(&pipeline, cost)).map(run);
+    Ok(trials.chain(kernels::runs(&pipeline, asked)).collect())
 }
 
 pub(super) fn conclude(scenario: &Scenario, asked: BalanceBy, runs: &[Run]) -> Option<Verdict> {
     let pipeline = pipeline(scenario);
+    let (runs, of_kernels) =
+        runs.split_at(runs.partition_point(|run| matches!(run.notes, Notes::Speeds(_))));
     let costs: Vec<&[Run]> = runs.chunks_exact(trials_each(&pipeline)).collect();
     let (exact, Notes::Speeds(evidence)) = (costs.first()?, &costs.get(1)?[0].notes) else {
         return None;
@@ -128,13 +137,15 @@ pub(super) fn conclude(scenario: &Scenario, asked: BalanceBy, runs: &[Run]) -> O
     let of = |cost: BalanceBy| {
         costs.iter().find(|runs| runs[0].settings.balance_by == cost).map(|runs| proxy(runs))
     };
-    let baseline = pipeline.score_by.baseline();
+    let baseline = pipeline.judged_by();
     let others = BalanceBy::ALL.iter().copied().filter(|&cost| cost != baseline);
     Some(Verdict {
         pipeline: pipeline.strategy,
         stands_in: !scenario.settings.uses_cost_model(),
         sync: pipeline.sync,
         scored_by: pipeline.score_by,
+        judged_by: baseline,
+        by_kernel: kernels::conclude(scenario, [&exact[0], &costs[1][0]], of_kernels),
         steps: exact[0].outcomes.len() as u64,
         asked: of(asked)?,
         proxies: [baseline].into_iter().chain(others).filter_map(of).collect(),
@@ -258,11 +269,11 @@ impl Verdict {
             None if penalty.steps > 1 => "all but equal in each".into(),
             None => "too few for an interval".into(),
         };
-        let (baseline, whose, when) = (self.scored_by.name(), self.whose(), self.sync.when());
+        let (baseline, whose, when) = (self.judged_by.name(), self.whose(), self.sync.when());
         let why = if self.stands_in { " (yours weighs no costs)" } else { "" };
         format!(
             "That is against {baseline} in {whose} pipeline{why}, with ranks waiting {when}, over {steps} ({interval}). {}",
-            self.speeds_note()
+            self.kernels_note().unwrap_or_else(|| self.speeds_note())
         )
     }
 

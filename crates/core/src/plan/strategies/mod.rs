@@ -50,16 +50,29 @@ pub struct Strategy {
 pub(crate) struct Habits {
     pub(crate) sync: Option<SyncModel>,
     pub(crate) overlong: Option<Overlong>,
+    /// The inputs that describe its software, each with the id of its value.
+    pub(crate) software: &'static [(&'static str, &'static str)],
+    /// The ids of the context layouts on its usual backend, its default first. Empty if any will do.
+    pub(crate) cp_layouts: &'static [&'static str],
+    /// Of `tensor`, `pipeline` and `expert`, the parallelisms that this backend does not have.
+    pub(crate) lacks: &'static [&'static str],
     /// What its users should know besides.
     pub(crate) note: &'static str,
 }
 
 impl Habits {
-    const NONE: Self = Self { sync: None, overlong: None, note: "" };
+    const NONE: Self =
+        Self { sync: None, overlong: None, software: &[], cp_layouts: &[], lacks: &[], note: "" };
+    /// The software of a trainer that runs the models of transformers as they come.
+    const TRANSFORMERS: &[(&str, &str)] =
+        &[("stack", "pytorch"), ("attention_kernel", "flash2"), ("fusion", "none")];
     /// Of the trainers that use FSDP unless they are told to use Megatron, and check each length.
     const FSDP_OR_MEGATRON: Self = Self {
         sync: Some(SyncModel::Microbatch),
         overlong: Some(Overlong::Refuse),
+        software: Self::TRANSFORMERS,
+        cp_layouts: &["ulysses"],
+        lacks: &["pipeline"],
         note: "On Megatron's distributed optimizer, its ranks wait once per step.",
     };
 }

@@ -11,7 +11,7 @@ pub(super) const NEMO_RL: Strategy = Strategy {
     version: "NVIDIA-NeMo/RL at 7ea279abfb, 2026-08-22",
     own_estimate: None,
     takes_micro_batches: false,
-    habits: Habits::FSDP_OR_MEGATRON,
+    habits: Habits { cp_layouts: &["zigzag-row"], ..Habits::FSDP_OR_MEGATRON },
     plan,
 };
 

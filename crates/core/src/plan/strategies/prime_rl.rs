@@ -21,6 +21,9 @@ pub(super) const PRIME_RL: Strategy = Strategy {
     habits: Habits {
         sync: Some(SyncModel::Microbatch),
         overlong: Some(Overlong::Truncate),
+        software: &[("stack", "pytorch"), ("attention_kernel", "flash3"), ("fusion", "full")],
+        cp_layouts: &["contiguous", "ulysses"],
+        lacks: &["tensor", "pipeline"],
         note: "",
     },
     plan,

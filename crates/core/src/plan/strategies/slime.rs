@@ -17,6 +17,9 @@ pub(super) const SLIME: Strategy = Strategy {
     habits: Habits {
         sync: Some(SyncModel::Step),
         overlong: None,
+        software: &[("stack", "megatron"), ("attention_kernel", "flash3"), ("fusion", "full")],
+        cp_layouts: &["zigzag-document", "contiguous"],
+        lacks: &[],
         note: "It runs a sequence above the capacity whole, in a bin of its own.",
     },
     plan,

@@ -19,6 +19,9 @@ pub(super) const TRL: Strategy = Strategy {
     habits: Habits {
         sync: Some(SyncModel::Step),
         overlong: Some(Overlong::Truncate),
+        software: Habits::TRANSFORMERS,
+        cp_layouts: &["zigzag-row", "ulysses"],
+        lacks: &["pipeline", "expert"],
         note: "TRL itself packs first and then shuffles, which idles less. For that, choose “Pack first”.",
     },
     plan: |problem| {

@@ -1,5 +1,7 @@
 //! Flopsheet's own planner. The search itself is in `flopsheet-solver`.
 
+mod by_seconds;
+
 use flopsheet_solver::{Grid, Sorted, Task, balance, fewest_bins, tightest};
 
 use super::{Habits, STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
@@ -9,7 +11,7 @@ use crate::plan::{Bin, Estimate, Layout, Problem, Refusal, Slot, SyncModel, boun
 pub(super) const BEST: Strategy = Strategy {
     id: "best",
     label: "best (Flopsheet)",
-    meaning: "Flopsheet's own: the fewest micro-batches, then a search for the shortest step under the chosen waiting.",
+    meaning: "Flopsheet's own: a search for the shortest step under the chosen waiting, in seconds if there is a device.",
     version: "Flopsheet's own",
     own_estimate: Some(Estimate::Scored),
     takes_micro_batches: true,
@@ -31,7 +33,7 @@ const RIVALLED: u64 = 1 << 21;
 /// A lower limit on samples times bins, for the one trainer that is much slower than the rest.
 const RIVALLED_BY_WINDOW: u64 = 1 << 18;
 
-/// The strongest trainers. They are tried at any size if the search ends well above the bound.
+/// The strongest trainers. They are tried at any size, unless the search ends at a bound.
 const FALLBACKS: [Strategy; 2] = [prime_rl::PRIME_RL, areal::AREAL];
 
 fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
@@ -60,11 +62,18 @@ fn plan(problem: &Problem, extra: usize) -> Result<Layout, Refusal> {
             "The sequences do not fit {told} per rank. The tightest packing found needs {needed}."
         ));
     }
+    let slots = problem.seconds.map_or(slots, |seconds| (seconds.runnable)(slots));
     let Searched { grid: searched, floor } = search(problem, slots, &packed);
     // No trainer lines its micro-batches up, so none comes near a bound on waiting at each.
     let near = if problem.sync == SyncModel::Step { 1.0001 } else { 1.0025 };
-    if size > RIVALLED && problem.step_cost(&searched, problem.sync).to_f64() > floor * near {
+    let may_be_beaten = problem.seconds.is_some()
+        || problem.step_cost(&searched, problem.sync).to_f64() > floor * near;
+    if size > RIVALLED && may_be_beaten {
         rivals = plans_of(problem, &|one| FALLBACKS.contains(&one));
+    }
+    if let Some(seconds) = problem.seconds {
+        let search = |slots| search(problem, slots, &packed).grid;
+        return Ok(layout(by_seconds::fastest(problem, seconds, searched, rivals, &search)));
     }
     let padded = rivals.into_iter().filter(|grid| grid[0].len() <= slots).map(|mut grid| {
         grid.iter_mut().for_each(|rank| rank.resize(slots, Bin::new()));

@@ -1,0 +1,329 @@
+//! One job on one device, ready to time any micro-batch.
+
+use std::sync::Arc;
+
+use flopsheet_solver::pipeline::{Kind, Passes, Pipeline, Shape as PipelineShape};
+
+use super::block::{Load, Pairs};
+use super::work::{BlockWork, Reader};
+use super::{TimeBreakdown, TimedRun};
+use crate::choice::Choice;
+use crate::cluster::{CpExchange, Device, Fitted, Gpu, Mesh, Network, Optimizer, Precision, Stack};
+use crate::cost::{CostFunction, Mode, RowRule, WorkUnit};
+use crate::error::Result;
+use crate::job::Settings;
+use crate::lengths::Sample;
+use crate::model::{Component, Mask, Model, Shape};
+use crate::parallel::{Sharded, Sharder, layers_per_chunk};
+
+/// The places in [`Estimator::blocks`] of all that stands before the layers, and after them.
+const FIRST: usize = 0;
+const LAST: usize = 1;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Estimator {
+    pub(crate) mesh: Mesh,
+    pub(super) gpu: Gpu,
+    pub(super) network: Network,
+    pub(super) fitted: Fitted,
+    pub(super) stack: Stack,
+    pub(super) optimizer: Optimizer,
+    /// 1 if there is a backward pass, and otherwise 0. Likewise for what that pass runs again.
+    pub(super) backward: f64,
+    pub(super) layers_again: f64,
+    pub(super) attention_again: f64,
+    /// The two ends, and then each distinct layer.
+    pub(super) blocks: Vec<BlockWork>,
+    /// The place in `blocks` of each layer in turn.
+    pub(super) layers: Vec<usize>,
+    /// The layers of each chunk of the pipeline.
+    pub(super) split: Vec<u32>,
+    /// For each chunk, the place of each of its blocks and how many times it has it.
+    pub(super) chunks: Vec<Vec<(usize, f64)>>,
+    /// The values that one GPU passes to the next stage for each token.
+    width: f64,
+    masks: Vec<Mask>,
+    sharder: Sharder,
+    useful: RowRule,
+}
+
+/// What one micro-batch takes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MicroBatchTime {
+    /// In each of the estimator's blocks. An empty micro-batch has none.
+    pub(super) blocks: Vec<Passes>,
+    /// What each chunk's pass loses to sending its result on.
+    send: f64,
+    /// On one stage, on average.
+    pub(super) parts: TimeBreakdown,
+}
+
+impl MicroBatchTime {
+    /// On one stage, on average.
+    pub(crate) fn seconds(&self) -> f64 {
+        self.parts.total()
+    }
+
+    /// As a filler, which trains nothing.
+    pub(crate) fn wasted(self) -> Self {
+        Self {
+            parts: TimeBreakdown { waiting_for_rank: self.seconds(), ..TimeBreakdown::default() },
+            ..self
+        }
+    }
+}
+
+impl Estimator {
+    pub(crate) fn new(
+        model: &Model,
+        settings: &Settings,
+        device: Device,
+        fitted: &Fitted,
+    ) -> Result<Self> {
+        let (mesh, training) = (settings.mesh(), &settings.training);
+        let gpu = Gpu::new(device, &settings.hardware, &settings.software, fitted);
+        let reader = Reader { mesh: &mesh, training, gpu: &gpu };
+        let (blocks, layers, split, width) = match &model.0 {
+            Shape::Config(reading) => {
+                let (pass, architecture) =
+                    (reading.forward_pass(training.mtp), &reading.architecture);
+                let first = reader.block([pass.embedding].into_iter().chain(pass.before_layers));
+                let modules =
+                    pass.prediction_modules.iter().flat_map(|module| module.iter().copied());
+                let last =
+                    reader.block(pass.after_layers.into_iter().chain([pass.head]).chain(modules));
+                let (mut kinds, mut layers) = (Vec::new(), Vec::new());
+                for layer in &pass.layers {
+                    let known = kinds.iter().position(|kind| Arc::ptr_eq(kind, layer));
+                    layers.push(LAST + 1 + known.unwrap_or(kinds.len()));
+                    kinds.extend(known.is_none().then(|| layer.clone()));
+                }
+                let kinds = kinds.iter().map(|kind| reader.block(kind.iter().copied()));
+                let split = layers_per_chunk(layers.len() as u32, settings)?;
+                (
+                    [first, last].into_iter().chain(kinds).collect(),
+                    layers,
+                    split,
+                    architecture.hidden as f64,
+                )
+            }
+            // Its FLOPs are spread evenly, as one layer for each chunk.
+            &Shape::Coefficients { linear, pair } => {
+                let chunks = mesh.chunks() as usize;
+                let layer =
+                    reader.of_flops(linear as f64 / chunks as f64, pair as f64 / chunks as f64);
+                let blocks = vec![BlockWork::default(), BlockWork::default(), layer];
+                (blocks, vec![LAST + 1; chunks], vec![1; chunks], 0.0)
+            }
+        };
+        let mut masks = Vec::new();
+        for attention in blocks.iter().flat_map(|block| &block.attention) {
+            masks.extend((!masks.contains(&attention.mask)).then_some(attention.mask));
+        }
+        Ok(Self {
+            network: Network::new(device, &settings.hardware),
+            fitted: *fitted,
+            stack: settings.software.stack,
+            optimizer: settings.software.optimizer,
+            backward: (training.mode != Mode::Forward).into(),
+            layers_again: training.recomputes(Component::Other).into(),
+            attention_again: training.recomputes(Component::AttentionScores).into(),
+            chunks: chunks(&layers, &split),
+            width: width / f64::from(mesh.tp),
+            sharder: Sharder::new(
+                &mesh,
+                settings.capacity,
+                RowRule::new(training, settings.capacity),
+            ),
+            useful: RowRule::useful(training),
+            blocks,
+            layers,
+            split,
+            masks,
+            gpu,
+            mesh,
+        })
+    }
+
+    /// With one score per token in place of the logits.
+    pub(crate) fn with_value_head(mut self) -> Self {
+        self.blocks[LAST] = BlockWork::default();
+        self
+    }
+
+    /// As if attention took so many times as long.
+    pub(crate) fn with_attention_taking(&self, times: f64) -> Self {
+        let mut other = self.clone();
+        for attention in other.blocks.iter_mut().flat_map(|block| &mut block.attention) {
+            attention.rates.per_pair = attention.rates.per_pair.map(|rate| rate * times);
+        }
+        other
+    }
+
+    pub(crate) fn depends_on_order(&self) -> bool {
+        self.sharder.depends_on_order()
+    }
+
+    /// An empty one does not run.
+    pub(crate) fn micro_batch(&self, row: &[Sample]) -> MicroBatchTime {
+        let groups = if row.is_empty() { Vec::new() } else { self.sharder.groups(row) };
+        let times: Vec<_> = groups.iter().map(|group| self.of_group(&self.load(group))).collect();
+        let slowest = times.iter().max_by(|one, other| one.seconds().total_cmp(&other.seconds()));
+        let Some(slowest) = slowest else { return MicroBatchTime::default() };
+        let mut parts = TimeBreakdown::default();
+        for (time, group) in times.iter().zip(&groups) {
+            let share = group.degree as f64 / f64::from(self.mesh.cp);
+            parts.add(&time.parts, share);
+            parts.waiting_for_shard += share * (slowest.seconds() - time.seconds());
+        }
+        MicroBatchTime { parts, ..slowest.clone() }
+    }
+
+    fn load(&self, group: &Sharded) -> Load {
+        let shards = group.degree as f64;
+        let useful = |unit| self.useful.amount(unit, &group.samples).to_f64() / shards;
+        let pairs = |&mask: &Mask| Pairs {
+            mask,
+            useful: useful(WorkUnit::Pair(mask)),
+            mean: group.all_pairs(mask) as f64 / shards,
+            waited_for: group.waited_for(mask, self.mesh.cp_exchange == CpExchange::Ring),
+        };
+        Load {
+            shards: group.degree,
+            tokens: group.tokens as f64,
+            real_share: useful(WorkUnit::Token) / group.tokens as f64,
+            pairs: self.masks.iter().map(pairs).collect(),
+        }
+    }
+
+    fn of_group(&self, load: &Load) -> MicroBatchTime {
+        let mut time = MicroBatchTime::default();
+        for (work, count) in self.per_stage() {
+            let spent = self.block(work, load);
+            time.blocks.push(spent.passes);
+            time.parts.add(&spent.parts, count);
+        }
+        if self.mesh.pp > 1 {
+            let send = self.network.send(2.0 * load.tokens * self.width, self.mesh.gpus());
+            // A stage with several chunks sends for one while it computes another.
+            time.send = send / f64::from(self.mesh.virtual_stages);
+            time.parts.communication += send * (1.0 + self.backward);
+        }
+        time
+    }
+
+    /// Each block, and how many times one stage has it on average.
+    fn per_stage(&self) -> impl Iterator<Item = (&BlockWork, f64)> {
+        let mut counts = vec![0.0; self.blocks.len()];
+        self.chunks.iter().flatten().for_each(|&(block, count)| counts[block] += count);
+        self.blocks.iter().zip(counts).map(|(work, count)| (work, count / f64::from(self.mesh.pp)))
+    }
+
+    /// What a rank's micro-batches take on each chunk, as a [`Pipeline`] takes them.
+    pub(super) fn costs(&self, micro_batches: &[MicroBatchTime]) -> Vec<Passes> {
+        let mut costs = Vec::with_capacity(micro_batches.len() * self.chunks.len());
+        for time in micro_batches {
+            costs.extend(self.chunks.iter().map(|chunk| {
+                let mut passes = [time.send, time.send * self.backward, 0.0];
+                for &(block, count) in chunk {
+                    let own = time.blocks.get(block).unwrap_or(&[0.0; 3]);
+                    (0..3).for_each(|pass| passes[pass] += count * own[pass]);
+                }
+                passes
+            }));
+        }
+        costs
+    }
+
+    /// For a number of micro-batches that [`Mesh::runnable`] gave.
+    pub(super) fn pipeline(&self, micro_batches: usize) -> Pipeline {
+        let shape = self.mesh.pipeline(micro_batches).map(|shape| match self.backward {
+            0.0 => PipelineShape { kind: Kind::Gpipe, ..shape },
+            _ => shape,
+        });
+        shape
+            .and_then(Pipeline::new)
+            .expect("a plan is filled up to a count that its schedule runs")
+    }
+
+    /// What each token and each pair adds to a full micro-batch, on one stage. A planner can add these up.
+    pub(crate) fn cost_function(&self, capacity: u32, rule: RowRule) -> CostFunction {
+        let shards = f64::from(self.mesh.cp);
+        let seconds = |tokens: f64, paired: Option<Mask>| {
+            let pairs = |&mask: &Mask| {
+                let pairs = f64::from(paired == Some(mask)) * tokens * tokens / shards;
+                Pairs { mask, useful: pairs, mean: pairs, waited_for: pairs }
+            };
+            let pairs = self.masks.iter().map(pairs).collect();
+            // One shard, since what shards exchange is hidden or not as the pairs decide.
+            let load = Load { shards: 1, tokens: tokens / shards, real_share: 1.0, pairs };
+            self.per_stage()
+                .map(|(work, count)| count * self.on_the_gpu(work, &load).parts.total())
+                .sum::<f64>()
+        };
+        let full = f64::from(capacity);
+        let per_token = (seconds(full, None) - seconds(full / 2.0, None)) / (full / 2.0);
+        let per_pair = |&mask: &Mask| {
+            (
+                WorkUnit::Pair(mask),
+                (seconds(full, Some(mask)) - seconds(full, None)) / (full * full),
+            )
+        };
+        let rates =
+            [(WorkUnit::Token, per_token)].into_iter().chain(self.masks.iter().map(per_pair));
+        CostFunction::seconds(rates, rule)
+    }
+
+    /// Why no published run is like this job, each in a few words.
+    pub(crate) fn doubts(&self, settings: &Settings) -> Vec<String> {
+        let has = |is: fn(&BlockWork) -> bool| self.blocks.iter().any(is);
+        let (device, precision) = (settings.hardware.device, settings.hardware.precision);
+        let untimed = device.filter(|&device| !TimedRun::has_device(device));
+        let all = [
+            (
+                has(|work| work.routed > 0.0),
+                "experts, whose speed changes much with the software".into(),
+            ),
+            (
+                untimed.is_some(),
+                format!("no published run on the {}", untimed.map_or("", Device::label)),
+            ),
+            (
+                matches!(precision, Precision::Tf32 | Precision::Fp32),
+                format!("no published run in {}", precision.label()),
+            ),
+            (
+                has(|work| work.recurrence_flops > 0.0),
+                "no published run with recurrent layers".into(),
+            ),
+            (
+                self.masks.iter().any(|mask| matches!(mask, Mask::Sparse(_))),
+                "no published run with sparse attention".into(),
+            ),
+            (self.optimizer == Optimizer::AdamwOffload, "no published run with offloading".into()),
+            (
+                self.width == 0.0,
+                "two coefficients, which give no shapes and no communication".into(),
+            ),
+        ];
+        all.into_iter().filter(|&(holds, _)| holds).map(|(_, doubt)| doubt).collect()
+    }
+}
+
+/// Deals `layers` to chunks of the sizes in `split`.
+pub(super) fn chunks(mut layers: &[usize], split: &[u32]) -> Vec<Vec<(usize, f64)>> {
+    let chunk = |&count: &u32| {
+        let (own, mut blocks) = (layers.split_off(..count as usize), Vec::<(usize, f64)>::new());
+        for &layer in own.unwrap_or_default() {
+            match blocks.iter_mut().find(|(block, _)| *block == layer) {
+                Some((_, count)) => *count += 1.0,
+                None => blocks.push((layer, 1.0)),
+            }
+        }
+        blocks
+    };
+    let mut chunks: Vec<_> = split.iter().map(chunk).collect();
+    chunks[0].push((FIRST, 1.0));
+    chunks[split.len() - 1].push((LAST, 1.0));
+    chunks
+}

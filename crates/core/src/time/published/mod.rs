@@ -1,0 +1,187 @@
+//! Step times that others measured and published. The constants are fitted to them, and the page shows them.
+
+use std::sync::{Arc, LazyLock};
+
+use serde_json::{Map, Value};
+
+use super::{Estimator, Fitted, Timeline};
+use crate::choice::Choice;
+use crate::cluster::{Device, Software};
+use crate::display::{binary, counted};
+use crate::formula::nearest_rank;
+use crate::input::{Inputs, Texts};
+use crate::job::Settings;
+use crate::lengths::Sample;
+use crate::model::Model;
+
+/// The first four columns are a run's own. The rest are inputs, by their ids.
+const RUNS: &str = include_str!("runs.csv");
+const MODELS: &str = include_str!("models.json");
+
+/// Where some runs were published.
+#[derive(Debug, PartialEq)]
+pub struct Source {
+    id: &'static str,
+    /// Its name for people.
+    pub name: &'static str,
+    /// Where to find its figures.
+    pub reference: &'static str,
+    /// What had to be inferred of its runs.
+    pub inferred: &'static str,
+}
+
+const SOURCES: &[Source] = &[
+    Source {
+        id: "foundry",
+        name: "MosaicML llm-foundry",
+        reference: "mosaicml/llm-foundry at 8c8dd48f7, scripts/train/benchmarking",
+        inferred: "the kernel; MPT is counted as GPT-2",
+    },
+    Source {
+        id: "playbook",
+        name: "The Ultra-Scale Playbook",
+        reference: "Hugging Face's benchmarks of nanotron, as copied in vinjn/nanotron-ultrascale-playbook at 924e4d0",
+        inferred: "the shapes, and no recomputation",
+    },
+    Source {
+        id: "nemo",
+        name: "NVIDIA NeMo",
+        reference: "NVIDIA/dgxc-benchmarking at 1b9bb6b and 60d6fd3; NVIDIA-NeMo/Megatron-Bridge at 067f987df",
+        inferred: "the kernel and the sharding; experts are routed evenly",
+    },
+    Source {
+        id: "cudnn",
+        name: "NVIDIA cudnn-frontend",
+        reference: "NVIDIA/cudnn-frontend at 7606332, benchmark/Llama-3.2-1B-Training",
+        inferred: "nothing, but its clocks are locked",
+    },
+    Source {
+        id: "xtuner",
+        name: "XTuner",
+        reference: "InternLM/xtuner at b934f4620, its benchmark of speed",
+        inferred: "the sharding, recomputation, the kernel and the network",
+    },
+    Source {
+        id: "torchtitan",
+        name: "torchtitan",
+        reference: "pytorch/torchtitan at 3faaa1a0de, docs/performance.md",
+        inferred: "the kernel, and eager mode",
+    },
+];
+
+/// One measured step. All its sequences have one length.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "each is what its name says")]
+pub struct TimedRun {
+    pub source: &'static Source,
+    pub model_name: &'static str,
+    pub model: Model,
+    pub has_experts: bool,
+    pub tokens_per_sequence: u32,
+    pub settings: Settings,
+    pub seconds: f64,
+}
+
+impl Source {
+    /// Every one.
+    pub fn all() -> &'static [Self] {
+        SOURCES
+    }
+}
+
+impl TimedRun {
+    /// Every one.
+    pub fn all() -> &'static [Self] {
+        static ALL: LazyLock<Vec<TimedRun>> = LazyLock::new(|| {
+            let models: Map<String, Value> = serde_json::from_str(MODELS).unwrap_or_default();
+            let runs = rows().map(|row| TimedRun::read(row, &models));
+            runs.collect::<Option<_>>().expect("a test reads every published run")
+        });
+        &ALL
+    }
+
+    /// Whether any ran on `device`.
+    pub(super) fn has_device(device: Device) -> bool {
+        RUNS.lines().any(|line| line.split(',').nth(4) == Some(device.id()))
+    }
+
+    fn read(row: Vec<(&'static str, &'static str)>, models: &Map<String, Value>) -> Option<Self> {
+        let ([(_, source), (_, model_name), (_, tokens), (_, seconds)], inputs) =
+            row.split_first_chunk()?;
+        let (config, blank) = (models.get(*model_name)?, Settings::new(1, 1));
+        let mut texts: Texts = blank.texts();
+        texts.extend(inputs.iter().map(|&(id, text)| (id.into(), text.into())));
+        Some(Self {
+            source: SOURCES.iter().find(|known| known.id == *source)?,
+            model_name,
+            model: Model::read(config.to_string()).ok()?,
+            has_experts: config.get("num_experts").is_some(),
+            tokens_per_sequence: tokens.parse().ok()?,
+            settings: Settings { pack_first: true, ..blank.with(&texts).ok()? },
+            seconds: seconds.parse().ok()?,
+        })
+    }
+
+    /// As in `Llama 3 8B, 8k tokens, 8 GPUs (H100 SXM)`.
+    pub fn describe(&self) -> String {
+        format!(
+            "{}, {} tokens, {} ({})",
+            self.model_name,
+            binary(self.tokens_per_sequence.into()),
+            counted(self.settings.mesh().gpus(), "GPU"),
+            self.settings.hardware.device.map_or("", Device::label)
+        )
+    }
+
+    /// This run, as a user describes it who does not name the stack, the kernel or the fusion.
+    #[must_use]
+    pub fn with_usual_software(&self) -> Self {
+        let software =
+            Software { optimizer: self.settings.software.optimizer, ..Software::default() };
+        Self { settings: Settings { software, ..self.settings.clone() }, ..self.clone() }
+    }
+
+    /// Its seconds, by these constants. All its ranks do the same, so one is simulated.
+    pub fn estimate(&self, fitted: &Fitted) -> f64 {
+        let settings = &self.settings;
+        let estimator = settings
+            .hardware
+            .device
+            .and_then(|device| Estimator::new(&self.model, settings, device, fitted).ok());
+        let estimator = estimator.expect("a test estimates every published run");
+        let sequences = (settings.capacity / self.tokens_per_sequence) as usize;
+        let time = estimator.micro_batch(&vec![Sample::text(self.tokens_per_sequence); sequences]);
+        let rank = vec![time; settings.micro_batches.unwrap_or(1) as usize];
+        Timeline::new(Arc::new(estimator), vec![rank], settings.sync, 1.0).seconds()
+    }
+}
+
+/// Each cell with its heading.
+fn rows() -> impl Iterator<Item = Vec<(&'static str, &'static str)>> {
+    let mut lines = RUNS.lines();
+    let header = lines.next().unwrap_or_default();
+    lines.map(move |line| header.split(',').zip(line.split(',')).collect())
+}
+
+/// How far some estimates are from what was measured, as shares of that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Errors {
+    /// How many there are.
+    pub runs: usize,
+    /// Half of them are within this.
+    pub median: f64,
+    /// Nine in ten are within this.
+    pub ninth: f64,
+}
+
+impl Errors {
+    /// Of estimated ÷ measured. None if there are none.
+    pub fn of(ratios: impl Iterator<Item = f64>) -> Option<Self> {
+        let mut sizes: Vec<f64> = ratios.map(|ratio| (ratio - 1.0).abs()).collect();
+        crate::order::sort(&mut sizes, f64::total_cmp);
+        let at = |percent| {
+            sizes.get((nearest_rank(sizes.len() as u64, percent) as usize).checked_sub(1)?)
+        };
+        Some(Self { runs: sizes.len(), median: *at(50)?, ninth: *at(90)? })
+    }
+}
