@@ -34,6 +34,8 @@ enum Task {
     Build,
     /// Build the JavaScript package into pkg/
     Package,
+    /// Refit the constants of the time estimate to the published runs
+    Fit,
     /// Run every benchmark, or one
     Bench { only: Option<Bench> },
     /// Run every check, or those of one stage
@@ -66,6 +68,7 @@ fn run(task: Task) -> Result<()> {
             Ok(())
         }
         Task::Build => build::site(&mut shell),
+        Task::Fit => shell.run("cargo run --locked --quiet --package flopsheet-fit"),
         Task::Bench { only } => bench::run(&mut shell, only),
         Task::Package => package::package(&mut shell),
         Task::Test { stage, playwright } => checks::run(&mut shell, stage, &playwright),
