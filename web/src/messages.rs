@@ -32,6 +32,8 @@ pub(crate) enum Export {
     Scenario,
     /// The step on show, as the contender with this id plans it, or else as the scenario does.
     Plan(Option<String>),
+    /// The step on show, for Perfetto.
+    Trace,
     Report,
     Markdown {
         /// The address that its link opens on.
@@ -45,6 +47,7 @@ impl Export {
         match self {
             Self::Scenario => "scenario.flopsheet.json",
             Self::Plan(_) => "plan.json",
+            Self::Trace => "trace.json",
             Self::Report => "report.json",
             Self::Markdown { .. } => "flopsheet.md",
         }

@@ -44,6 +44,7 @@ any_chart! {
     Ranks(RanksChart),
     Roofline(RooflineChart),
     Scatter(Scatter),
+    Stages(StagesChart),
     Steps(StepsChart),
     Sweep(SweepChart),
 }

@@ -15,25 +15,25 @@ use crate::{Chart, Detail, Table, Value};
 /// A bar for each, with its name before it and its value after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BarsChart {
-    name: String,
-    topic: String,
-    title: String,
+    pub(crate) name: String,
+    pub(crate) topic: String,
+    pub(crate) title: String,
     /// What a bar is, as the first heading of the table.
-    noun: String,
-    bars: Vec<Bar>,
+    pub(crate) noun: String,
+    pub(crate) bars: Vec<Bar>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Bar {
-    value: f64,
-    shown: String,
-    ink: Ink,
+pub(crate) struct Bar {
+    pub(crate) value: f64,
+    pub(crate) shown: String,
+    pub(crate) ink: Ink,
     /// Bars of one name light up together, in any chart.
-    is: String,
-    detail: Detail,
+    pub(crate) is: String,
+    pub(crate) detail: Detail,
 }
 
-fn accented(is_accented: bool) -> Ink {
+pub(crate) fn accented(is_accented: bool) -> Ink {
     if is_accented { Ink::Accent } else { Ink::NeutralSoft }
 }
 

@@ -86,6 +86,7 @@ impl Scatter {
                 ideal: if residuals { 0.0 } else { 1.0 },
                 height: if residuals { 72.0 } else { 140.0 },
                 noun: "Micro-batch".into(),
+                inks: Vec::new(),
             }
         };
         (0..fits.len()).map(|place| [chart(place, false), chart(place, true)]).collect()

@@ -14,12 +14,17 @@ mod fit;
 mod flops;
 mod histogram;
 mod layers;
+mod opened;
 mod placement;
 mod plot;
 mod proxy;
 mod ranks;
 mod roofline;
 mod scatter;
+mod seconds;
+mod shards;
+mod spans;
+mod stages;
 mod standalone;
 mod steps;
 mod sweep;
@@ -35,10 +40,12 @@ pub use flops::FlopsChart;
 pub use flopsheet_core::markup::Value;
 pub use histogram::HistogramChart;
 pub use layers::LayersChart;
+pub use opened::Opened;
 pub use placement::{PlacementChart, Placements};
 pub use ranks::RanksChart;
 pub use roofline::RooflineChart;
 pub use scatter::Scatter;
+pub use stages::StagesChart;
 pub use standalone::standalone;
 pub use steps::StepsChart;
 pub use sweep::SweepChart;
@@ -70,6 +77,11 @@ pub trait Chart {
 
     /// What to say of a mark that is pointed at.
     fn detail(&self, mark: usize) -> Option<Detail>;
+
+    /// The part of a step that a mark stands for, if that can be looked into.
+    fn opens(&self, _mark: usize) -> Option<Opened> {
+        None
+    }
 
     /// Its data.
     fn table(&self) -> Table;

@@ -57,6 +57,8 @@ pub(crate) enum Units {
     Flops,
     /// Femtoseconds.
     Time,
+    /// Seconds, as a power of ten.
+    Decades,
     Share,
     /// A share with its sign.
     Change,
@@ -76,6 +78,11 @@ impl Units {
             Self::Flops => (&["", "k", "M", "G", "T", "P", "E", "Z", "Y"], "FLOP"),
             Self::Time => (&["f", "p", "n", "µ", "m", ""], "s"),
             Self::Share | Self::Change => (&[""], ""),
+            Self::Decades => {
+                let powers = (range.start.ceil() as i32..=range.end.floor() as i32).map(f64::from);
+                let ticks = powers.map(|power| (power, tidy(libm::exp10(power))));
+                return (ticks.collect(), format!("{name}, s"));
+            }
         };
         let thousands = ((libm::log10(range.end.max(1.0)) / 3.0) as usize).min(prefixes.len() - 1);
         let (unit, sign) =

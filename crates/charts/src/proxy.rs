@@ -12,7 +12,7 @@ use crate::{Detail, Value};
 impl Scatter {
     /// The bins of the proxy that `verdict` is about. Its wrongly ranked pair is marked A and B.
     pub fn of_proxy(verdict: &Verdict) -> Self {
-        let (evidence, scored_by) = (&verdict.evidence, verdict.scored_by);
+        let (evidence, scored_by) = (&verdict.evidence, verdict.judged_in());
         let pair =
             evidence.misranked.iter().flat_map(|pair| pair.bins.iter().zip([Some("A"), Some("B")]));
         let bins: Vec<_> = evidence.bins.iter().map(|bin| (bin, None)).chain(pair).collect();
@@ -21,9 +21,9 @@ impl Scatter {
             bins.iter().map(|(bin, _)| of(bin)).fold(f64::MIN_POSITIVE, f64::max)
         };
         let (most_proxy, most_cost) =
-            (most(|bin| bin.proxy), most(|bin| bin.cost.to_f64()).max(1.0));
+            (most(|bin| bin.proxy), most(|bin| bin.judged().to_f64()).max(1.0));
         let dot = |&(bin, label): &(&BinCosts, Option<&str>)| Dot {
-            at: (bin.proxy / most_proxy, bin.cost.to_f64()),
+            at: (bin.proxy / most_proxy, bin.judged().to_f64()),
             ink: if label.is_some() { Ink::Accent } else { Ink::Faint },
             label: label.map(String::from),
             name: String::new(),
@@ -37,7 +37,7 @@ impl Scatter {
                     fact("Sequences", Value::count(bin.sequences)),
                     fact("Tokens", Value::count(bin.tokens)),
                     fact("By the proxy", Value::amount(bin.proxy)),
-                    fact("Cost", crate::value::cost(scored_by, bin.cost.to_f64())),
+                    fact("Cost", crate::value::cost(scored_by, bin.judged().to_f64())),
                 ],
             },
         };
@@ -46,7 +46,7 @@ impl Scatter {
         let title = match &evidence.misranked {
             Some(pair) => format!(
                 "It ranks A above B, though B costs {} as much",
-                ratio(pair.bins[1].cost.share_of(pair.bins[0].cost))
+                ratio(pair.bins[1].judged().share_of(pair.bins[0].judged()))
             ),
             None => "It ranks no two bins of a step wrongly".into(),
         };
@@ -55,7 +55,7 @@ impl Scatter {
             topic: format!(
                 "{} against {}, bin by bin",
                 verdict.name(verdict.asked.balance_by),
-                scored_by.name()
+                verdict.judged_by.name()
             ),
             title,
             dots,
@@ -69,7 +69,12 @@ impl Scatter {
                     range: 0.0..1.02,
                 },
                 Axis {
-                    name: scored_by.noun().into(),
+                    name: if scored_by == verdict.scored_by {
+                        scored_by.noun()
+                    } else {
+                        "estimated time"
+                    }
+                    .into(),
                     units: scored_by.into(),
                     range: 0.0..most_cost * 1.05,
                 },
@@ -77,6 +82,7 @@ impl Scatter {
             ideal: if across > 0.0 { up / across } else { 0.0 },
             height: 176.0,
             noun: "Bin".into(),
+            inks: Vec::new(),
         }
     }
 }

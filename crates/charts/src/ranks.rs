@@ -1,16 +1,15 @@
 //! Each rank's micro-batches over one step, with its idle time hatched.
 
-use std::cmp::Reverse;
-
 use flopsheet_core::display::{grouped, percent};
-use flopsheet_core::{Count, MicroBatch, ScoreBy, Step, SyncModel};
+use flopsheet_core::{MicroBatch, ScoreBy, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Ink, text_width};
 use crate::bins::{Position, bins_per_row, by_cost, room};
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot};
+use crate::spans::Spans;
 use crate::table::fact;
-use crate::{Chart, Detail, Key, Table, Value};
+use crate::{Chart, Detail, Key, Opened, Table, Value};
 
 const ROWS: usize = 64;
 /// A row's marks are its blocks and then the row itself.
@@ -24,8 +23,10 @@ pub struct RanksChart {
     slots_per_block: usize,
     scored_by: ScoreBy,
     step_cost: f64,
-    /// None for a plan that breaks the rules under which it holds.
+    /// None for a plan that breaks the rules under which it holds, and for an estimated time.
     lower_bound: Option<f64>,
+    /// For an estimated time: when the last pass ends, and the update of the weights begins.
+    passes_end: Option<f64>,
     slowest: usize,
     title: String,
 }
@@ -57,9 +58,10 @@ struct Block {
 }
 
 impl RanksChart {
-    /// Charts `step`, whose bins should hold `capacity` tokens.
+    /// Charts `step`, whose bins should hold `capacity` tokens. It is in seconds if the step has an estimate.
     pub fn new(step: &Step, capacity: u32) -> Self {
-        let (figures, slots) = (&step.figures, step.figures.micro_batches as usize);
+        let (figures, slots, spans) =
+            (&step.figures, step.figures.micro_batches as usize, Spans::of(step));
         let (ranks_per_row, slots_per_block) =
             (step.ranks.len().div_ceil(ROWS), slots.div_ceil(MARKS_PER_ROW - 1).max(1));
         let order = by_cost(step);
@@ -67,51 +69,49 @@ impl RanksChart {
         for (place, &Position { rank, slot }) in order.iter().enumerate() {
             bin_rows[rank * slots + slot] = Some(place / bins_per_row(order.len()));
         }
-        let most_expensive: Vec<Count> = (0..slots)
-            .map(|slot| step.ranks.iter().map(|rank| rank[slot].cost).max().unwrap_or_default())
+        let most_expensive: Vec<f64> = (0..slots)
+            .map(|slot| spans.ranks.iter().map(|rank| rank[slot][1]).fold(0.0, f64::max))
             .collect();
-        let slowest = figures.slowest_rank as usize;
+        let (slowest, is_level) = (spans.slowest, is_level(step));
+        let cost = |rank: usize, slot: usize| spans.ranks[rank][slot][1];
 
         let block = |rank: usize, first: usize, run: &[MicroBatch]| Block {
             first_slot: first + 1,
             last_slot: first + run.len(),
-            start: run[0].start.to_f64(),
-            cost: run.iter().map(|one| one.cost).sum::<Count>().to_f64(),
+            start: spans.ranks[rank][first][0],
+            cost: (first..first + run.len()).map(|slot| cost(rank, slot)).sum(),
             sequences: run.iter().map(|one| one.sequences.len() as u64).sum(),
             tokens: run
                 .iter()
                 .flat_map(|one| &one.sequences)
                 .map(|placed| u64::from(placed.tokens))
                 .sum(),
-            critical: match figures.sync {
-                _ if figures.idle_share == 0.0 => false,
-                SyncModel::Microbatch => {
-                    run.iter().zip(&most_expensive[first..]).all(|(one, &most)| one.cost == most)
+            critical: match spans.passes_end {
+                _ if is_level => false,
+                _ if spans.in_step => {
+                    (first..first + run.len()).all(|slot| cost(rank, slot) == most_expensive[slot])
                 }
-                _ => step.rank_costs[rank] == figures.step_cost,
+                Some(_) => rank == slowest,
+                None => step.rank_costs[rank] == figures.step_cost,
             },
             overflows: run.iter().any(|one| room(one) > capacity.into()),
             bin: bin_rows[rank * slots + first].filter(|_| run.len() == 1),
         };
-        let trained = |rank: usize| -> Count {
-            step.ranks[rank]
-                .iter()
-                .filter(|one| !one.sequences.is_empty())
-                .map(|one| one.cost)
-                .sum()
+        let trained = |rank: usize| -> f64 {
+            let slots = (0..slots).filter(|&slot| !step.ranks[rank][slot].sequences.is_empty());
+            slots.fold(0.0, |sum, slot| sum + cost(rank, slot))
         };
         let row = |first: usize| {
             let group = first..step.ranks.len().min(first + ranks_per_row);
-            let rank = group
-                .min_by_key(|&rank| (rank != slowest, Reverse(trained(rank))))
-                .unwrap_or(first);
+            let busiest =
+                || group.clone().min_by(|&one, &other| trained(other).total_cmp(&trained(one)));
+            let rank = if group.contains(&slowest) { slowest } else { busiest().unwrap_or(first) };
             let own = &step.ranks[rank];
-            let work = trained(rank);
             let runs = own.chunks(slots_per_block).zip((0..).step_by(slots_per_block));
             Row {
                 rank,
-                work: work.to_f64(),
-                idle: figures.step_cost.excess_over(work).share_of(figures.step_cost),
+                work: trained(rank),
+                idle: spans.idle[rank],
                 blocks: runs.map(|(run, first)| block(rank, first, run)).collect(),
             }
         };
@@ -119,12 +119,20 @@ impl RanksChart {
             rows: (0..step.ranks.len()).step_by(ranks_per_row).map(row).collect(),
             ranks_per_row,
             slots_per_block,
-            step_cost: figures.step_cost.to_f64(),
-            scored_by: figures.scored_by,
-            lower_bound: figures.faults.is_empty().then(|| figures.lower_bound.to_f64()),
+            step_cost: spans.end,
+            scored_by: if spans.passes_end.is_some() { ScoreBy::Time } else { figures.scored_by },
+            lower_bound: (figures.faults.is_empty() && spans.passes_end.is_none())
+                .then(|| figures.lower_bound.to_f64()),
+            passes_end: spans.passes_end,
             slowest,
-            title: title(step),
+            title: title(step, &spans),
         }
+    }
+
+    fn cost(&self, cost: f64) -> crate::Fact {
+        let (value, is_estimated) =
+            (crate::value::cost(self.scored_by, cost), self.passes_end.is_some());
+        fact(if is_estimated { "Time" } else { "Cost" }, value.approximate(is_estimated))
     }
 
     /// How the rows and blocks stand for ranks and micro-batches, if not one for one.
@@ -146,7 +154,7 @@ impl RanksChart {
         let facts = vec![
             fact("Sequences", sum(|block| block.sequences)),
             fact("Tokens", sum(|block| block.tokens)),
-            fact("Cost", crate::value::cost(self.scored_by, row.work)),
+            self.cost(row.work),
             fact("Idle", Value::share(row.idle)),
         ];
         Detail { heading: format!("Rank {}", row.rank), facts }
@@ -161,14 +169,20 @@ impl RanksChart {
     }
 }
 
-fn title(step: &Step) -> String {
-    let (figures, rank) = (&step.figures, step.figures.slowest_rank);
-    match figures.sync {
+/// Whether no rank waits for another.
+fn is_level(step: &Step) -> bool {
+    step.figures.estimate().map_or(step.figures.idle_share, |time| time.breakdown.waiting_for_rank)
+        == 0.0
+}
+
+fn title(step: &Step, spans: &Spans) -> String {
+    let (figures, rank) = (&step.figures, spans.slowest);
+    match spans.in_step {
         _ if step.refused.is_some() => "There is no plan to draw".into(),
         _ if figures.bins == 0 => "No rank has any work".into(),
         _ if step.ranks.len() == 1 => "The one rank runs its micro-batches in turn".into(),
-        _ if figures.idle_share == 0.0 => "All ranks finish together".into(),
-        SyncModel::Microbatch if figures.micro_batches > 1 => {
+        _ if is_level(step) => "All ranks finish together".into(),
+        true if figures.micro_batches > 1 => {
             format!(
                 "Each micro-batch waits for its most expensive bin, and longest for rank {rank}"
             )
@@ -189,6 +203,7 @@ impl Chart for RanksChart {
             Ink::Neutral.meaning("other bins"),
             Ink::Hatch.meaning("idle"),
         ];
+        key.extend(self.passes_end.map(|_| Ink::AccentSoft.meaning("reduce and update")));
         key.extend(has(|block| block.sequences == 0).then(|| Ink::Filler.meaning("filler")));
         key.extend(has(|block| block.overflows).then(|| Ink::Fault.meaning("above capacity")));
         key
@@ -227,6 +242,9 @@ impl Chart for RanksChart {
             let first = place * MARKS_PER_ROW;
             let whole = Mark { number: first + MARKS_PER_ROW - 1, row: place, ..Mark::default() };
             plot.mark(0.0..end, band.clone(), Ink::Hatch, whole);
+            if let Some(from) = self.passes_end {
+                plot.rect(from..end, band.clone(), Ink::AccentSoft);
+            }
             for (block, number) in row.blocks.iter().zip(first..) {
                 let ink = match block {
                     Block { sequences: 0, .. } => Ink::Filler,
@@ -258,10 +276,12 @@ impl Chart for RanksChart {
         }
         plot.label("rank", (0.0, 0.0), (-8.0, -12.0), HPos::Right, Ink::Muted);
         plot.label("idle", (end, 0.0), (frame.right, -12.0), HPos::Right, Ink::Muted);
-        plot.linear_axis(
-            self.scored_by.into(),
-            if self.scored_by == ScoreBy::Time { "fitted time" } else { "time as forward cost" },
-        );
+        let name = match self.scored_by {
+            _ if self.passes_end.is_some() => "estimated time",
+            ScoreBy::Time => "fitted time",
+            _ => "time as forward cost",
+        };
+        plot.linear_axis(self.scored_by.into(), name);
         plot.finish()
     }
 
@@ -283,9 +303,15 @@ impl Chart for RanksChart {
                 ]
             }
         };
-        facts.push(fact("Cost", crate::value::cost(self.scored_by, block.cost)));
+        facts.push(self.cost(block.cost));
         facts.push(fact("Of the step", Value::share(block.cost / self.step_cost)));
         Some(Detail { heading, facts })
+    }
+
+    fn opens(&self, mark: usize) -> Option<Opened> {
+        let row = self.rows.get(mark / MARKS_PER_ROW)?;
+        let micro_batch = row.blocks.get(mark % MARKS_PER_ROW).map(|block| block.first_slot - 1);
+        Some(Opened { rank: row.rank, micro_batch })
     }
 
     fn table(&self) -> Table {

@@ -1,4 +1,4 @@
-//! Dots on two linear axes, each with its own detail.
+//! Dots on two axes, each with its own detail.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::Ink;
 use crate::plot::{AXIS_HEIGHT, Frame, HPos, Mark, Plot, Point, Units};
-use crate::{Chart, Detail, Table};
+use crate::{Chart, Detail, Key, Table};
 
 /// A dot for each bin or micro-batch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Scatter {
     pub(crate) height: f64,
     /// What a dot is, as the first heading of the table.
     pub(crate) noun: String,
+    /// What its inks stand for, where they differ in kind.
+    pub(crate) inks: Vec<(Ink, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +56,10 @@ impl Chart for Scatter {
         self.title.clone()
     }
 
+    fn key(&self) -> Key {
+        self.inks.iter().map(|(ink, meaning)| ink.meaning(meaning)).collect()
+    }
+
     fn draw(&self, width: f64) -> String {
         let frame = Frame {
             width,
@@ -68,7 +74,7 @@ impl Chart for Scatter {
         plot.y_axis(y.units, &y.name);
         plot.linear_axis(x.units, &x.name);
         let end = x.range.end.min(y.range.end / self.ideal);
-        plot.line([(0.0, 0.0), (end, end * self.ideal)], Ink::Rule);
+        plot.line([x.range.start, end].map(|x| (x, x * self.ideal)), Ink::Rule);
         for (number, dot) in self.dots.iter().enumerate() {
             let mark =
                 Mark { number, is: dot.name.clone(), lights: dot.name.clone(), ..Mark::default() };

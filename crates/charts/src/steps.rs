@@ -29,6 +29,7 @@ struct Bar {
     /// The rules that its plan breaks.
     faults: String,
     idle: f64,
+    seconds: Option<f64>,
     cost: f64,
     lower_bound: f64,
 }
@@ -38,14 +39,16 @@ impl StepsChart {
     pub fn new(steps: &[StepFigures]) -> Self {
         let runs = steps.chunks(steps.len().div_ceil(BARS).max(1));
         let worst = runs.filter_map(|run| {
-            run.iter().min_by(|one, other| other.idle_share.total_cmp(&one.idle_share))
+            run.iter()
+                .min_by(|one, other| other.judged_idle_share().total_cmp(&one.judged_idle_share()))
         });
         let bar = |step: &StepFigures| Bar {
             step: step.index,
             short: step.short,
             refused: step.faults.refusal.is_some(),
             faults: step.faults.describe().join("; "),
-            idle: step.idle_share,
+            idle: step.judged_idle_share(),
+            seconds: step.estimate().map(|time| time.seconds),
             cost: step.step_cost.to_f64(),
             lower_bound: step.lower_bound.to_f64(),
         };
@@ -144,6 +147,10 @@ impl Chart for StepsChart {
             fact("Critical path", planned(crate::value::cost(self.scored_by, bar.cost))),
             fact("Lower bound", crate::value::cost(self.scored_by, bar.lower_bound)),
         ];
+        facts.extend(
+            bar.seconds
+                .map(|seconds| fact("Time", planned(Value::seconds(seconds).approximate(true)))),
+        );
         if self.bars.iter().any(|bar| !bar.faults.is_empty()) {
             facts.push(fact(
                 "Faults",

@@ -78,7 +78,7 @@ impl Chart for SweepChart {
         let (left, right) = (-0.5, sweep.values.len() as f64 - 0.5);
         let plot = Plot::new(frame, left..right, bottom..top);
         plot.rect(left..right, bottom..Penalty::TOLERANCE, Ink::Wash);
-        plot.y_axis(Units::Change, &format!("step length against {}", sweep.scored_by.name()));
+        plot.y_axis(Units::Change, &format!("step length against {}", sweep.judged_by.name()));
         for [from, to] in sweep.flips(sweep.sync) {
             let between = self.place(from).midpoint(self.place(to));
             plot.line([(between, bottom), (between, top)], Ink::Rule);

@@ -1,5 +1,7 @@
 //! The subcommands and their help.
 
+use std::path::PathBuf;
+
 use clap::{Parser, Subcommand};
 use flopsheet_core::{Convention, Part};
 
@@ -17,7 +19,7 @@ Examples:
   flopsheet lengths long-chat
   flopsheet flops --model qwen3-8b --lengths chat
   flopsheet pack --lengths code --capacity 8k
-  flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512
+  flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512 --device h100-sxm --tp 8
   flopsheet compare --model qwen3-8b --lengths rl-rollouts --capacity 32k --ranks 8 --batch 256
   flopsheet calibrate timings.csv
   flopsheet count --convention palm --model llama-3.1-8b --input batch.json
@@ -93,7 +95,7 @@ pub(crate) enum Command {
         assignment: bool,
     },
 
-    /// Pack each step, deal it to the ranks, and find who waits
+    /// Pack each step, deal it to the ranks, and find who waits. With --device, estimate its seconds
     #[command(after_help = format!("{}\n\n`flopsheet mfu --help` lists the devices.", example("plan")))]
     Plan {
         #[command(flatten)]
@@ -103,6 +105,9 @@ pub(crate) enum Command {
         link: bool,
         #[command(flatten)]
         page: PageOptions,
+        /// Also write the first step as a trace that opens in Perfetto. It needs a device
+        #[arg(long, value_name = "FILE", help_heading = "Output")]
+        trace: Option<PathBuf>,
         /// Show the formula of each of the first step's figures, with its numbers
         #[arg(long, conflicts_with_all = ["json", "link"], help_heading = "Output")]
         explain: bool,

@@ -1,7 +1,10 @@
 //! Each subcommand: turn the arguments into a request, and its answer into text.
 
+use std::fs;
+use std::path::Path;
+
 use clap::CommandFactory;
-use flopsheet_core::{Result, Saved};
+use flopsheet_core::{Error, Result, Saved, Scenario};
 use flopsheet_views::render::terminal;
 use flopsheet_views::requests::{
     Calibrate, Compare, CountByConvention, CountFlops, DescribeLengths, DescribeModel, Pack, Plan,
@@ -56,9 +59,10 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
             packing: packing.value()?.packing(),
             lists_bins: assignment,
         })?,
-        Command::Plan { options, link, page, explain } => {
+        Command::Plan { options, link, page, trace, explain } => {
             let scenario = options.scenario(&reading)?;
             let notes = options.notes(&scenario);
+            trace.map(|file| write_trace(&scenario, &file)).transpose()?;
             let text = if link {
                 at_first_step(scenario)?.to_link(&page.base)?
             } else {
@@ -105,6 +109,13 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
         }
     };
     Ok(Answer { text, failed_check: None })
+}
+
+fn write_trace(scenario: &Scenario, file: &Path) -> Result<()> {
+    fs::write(file, scenario.step(0)?.trace()?).map_err(|fault| {
+        let problem = format!("{} cannot be written to: {}.", file.display(), fault.kind());
+        Error::of_input("trace", problem, "Give another file.")
+    })
 }
 
 /// On standard error, so that it is seen beside JSON too.

@@ -23,7 +23,7 @@ impl FlagSet for OfRun {
     }
 }
 
-/// The hardware, less the share of its peak: that is what a run measures.
+/// What the run is on, less its speed: that is what a run measures.
 pub(crate) struct OfDevice;
 
 impl FlagSet for OfDevice {
@@ -34,7 +34,10 @@ impl FlagSet for OfDevice {
     }
 
     fn takes(state: &InputState) -> bool {
-        state.declared.group == Group::Hardware && state.id != "percent_of_peak"
+        let is_of_the_cluster = matches!(state.declared.group, Group::Hardware | Group::Software)
+            || state.id == "sharding";
+        is_of_the_cluster
+            && !["percent_of_peak", "measured_step_seconds"].contains(&state.declared.id)
     }
 }
 

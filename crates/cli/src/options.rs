@@ -11,6 +11,9 @@ use flopsheet_core::{
 use crate::flags::{FlagSet, Flags};
 use crate::input;
 
+const NEED_A_DEVICE: [&str; 7] =
+    ["gpus_per_node", "network_gbit", "anchor", "stack", "attention_kernel", "fusion", "optimizer"];
+
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub(crate) struct ModelOrCost {
@@ -187,18 +190,25 @@ impl PlanOptions {
         let mut scenario =
             Scenario::new(model, input::lengths(&self.lengths, &reading.read_as)?, settings);
         scenario.timings = self.timings.as_deref().map(input::timings).transpose()?;
-        Ok(scenario)
+        scenario.anchored()
     }
 
     /// Of flags that do nothing, and of defaults that are not what the chosen trainer does.
-    pub(crate) fn notes(&self, Scenario { settings, lengths, .. }: &Scenario) -> Vec<String> {
+    pub(crate) fn notes(&self, scenario: &Scenario) -> Vec<String> {
+        let Scenario { settings, lengths, .. } = scenario;
         let departures =
             settings.packing().overlong(lengths).map(|overlong| settings.departures(&overlong));
         let defaults = departures.into_iter().flatten().filter(|one| !self.settings.has(one.input));
         let notes = defaults.map(|one| {
             format!("{} To follow it, give --{} {}.", one.sentence, one.input, one.real)
         });
-        self.idle_flags(settings).map(String::from).into_iter().chain(notes).collect()
+        let anchor =
+            settings.hardware.anchor.filter(|_| self.settings.has("measured_step_seconds"));
+        let anchor = anchor.map(|anchor| {
+            format!("For other settings on this cluster, give --anchor {anchor:.4}.")
+        });
+        let idle = self.idle_flags(settings).map(String::from);
+        idle.into_iter().chain(notes).chain(scenario.layout_notes()).chain(anchor).collect()
     }
 
     /// Flags that a single plan would ignore. A comparison has a use for each of them.
@@ -220,6 +230,14 @@ impl PlanOptions {
             (
                 has("custom_cost") && settings.balance_by != BalanceBy::Custom,
                 "--custom-cost applies only with --balance-by custom.",
+            ),
+            (
+                has("percent_of_peak") && settings.hardware.device.is_some(),
+                "With --device the time is estimated, so --percent-of-peak changes nothing. Give --measured-step-seconds to anchor it.",
+            ),
+            (
+                settings.hardware.device.is_none() && NEED_A_DEVICE.into_iter().any(has),
+                "The network, the software and the anchor change the time only with --device.",
             ),
         ];
         idle.into_iter().find(|&(is_idle, _)| is_idle).map(|(_, note)| note)

@@ -80,7 +80,8 @@ fn idle_check(saved: &Saved, most_percent: f64) -> Result<Option<String>> {
     let steps = saved.scenario.steps()?;
     let in_epoch = steps.in_epoch();
     let summary = Summary::of(&steps.figures()?, in_epoch);
-    let (idle, steps) = (summary.idle_share.mean, counted(summary.steps, "step"));
+    let idle = summary.time_idle_share.as_ref().unwrap_or(&summary.idle_share).mean;
+    let steps = counted(summary.steps, "step");
     if !summary.faults.is_empty() {
         let faults = summary.faults.describe().join(" and ");
         return Ok(Some(format!(

@@ -7,12 +7,12 @@ use flopsheet_core::evaluator::{Evaluator, Explained};
 use flopsheet_core::input::{Facts, Inputs};
 use flopsheet_core::utilization::PublishedRun;
 use flopsheet_core::{
-    Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result, Saved,
-    Scenario, ScoreBy, Training,
+    Choice, Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result,
+    Saved, Scenario, ScoreBy, Training,
 };
 
 use crate::document::{Block, Caveat, Style};
-use crate::form;
+use crate::{estimate, form};
 
 /// A scenario, and what its model and its lengths were read as.
 pub(crate) struct Job<'a> {
@@ -70,6 +70,20 @@ impl<'a> Job<'a> {
                 counted(settings.gpus_per_rank, "GPU")
             ),
         ];
+        facts.extend(settings.hardware.device.map(|device| device.label().into()));
+        let layout = &settings.parallelism;
+        let ways = [
+            ("TP", layout.tp.unwrap_or(1)),
+            ("CP", layout.cp),
+            ("PP", layout.pp),
+            ("EP", layout.ep),
+        ];
+        let ways: Vec<_> = ways
+            .iter()
+            .filter(|(_, size)| *size > 1)
+            .map(|(way, size)| format!("{way} {size}"))
+            .collect();
+        facts.extend((!ways.is_empty()).then(|| ways.join(", ")));
         if settings.training != Training::default() {
             facts.push(form::summary(&settings.training.states(&self.facts())));
         }
@@ -97,6 +111,12 @@ impl<'a> Job<'a> {
         let is_timed = self.is_timed();
         let is_doubtful = |timings| !self.evaluator.calibration(timings).warnings.is_empty();
         let all = [
+            self.rough(),
+            caveat(
+                self.is_estimated() && self.scenario.settings.hardware.anchor.is_some(),
+                "Anchored",
+                "Estimated times are scaled by a step that was measured on this cluster.",
+            ),
             caveat(
                 !self.lengths.figures.exact,
                 "Approximate lengths",
@@ -116,6 +136,11 @@ impl<'a> Job<'a> {
         self.model_caveats().into_iter().chain(all.into_iter().flatten()).collect()
     }
 
+    fn rough(&self) -> Option<Caveat> {
+        let step = self.evaluator.step(self.scenario, self.saved.step).ok()?;
+        estimate::rough(&step.figures.estimate()?.rough)
+    }
+
     /// What the figures of a plan rest on.
     pub(crate) fn assumptions(&self) -> Result<Vec<String>> {
         let (model, lengths, overlong) =
@@ -126,6 +151,7 @@ impl<'a> Job<'a> {
                 .then(|| "The lengths are approximate: described, summarised or binned.".into()),
             (overlong.tokens_lost > Count::ZERO).then(|| overlong.describe(lengths.tokens)),
             self.scenario.extrapolation(),
+            self.rough().map(|caveat| caveat.meaning),
             Some(self.basis().into()),
         ];
         let departures = self.departures(&overlong);
@@ -134,6 +160,7 @@ impl<'a> Job<'a> {
             .iter()
             .cloned()
             .chain(departures)
+            .chain(self.scenario.layout_notes())
             .chain(all.into_iter().flatten())
             .collect())
     }
@@ -146,6 +173,9 @@ impl<'a> Job<'a> {
     /// What the costs are, and what they leave out.
     pub(crate) fn basis(&self) -> &'static str {
         match self.is_timed() {
+            _ if self.is_estimated() => {
+                "FLOPs are counted. Seconds are estimated from the model's operations, with constants fitted to healthy NVIDIA runs of one length each."
+            }
             true => {
                 "Costs are times, fitted to measured micro-batches. They leave out whatever those did, such as communication."
             }
@@ -160,6 +190,10 @@ impl<'a> Job<'a> {
         let style = if overlong.tokens_lost > Count::ZERO { Style::Alarm } else { Style::Note };
         let words = overlong.describe(self.lengths.figures.tokens) + more;
         Block::Paragraph(style, words.into()).tagged("data-lost-tokens", overlong.tokens_lost)
+    }
+
+    pub(crate) fn is_estimated(&self) -> bool {
+        self.scenario.settings.is_estimated()
     }
 
     pub(crate) fn is_timed(&self) -> bool {

@@ -6,8 +6,8 @@ use flopsheet_core::input::{Facts, Group, InputState, Inputs, Texts};
 use flopsheet_core::rl::RlStep;
 use flopsheet_core::utilization::{Measurement, RateUnit};
 use flopsheet_core::{
-    Choice, Error, Lengths, LengthsReport, Model, ModelReport, OwnHardware, Saved, Scenario,
-    Settings, View,
+    Choice, Component, Error, Lengths, LengthsReport, Model, ModelReport, OwnHardware, Saved,
+    Scenario, Settings, View,
 };
 
 use crate::ViewUnit;
@@ -36,8 +36,9 @@ impl Section {
 
 /// The sections of a view that plans steps.
 pub(crate) fn planning_sections(_: &Saved) -> Vec<Section> {
+    use Group::{Hardware, Packing, Parallelism, Sampling, Software, Training};
     let folded =
-        [Group::Packing, Group::Training, Group::Sampling, Group::Hardware].map(Section::Folded);
+        [Hardware, Parallelism, Software, Packing, Training, Sampling].map(Section::Folded);
     [Section::Model, Section::Lengths, Section::Open(Group::Step)]
         .into_iter()
         .chain(folded)
@@ -98,14 +99,24 @@ pub fn facts(
     has_timings: bool,
 ) -> Facts {
     let components = model.iter().flat_map(|model| &model.components);
+    let own = match saved.view {
+        View::Utilization => saved.run.as_ref().map(|run| &run.hardware),
+        View::RlStep => saved.rl_step.as_ref().map(|step| &step.hardware),
+        _ => None,
+    };
+    let settings = &saved.scenario.settings;
+    let hardware = own.map_or(&settings.hardware, |own| own.or(&settings.hardware));
     Facts {
         freezable: components.filter(|one| one.can_freeze()).map(|one| one.id().into()).collect(),
         has_mtp: model.is_some_and(|model| model.mtp_modules > 0),
+        has_experts: model.is_none_or(|model| model.components.contains(&Component::Experts)),
+        has_device: hardware.device.is_some(),
+        has_calls: saved.view == View::RlStep,
         is_multimodal: lengths.is_some_and(|lengths| lengths.multimodal),
         has_cost_column: lengths.is_some_and(|lengths| lengths.has_costs),
         has_timings,
         is_comparing: saved.view == View::Compare,
-        baseline: saved.scenario.settings.score_by.baseline().id().into(),
+        baseline: settings.judged_by().id().into(),
         offers_all: false,
     }
 }

@@ -4,9 +4,11 @@
 //! A view is one module and one line of `registry::VIEWS`. It knows nothing of the DOM, and
 //! nothing of how a figure is counted.
 
+mod appendix;
 mod compare;
 mod context;
 pub mod document;
+mod estimate;
 pub mod form;
 mod overview;
 mod registry;
@@ -16,5 +18,6 @@ pub mod review;
 mod rl;
 mod utilization;
 
+pub use appendix::Appendix;
 pub use document::Document;
 pub use registry::{ViewUnit, document, finished};

@@ -16,7 +16,7 @@ impl ScenarioInput {
     pub(crate) fn read(self) -> Result<Scenario, Error> {
         let mut scenario = Scenario::new(self.model.read()?, self.lengths.read()?, self.settings);
         scenario.timings = self.timings.map(TimingsInput::read).transpose()?;
-        Ok(scenario)
+        scenario.anchored()
     }
 }
 

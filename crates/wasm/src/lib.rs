@@ -98,6 +98,14 @@ pub fn plan(
     answer(input, |input: ScenarioInput| Plan(input.read()?).figures())
 }
 
+/// A scenario's first step, as the text of a trace that opens in Perfetto. It needs a device.
+#[wasm_bindgen(unchecked_return_type = "string")]
+pub fn trace(
+    #[wasm_bindgen(unchecked_param_type = "Scenario")] input: JsValue,
+) -> Result<JsValue, JsValue> {
+    answer(input, |input: ScenarioInput| input.read()?.step(0)?.trace())
+}
+
 /// Cost proxies, strategies and packers side by side.
 #[wasm_bindgen(unchecked_return_type = "Comparison")]
 pub fn compare(

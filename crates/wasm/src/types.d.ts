@@ -82,6 +82,32 @@ export interface Waiting {
   idle_share: number;
 }
 
+/** A time, and the band that holds nine published runs in ten. */
+export interface Estimated {
+  seconds: number;
+  low: number;
+  high: number;
+}
+
+export interface StepTime extends Estimated {
+  /** Seconds by where they go. They add up to `seconds`. */
+  breakdown: Record<Id, number>;
+  idle_share: number;
+  by_sync: BySync<number>;
+  tokens_per_second: number;
+  mfu_percent: number;
+  basis: "estimated" | "anchored" | "fitted";
+  /** Why it is only rough, if it is. */
+  rough: string[];
+}
+
+export interface Shard {
+  tokens: number;
+  padding: number;
+  pairs: Count;
+  group: number;
+}
+
 export interface Step extends Waiting {
   index: number;
   short: boolean;
@@ -94,6 +120,10 @@ export interface Step extends Waiting {
   fill: number;
   slowest_rank: number;
   step_seconds: number;
+  /** With a device. */
+  time?: StepTime;
+  /** With context parallelism: rank → micro-batch → shard. */
+  shards?: Shard[][][];
   flops: Flops;
   rank_costs: Count[];
   /** Rank → micro-batch → input indices. A filler is `[]`. */
@@ -121,7 +151,12 @@ export interface Report {
     idle_share: Spread<number>;
     step_cost: Spread<Count>;
     lower_bound: Spread<Count>;
+    step_seconds?: Spread<number>;
+    time_idle_share?: Spread<number>;
   };
+  layout_notes: string[];
+  /** The layers of each chunk, if another split makes the first step faster. */
+  better_split?: number[];
   steps: Step[];
 }
 
@@ -144,6 +179,7 @@ export interface Comparison {
       name: string;
       idle_share: BySync<Spread<number>>;
       step_cost: Spread<Count>;
+      step_seconds?: Spread<number>;
       above_best: number | null;
     }[];
   } | null;
@@ -173,10 +209,11 @@ export interface Utilization {
 export interface RlStep {
   total_flops: Count;
   step_seconds: number;
+  time?: Estimated;
   actor_mfu_percent: number | null;
   actor_mbu_percent: number | null;
   learner_mfu_percent: number | null;
-  calls: { name: string; flops: Count; seconds: number; least_seconds: number }[];
+  calls: { name: string; flops: Count; seconds: number; least_seconds: number; time?: StepTime }[];
 }
 
 /** Each optional key is there if the saved scenario has used its view. */

@@ -9,6 +9,7 @@ use yew::prelude::*;
 use yew::virtual_dom::AttributeOrProperty;
 
 use super::Renderer;
+use super::appendix::Folded;
 use crate::browser::document;
 use crate::inputs::{Controls, Switch, TimingsBox};
 use crate::state::{Action, acting};
@@ -54,6 +55,7 @@ impl Renderer {
             }
             Block::Stack(inner) => html! { <div class="stack">{self.blocks(inner)}</div> },
             Block::Aside(inner) => html! { <div class="aside">{self.blocks(inner)}</div> },
+            &Block::Appendix(appendix) => html! { <Folded {appendix} /> },
             Block::Inputs(ids) => html! { <Controls ids={ids.clone()} /> },
             Block::TimingsBox => html! { <TimingsBox /> },
             Block::Toggle(toggle) => html! { <Switch toggle={toggle.clone()} /> },
@@ -97,11 +99,12 @@ impl Renderer {
         }
     }
 
-    fn panel(&self, Panel { chart, topic, has_key, stepper, picks }: &Panel) -> Html {
-        let picks = picks.clone();
-        let onpick = (!picks.is_empty()).then(|| {
+    fn panel(&self, panel: &Panel) -> Html {
+        let Panel { chart, topic, has_key, stepper, picks, opens } = panel;
+        let onpick = (*opens || !picks.is_empty()).then(|| {
+            let panel = panel.clone();
             acting(&self.0, move |mark: usize| {
-                Action::Perform(picks.get(mark).cloned().into_iter().collect())
+                Action::Perform(panel.pick(mark).into_iter().collect())
             })
         });
         let beside = if *has_key { key(chart) } else { self.stepper(*stepper) };
@@ -113,7 +116,7 @@ impl Renderer {
         }
     }
 
-    fn foot(&self, Foot { has_key, text, button }: &Foot, siblings: &[Block]) -> Html {
+    fn foot(&self, Foot { has_key, text, buttons }: &Foot, siblings: &[Block]) -> Html {
         let charts = Block::charts(siblings);
         html! {
             <div class="card-foot">
@@ -121,7 +124,7 @@ impl Renderer {
                 if !text.is_empty() {
                     <p>{self.prose(text)}</p>
                 }
-                {button.as_ref().map(|button| self.button(button))}
+                <>{for buttons.iter().map(|button| self.button(button))}</>
                 <DataTable {charts} />
             </div>
         }

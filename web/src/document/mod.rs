@@ -1,5 +1,6 @@
 //! A view's document, on the page. Nothing here knows any one view.
 
+mod appendix;
 mod blocks;
 mod cards;
 mod formula;

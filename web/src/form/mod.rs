@@ -34,7 +34,7 @@ pub(crate) struct Form {
     pub(crate) rl: RlForm,
     pub(crate) view: View,
     pub(crate) step: u64,
-    /// The id of the contender whose timeline is open.
+    /// The id of the contender, the rank or the micro-batch that is open.
     pub(crate) timeline: Option<String>,
     /// The views that have been opened, and whose own inputs so belong in the link.
     pub(crate) opened: BTreeSet<View>,
@@ -118,6 +118,9 @@ impl Form {
     pub(crate) fn enter(&mut self, input: &InputState, text: &str) {
         let scoped = |id: &str| format!("{}{id}", input.scope);
         if !text.is_empty() {
+            if matches!(&input.id[..], "cp" | "pp") {
+                self.keep_tensor_parallel();
+            }
             self.texts.extend(input.declared.resets.iter().map(|id| (scoped(id), String::new())));
         }
         if input.declared.id == OwnHardware::SWITCH {
@@ -133,6 +136,15 @@ impl Form {
             _ => {}
         }
         self.type_in(&input.id, text);
+    }
+
+    /// GPUs per rank alone stood for tensor parallelism, which stays when a rank is split further.
+    fn keep_tensor_parallel(&mut self) {
+        let gpus = self.text("gpus_per_rank").to_owned();
+        let is_unsplit = ["cp", "pp"].iter().all(|id| matches!(self.text(id).trim(), "" | "1"));
+        if is_unsplit && self.text("tp").is_empty() {
+            self.type_in("tp", &gpus);
+        }
     }
 
     /// Sets what the trainer really does. A refusal of long sequences goes with the trainer that brought it.

@@ -13,7 +13,7 @@ struct Item {
     what: fn() -> Export,
 }
 
-const ITEMS: [Item; 4] = [
+const ITEMS: [Item; 5] = [
     Item {
         name: "Copy as Markdown",
         about: "For a pull request: finding, table, assumptions, link",
@@ -25,6 +25,11 @@ const ITEMS: [Item; 4] = [
         what: || Export::Markdown { page: address::with(None), to_clipboard: false },
     },
     Item { name: "Save the report", about: "Every figure, as JSON", what: || Export::Report },
+    Item {
+        name: "Save the step as a trace",
+        about: "It opens in Perfetto",
+        what: || Export::Trace,
+    },
     Item {
         name: "Save as a scenario file",
         about: "It opens here, and in the command",

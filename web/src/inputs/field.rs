@@ -64,7 +64,9 @@ impl Props {
 
     fn menu(&self, options: &[ChoiceOption], onchange: Callback<String>) -> Html {
         let Self { input, text, .. } = self;
-        let none = input.kind.is_optional.then(|| MenuItem::new("", input.declared.blank));
+        // An empty text stands for no option, or for the one that follows from other inputs.
+        let text = if text.is_empty() && !input.kind.is_optional { &input.exact } else { text };
+        let none = input.kind.is_optional.then(|| MenuItem::new("", input.placeholder.clone()));
         let items: Vec<_> = none
             .into_iter()
             .chain(options.iter().map(|option| MenuItem::new(option.id, option.label)))

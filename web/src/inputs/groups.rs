@@ -15,6 +15,9 @@ pub(super) fn open(store: &Store, group: Group, first: Html) -> Html {
 
 /// Closed until it is wanted, with its values in a line.
 pub(super) fn folded(store: &Store, group: Group) -> Html {
+    if store.layout.group(group).next().is_none() {
+        return Html::default();
+    }
     let is_refused = store.layout.group(group).any(|input| store.error(&input.id).is_some());
     let line = match summary(store.layout.group(group)) {
         _ if is_refused => "needs a fix".into(),

@@ -100,6 +100,10 @@ impl Lesson {
             .take()
             .or_else(|| form.lesson.is_none().then(|| Rc::new(form.clone())));
         *form = Form::default();
+        // A lesson on plans teaches them in FLOPs, which are exact.
+        if matches!(self.own_view, View::Overview | View::Compare) {
+            form.type_in("device", "");
+        }
         self.steps.iter().take(step.saturating_add(1)).for_each(|step| (step.set_up)(form));
         (form.lesson, form.before_lesson) =
             (Some(LessonPlace { id: self.id.into(), step: step as u32 }), own);

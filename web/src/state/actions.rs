@@ -121,6 +121,7 @@ impl State {
                 document::Action::ShowView(view) => form.show(view),
                 document::Action::OpenTimeline(id) => form.timeline = id,
                 document::Action::Explain(formula) => self.formula = Some(formula),
+                document::Action::ExportTrace => self.export = Some(Export::Trace),
                 document::Action::ExportPlan(contender) => {
                     self.export = Some(Export::Plan(contender))
                 }

@@ -28,6 +28,7 @@ pub(super) fn contents(what: &Export) -> Result<Exported> {
                 return Ok(Exported { text, has_link });
             }
             Export::Scenario => saved.to_file(),
+            Export::Trace => saved.scenario.step(saved.step)?.trace()?,
             Export::Report => Run(reopened(saved)?).json()?,
             Export::Plan(None) => plan(&saved.scenario)?,
             Export::Plan(Some(id)) => plan(&saved.scenario.contender(id).ok_or_else(nothing)?)?,

@@ -87,6 +87,6 @@ fn scoring(job: &Job) -> Answer {
         });
     Answer {
         card: "calibration".into(),
-        tile: Tile::new("Scored by", job.scenario.settings.score_by.label(), note),
+        tile: Tile::new("Scored by", job.scenario.settings.judged_by().label(), note),
     }
 }

@@ -22,7 +22,7 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
     view: View::Compare,
     sections: form::planning_sections,
     own_inputs: Some(|saved| Some(&saved.questions)),
-    unused: &["bandwidth_gb_s"],
+    unused: &["bandwidth_gb_s", "measured_step_seconds"],
     in_cards: &["custom_cost"],
     // A lesson shows only the verdict.
     document: |saved, evaluator| {
@@ -100,7 +100,11 @@ pub(crate) fn document(saved: &Saved, evaluator: &Evaluator, parts: &[Part]) -> 
             .map(proxies::key_figures)
             .unwrap_or_default(),
         assumptions: job.assumptions()?,
-        placeholders: tuning.map(fine_tuning::placeholders).unwrap_or_default(),
+        placeholders: settings
+            .assumed()
+            .into_iter()
+            .chain(tuning.into_iter().flat_map(fine_tuning::placeholders))
+            .collect(),
         refusals: all.iter().flatten().filter_map(|found| found.refusal.clone()).collect(),
         ..Document::default()
     })

@@ -1,9 +1,11 @@
-//! Each cost proxy against exact FLOPs, and how the one in question ranks its bins.
+//! Each cost proxy against exact FLOPs or a time, and how the one in question ranks its bins.
 
 use flopsheet_charts::Scatter;
-use flopsheet_core::display::{grouped, signed_percent};
+use flopsheet_core::display::{grouped, ratio, signed_percent};
 use flopsheet_core::markup::text;
-use flopsheet_core::{BinCosts, Choice, Judgement, Misranked, Penalty, Proxy, SyncModel, Verdict};
+use flopsheet_core::{
+    BinCosts, Choice, Judgement, KernelPenalty, Misranked, Penalty, Proxy, SyncModel, Verdict,
+};
 
 use super::Findings;
 use crate::document::{
@@ -26,7 +28,7 @@ fn blocks(verdict: &Verdict) -> Vec<Block> {
     let evidence = &verdict.evidence;
     let scatter = Panel { topic: Some(String::new()), ..Panel::new(Scatter::of_proxy(verdict)) };
     let pair = evidence.misranked.as_ref().map(|pair| misranked(pair, verdict));
-    vec![
+    let mut blocks = vec![
         table(verdict).into(),
         Block::note(format!(
             "Good enough means at most {:+}% over the whole 95% interval. An asterisk marks a verdict that changes if attention \
@@ -34,7 +36,7 @@ fn blocks(verdict: &Verdict) -> Vec<Block> {
              is a heuristic, a proxy can come out ahead.",
             100.0 * Penalty::TOLERANCE,
             verdict.whose(),
-            verdict.scored_by.name()
+            verdict.judged_by.name()
         )),
         Block::Columns([scatter.into()].into_iter().chain(pair).collect()),
         Block::foot(format!(
@@ -42,7 +44,46 @@ fn blocks(verdict: &Verdict) -> Vec<Block> {
             grouped(evidence.bins.len() as u64),
             grouped(evidence.all_bins)
         )),
-    ]
+    ];
+    blocks.splice(2..2, by_kernel(verdict));
+    blocks
+}
+
+/// A slower kernel makes attention, and so n², count for more than its FLOPs say.
+fn by_kernel(verdict: &Verdict) -> Option<Block> {
+    let (own, others) = verdict.by_kernel.split_first()?;
+    let row = |KernelPenalty { kernel, attention_weight, penalty, .. }: &KernelPenalty| {
+        let weight = attention_weight
+            .map_or(Cell::absent(), |weight| Value::number(weight, "", ratio(weight)).into());
+        let is_ranked = penalty.judgement != Judgement::Unranked;
+        let change = if is_ranked { Value::change(penalty.mean).into() } else { Cell::absent() };
+        let words = Cell::from(penalty.judgement.label()).phrase();
+        let judged =
+            Cell { status: Some(penalty.judgement.id().into()), note: penalty.range(), ..words };
+        Row::new(kernel.id(), kernel.label(), [weight, change, judged])
+            .chosen(*kernel == own.kernel)
+    };
+    let columns = [
+        "Attention kernel".into(),
+        Column::meaning("a FLOP of attention takes", "Against any other FLOP of a step."),
+        Column::meaning("step", "How much longer the proxy makes steps, on average."),
+        "verdict".into(),
+    ];
+    let holds = others.iter().all(|other| other.penalty.judgement == own.penalty.judgement);
+    let finding = if holds {
+        "The verdict is the same with each kernel"
+    } else {
+        "The verdict changes with the kernel"
+    };
+    Some(Block::Stack(vec![
+        Block::heading(
+            &format!("{}, by attention kernel", verdict.name(verdict.asked.balance_by)),
+            finding,
+        ),
+        Table::new("kernels", columns, verdict.by_kernel.iter().map(row))
+            .named("Attention kernels")
+            .into(),
+    ]))
 }
 
 fn table(verdict: &Verdict) -> Table {
@@ -51,7 +92,7 @@ fn table(verdict: &Verdict) -> Table {
         let (idle, penalty) =
             (Value::share(*proxy.idle_share.get(sync)).into(), proxy.penalty.get(sync));
         match penalty.judgement {
-            _ if proxy.balance_by == verdict.scored_by.baseline() => {
+            _ if proxy.balance_by == verdict.judged_by => {
                 [idle, Cell::quiet("baseline"), Cell::default()]
             }
             Judgement::Unranked => {
@@ -103,7 +144,7 @@ fn misranked(pair: &Misranked, verdict: &Verdict) -> Block {
         let more = Some(bin.sequences - shown.len() as u64).filter(|&more| more > 0);
         Item {
             id: name.into(),
-            value: verdict.scored_by.value(bin.cost),
+            value: verdict.judged_in().value(bin.judged()),
             value_note: text!("proxy {}", Value::amount(bin.proxy)),
             title: text!(
                 "Bin {}: {}, {}",

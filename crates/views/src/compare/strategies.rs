@@ -1,7 +1,7 @@
 //! Every strategy on the same steps. A row opens its timeline.
 
 use flopsheet_core::display::{counted, flops_beside, percent};
-use flopsheet_core::{BalanceBy, Choice, Contender, Count, Overlong, ScoreBy, StrategyRanking};
+use flopsheet_core::{BalanceBy, Choice, Contender, Count, Overlong, StrategyRanking};
 
 use super::Findings;
 use crate::context::Job;
@@ -18,7 +18,7 @@ pub(super) fn card(job: &Job, found: &Findings) -> Card {
             "Each plans the same sequences, in {}, with its own estimate and as many micro-batches as it needs. All are scored by {}, \
              with ranks waiting {}. Packing first makes other steps, so only its idle share compares.",
             counted(ranking.steps, "step"),
-            ranking.scored_by.name(),
+            ranking.judged_by.name(),
             ranking.sync.when()
         );
         vec![table(job, ranking).into(), Block::note(note)]
@@ -36,7 +36,7 @@ fn table(job: &Job, ranking: &StrategyRanking) -> Table {
         .iter()
         .map(|one| one.step_cost.mean)
         .max()
-        .filter(|_| ranking.scored_by != ScoreBy::Time);
+        .filter(|_| ranking.judged_by == BalanceBy::Flops);
     let unit = largest
         .map(|largest| Value::flops(largest).digits_and_unit().1.trim().to_owned())
         .unwrap_or_default();
@@ -56,10 +56,15 @@ fn table(job: &Job, ranking: &StrategyRanking) -> Table {
         ),
         Column::meaning("faults and notes", "Over all the steps."),
     ];
+    let [idle, path] = if job.is_estimated() {
+        ["GPUs idle", "Estimated step time"]
+    } else {
+        ["Ranks idle", "Critical path"]
+    };
     let groups = [
         ColumnGroup::new("", 1),
-        ColumnGroup::new("Ranks idle", 3),
-        ColumnGroup { unit, ..ColumnGroup::new("Critical path", 3) },
+        ColumnGroup::new(idle, 3),
+        ColumnGroup { unit, ..ColumnGroup::new(path, 3) },
         ColumnGroup::new("Micro-batches", 2),
         ColumnGroup::new("", 1),
     ];
@@ -80,6 +85,10 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
         (value, Some(largest)) => value.shown_as(flops_beside(cost.to_f64(), largest.to_f64())),
         (value, None) => value,
     };
+    let [mean, p95, worst] = match &one.step_seconds {
+        Some(seconds) => [seconds.mean, seconds.p95, seconds.worst].map(Value::seconds),
+        None => [cost.mean, cost.p95, cost.worst].map(path),
+    };
     let mut figures = [
         Cell::barred(
             Value::share(idle.mean),
@@ -88,9 +97,9 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
         ),
         Cell::quiet(Value::share(idle.p95)),
         Cell::quiet(Value::share(idle.worst)),
-        path(cost.mean).into(),
-        Cell::quiet(path(cost.p95)),
-        Cell::quiet(path(cost.worst)),
+        mean.into(),
+        Cell::quiet(p95),
+        Cell::quiet(worst),
         Value::amount(one.micro_batches).into(),
         Value::share(one.fill).into(),
     ];

@@ -17,7 +17,7 @@ pub(super) fn card(job: &Job, found: &Findings) -> Card {
     let foot = Foot {
         has_key: true,
         text: format!("Whiskers are 95% intervals. Click a point to use it.{few}").into(),
-        button: None,
+        buttons: Vec::new(),
     };
     let blocks = match sweeps.is_empty() {
         true => Vec::new(),

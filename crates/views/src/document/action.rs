@@ -17,12 +17,14 @@ pub enum Action {
     ShowStep(u64),
     /// Goes to a view.
     ShowView(View),
-    /// Opens the timeline of the contender with this id, or closes the one that is open.
+    /// Opens the contender, the rank or the micro-batch with this id, or closes the one that is open.
     OpenTimeline(Option<String>),
     /// Opens a formula.
     Explain(Formula),
     /// Saves the step on show as the contender with this id plans it, or else as the scenario does.
     ExportPlan(Option<String>),
+    /// Saves the step on show as a trace.
+    ExportTrace,
 }
 
 /// Some actions under one label.

@@ -6,6 +6,7 @@ use flopsheet_charts::AnyChart;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Button, Table, Text, Value};
+use crate::Appendix;
 
 /// One piece of a document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,8 @@ pub enum Block {
     Stack(Vec<Block>),
     /// Blocks set apart from the rest.
     Aside(Vec<Block>),
+    /// Folded away, and worked out only for a reader who opens it.
+    Appendix(Appendix),
     /// The fields of the inputs with these ids.
     Inputs(Vec<String>),
     /// The box for measured times.
@@ -140,6 +143,8 @@ pub struct Panel {
     pub stepper: Option<Stepper>,
     /// What a click on each mark does.
     pub picks: Vec<Action>,
+    /// Whether a click opens the part of the step that a mark stands for.
+    pub opens: bool,
 }
 
 /// Which step is on show.
@@ -163,7 +168,7 @@ pub struct Foot {
     /// How to read them.
     pub text: Text,
     /// What else can be done with them.
-    pub button: Option<Button>,
+    pub buttons: Vec<Button>,
 }
 
 /// A switch between two values of an input.
@@ -267,7 +272,16 @@ impl Panel {
             has_key: false,
             stepper: None,
             picks: Vec::new(),
+            opens: false,
         }
+    }
+
+    /// What a click on a mark does.
+    pub fn pick(&self, mark: usize) -> Option<Action> {
+        let opened = self.chart.opens(mark).filter(|_| self.opens);
+        opened
+            .map(|opened| Action::OpenTimeline(Some(opened.id())))
+            .or_else(|| self.picks.get(mark).cloned())
     }
 
     pub(crate) fn keyed(chart: impl Into<AnyChart>) -> Self {

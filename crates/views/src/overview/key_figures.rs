@@ -22,25 +22,42 @@ pub(super) fn key_figures(
     let place = all.map(|_| format!(", step {}", grouped(own.index + 1))).unwrap_or_default();
     let of_step = [
         KeyFigure::share("idle_share", "Ranks idle", Value::fraction(own.idle_share)),
-        KeyFigure::new("step_seconds", "Step time", Value::seconds(own.step_seconds)),
+        KeyFigure::new(
+            "step_seconds",
+            "Step time",
+            Value::seconds(own.step_seconds).approximate(own.estimate().is_some()),
+        ),
         KeyFigure::new("step_cost", "Critical path", own.scored_by.value(own.step_cost)),
         KeyFigure::new("lower_bound", "Lower bound", own.scored_by.value(own.lower_bound)),
         KeyFigure::new("train_flops", "FLOPs", Value::flops(step.flops.train_flops)),
         KeyFigure::share("fill", "Bins full", Value::fraction(own.fill)),
         KeyFigure::new("micro_batches", "Micro-batches per rank", Value::count(own.micro_batches)),
     ];
-    let of_step = of_step.map(|figure| KeyFigure { name: figure.name + &place, ..figure });
+    let placed = |figure: KeyFigure| KeyFigure { name: figure.name + &place, ..figure };
+    let timed = own.estimate().into_iter().flat_map(|time| {
+        [
+            KeyFigure::share("time_idle_share", "GPUs idle", Value::fraction(time.idle_share)),
+            KeyFigure::new(
+                "step_tokens_per_second",
+                "Tokens per second",
+                Value::amount(time.tokens_per_second),
+            ),
+            KeyFigure::share("step_mfu", "MFU", Value::fraction(time.mfu_percent / 100.0)),
+        ]
+    });
     let lost = KeyFigure::share("tokens_lost_share", "Tokens lost, of all", Value::fraction(lost));
     // Programs may rely on the places of the first eight.
     of_step
+        .map(placed)
         .into_iter()
         .chain([lost])
+        .chain(timed.map(placed))
         .chain(all.into_iter().flat_map(|all| means(all, own)))
         .collect()
 }
 
 fn means(all: &AllSteps, shown: &StepFigures) -> [KeyFigure; 3] {
-    // The steps were planned once for any hardware, which changes all their times by one factor.
+    // With no device, the steps were planned once for any hardware, which changes all their times by one factor.
     let untimed = all.figures[shown.index as usize].step_seconds;
     let factor = if untimed > 0.0 { shown.step_seconds / untimed } else { 1.0 };
     let each = |figure: &dyn Fn(&StepFigures) -> f64| {
@@ -48,9 +65,13 @@ fn means(all: &AllSteps, shown: &StepFigures) -> [KeyFigure; 3] {
     };
     [
         KeyFigure::mean(each(&|step| step.step_seconds * factor), |mean| {
-            KeyFigure::new("mean_step_seconds", "Step time, mean", Value::seconds(mean))
+            KeyFigure::new(
+                "mean_step_seconds",
+                "Step time, mean",
+                Value::seconds(mean).approximate(shown.estimate().is_some()),
+            )
         }),
-        KeyFigure::mean(each(&|step| step.idle_share), |mean| {
+        KeyFigure::mean(each(&StepFigures::judged_idle_share), |mean| {
             KeyFigure::share("mean_idle_share", "Ranks idle, mean", Value::fraction(mean))
         }),
         KeyFigure::mean(each(&|step| step.tokens.to_f64()), |mean| {

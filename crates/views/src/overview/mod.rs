@@ -1,9 +1,11 @@
 //! The Overview: one step's finding, its figures, and the charts behind them.
 
 mod flops;
+mod inside;
 mod key_figures;
 mod offer;
 mod ranks;
+mod seconds;
 mod steps;
 mod tiles;
 
@@ -25,7 +27,7 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
     sections: form::planning_sections,
     own_inputs: None,
     unused: &["bandwidth_gb_s"],
-    in_cards: &[],
+    in_cards: &["measured_step_seconds"],
     document,
 };
 
@@ -62,8 +64,15 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
         worst: summary.map(|all| all.worst_step),
     };
     let mut cards = vec![ranks::card(&shown, stepper)];
+    let anchor = all
+        .value
+        .as_ref()
+        .map(|all| scenario.settings.anchor_for(&all.figures))
+        .unwrap_or(Ok(None));
     if figures.faults.refusal.is_none() {
+        cards.extend(inside::card(&shown)?);
         cards.extend([flops::card(&shown)?, bins(&shown)]);
+        cards.extend(seconds::card(&shown, anchor.clone().unwrap_or(None)));
     }
     cards.extend((planned > 1).then(|| steps::card(&all, figures)));
 
@@ -86,6 +95,8 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
         ),
         awaits_key_figures: planned > 1 && !all.is_done(),
         assumptions: job.assumptions()?,
+        placeholders: scenario.settings.assumed(),
+        refusals: anchor.err().filter(|_| job.is_estimated()).into_iter().collect(),
         ..Document::default()
     })
 }
@@ -113,10 +124,12 @@ fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<
     } else {
         ""
     };
-    let departures = Text::join(job.departures(overlong), " ");
+    let departures =
+        Text::join(job.departures(overlong).chain(job.scenario.layout_warnings()), " ");
     let blocks = [
         figures.faults.refusal.is_none().then(|| tiles::tiles(shown, extremes.as_ref())),
         Some(offer),
+        seconds::device_offer(shown),
         faults,
         states_losses.then(|| job.losses(overlong, ranges)),
         // The command says this on standard error, with the flags.

@@ -12,7 +12,9 @@ pub(super) fn notice(shown: &Shown) -> Result<Block> {
     let (scenario, step) = (shown.job.scenario, &shown.step.figures);
     let (settings, offer) = (&scenario.settings, shown.job.evaluator.offer(scenario, step.index)?);
     let is_ours = settings.strategy.is_ours() && !settings.pack_first && step.bins > 0;
-    let distance = step.above_bound().filter(|_| is_ours).map(|above| {
+    // The bound is one of FLOPs, and a plan for a device is made for seconds.
+    let has_bound = is_ours && !settings.is_estimated();
+    let distance = step.above_bound().filter(|_| has_bound).map(|above| {
         let bound = shown.cost("lower_bound_at_this_count", step.lower_bound_at_this_count);
         text!(
             "This plan is {} for {} per rank, {}.",
@@ -27,6 +29,9 @@ pub(super) fn notice(shown: &Shown) -> Result<Block> {
         }
         Some(offer) => offer.marked_description(),
         None if distance.is_none() && !offer.is_done() => "Looking for a better plan…".into(),
+        None if is_ours && !has_bound => {
+            "This is Flopsheet's own plan, made for the estimated time.".into()
+        }
         None => Text::default(),
     };
     let better = offer.value.as_ref().filter(|offer| offer.is_worth_taking());
@@ -58,6 +63,13 @@ pub(crate) fn adopt(settings: &Settings, strategy: Option<Strategy>) -> Vec<Acti
     actions.extend(strategy.map(|strategy| Action::set("strategy", strategy.id())));
     let habits = strategy.into_iter().flat_map(Strategy::real_settings);
     actions.extend(habits.map(|(input, text)| Action::set(input, text)));
+    if let Some(ours) = strategy.filter(|strategy| strategy.is_ours()) {
+        // It has no trainer to follow, so it keeps the layout that it was timed with.
+        let mut next = settings.clone();
+        (next.strategy, next.pack_first) = (ours, false);
+        let layout = next.laid_out_as(settings).parallelism.cp_layout;
+        actions.extend(layout.map(|layout| Action::set("cp_layout", layout.id())));
+    }
     // As in the comparison that it was picked from, where each strategy takes what it needs.
     actions.extend(
         (strategy.is_some() || !settings.pack_first).then(|| Action::set("micro_batches", "")),

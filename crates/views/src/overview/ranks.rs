@@ -5,8 +5,10 @@ use flopsheet_core::Step;
 use flopsheet_core::display::grouped;
 
 use super::Shown;
+use super::inside::has_insides;
 use crate::document::{
-    Action, Block, Button, ButtonStyle, Card, Cell, Foot, Medium, Panel, Row, Stepper, Table,
+    Action, Block, Button, ButtonStyle, Card, Cell, Foot, Medium, Panel, Row, Stepper, Table, Text,
+    Value,
 };
 
 /// More would fill a terminal.
@@ -31,8 +33,21 @@ pub(crate) fn timeline(
         "Export the plan as JSON",
         vec![Action::ExportPlan(contender.map(String::from))],
     );
-    let foot = Foot { has_key: true, text: chart.aggregation().into(), button: Some(export) };
-    let mut panel = Panel { stepper: Some(stepper), ..Panel::new(chart) };
+    let (is_own, mut buttons) = (contender.is_none(), vec![export]);
+    if is_own && step.timeline().is_some() {
+        buttons.push(Button::new(
+            ButtonStyle::Link,
+            "Export a trace for Perfetto",
+            vec![Action::ExportTrace],
+        ));
+    }
+    let opens = is_own && has_insides(step);
+    let text = Text::join(
+        [chart.aggregation(), opens.then(|| "Click a rank to look inside.".into())],
+        " ",
+    );
+    let foot = Foot { has_key: true, text, buttons };
+    let mut panel = Panel { stepper: Some(stepper), opens, ..Panel::new(chart) };
     if contender.is_some() {
         panel.topic = Some(step.figures.finding().headline);
     }
@@ -41,23 +56,32 @@ pub(crate) fn timeline(
 
 fn as_text(step: &Step) -> Block {
     let figures = &step.figures;
-    let row = |(cost, rank): (&flopsheet_core::Count, u32)| {
-        let is_slowest = rank == figures.slowest_rank;
-        let cost = Cell::barred(
-            figures.scored_by.value(*cost),
-            cost.share_of(figures.step_cost),
-            is_slowest,
-        );
-        Row::new("", &rank.to_string(), [cost, (if is_slowest { "← slowest" } else { "" }).into()])
+    let (noun, slowest, costs): (_, _, Vec<(Value, f64)>) = match step.timeline() {
+        Some(timeline) => {
+            let busy = timeline
+                .ranks()
+                .into_iter()
+                .map(|rank| rank.micro_batches.iter().map(|span| span[1]).sum());
+            let busy = busy.map(|seconds| (Value::seconds(seconds), seconds / timeline.seconds()));
+            ("busy", timeline.slowest_rank(), busy.collect())
+        }
+        None => {
+            let costs = step
+                .rank_costs
+                .iter()
+                .map(|&cost| (figures.scored_by.value(cost), cost.share_of(figures.step_cost)));
+            (figures.scored_by.noun(), figures.slowest_rank as usize, costs.collect())
+        }
     };
-    let rows = step.rank_costs.iter().zip(0..).take(RANKS_IN_TEXT).map(row);
+    let row = |(rank, (value, share)): (usize, (Value, f64))| {
+        let mark = if rank == slowest { "← slowest" } else { "" };
+        Row::new("", &rank.to_string(), [Cell::barred(value, share, rank == slowest), mark.into()])
+    };
+    let rows = costs.into_iter().enumerate().take(RANKS_IN_TEXT).map(row);
     let more = step.rank_costs.len().saturating_sub(RANKS_IN_TEXT) as u64;
     let more = (more > 0)
         .then(|| Block::note(format!("And {} more; --json has them all.", grouped(more))));
     Block::Stack(
-        [Table::new("", ["Rank", figures.scored_by.noun(), ""], rows).into()]
-            .into_iter()
-            .chain(more)
-            .collect(),
+        [Table::new("", ["Rank", noun, ""], rows).into()].into_iter().chain(more).collect(),
     )
 }

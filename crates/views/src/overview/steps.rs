@@ -35,14 +35,14 @@ fn blocks(AllSteps { figures, summary }: &AllSteps, shown: &StepFigures) -> Vec<
     vec![
         Block::Columns(vec![
             Panel { picks, ..Panel::new(chart) }.into(),
-            spreads(summary, shown.sync).into(),
+            spreads(summary, shown).into(),
         ]),
         Block::note(scope).only(Medium::Text),
         Block::foot(foot),
     ]
 }
 
-fn spreads(summary: &Summary, chosen: SyncModel) -> Table {
+fn spreads(summary: &Summary, shown: &StepFigures) -> Table {
     const STATISTICS: [&str; 3] = ["mean", "p95", "worst"];
     let formulas = summary.formulas();
     let row = |key: &str, name: &str, values: [Value; 3]| {
@@ -51,21 +51,35 @@ fn spreads(summary: &Summary, chosen: SyncModel) -> Table {
         };
         Row::new(key, name, values.into_iter().zip(STATISTICS).map(named))
     };
-    let idle = |name, sync: SyncModel| {
+    let is_estimated = shown.estimate().is_some();
+    let idle = |name: &str, sync: SyncModel| {
         let values = each(summary.idle_share_by_sync.get(sync)).map(Value::fraction);
-        row(&format!("idle_share.{}", sync.id()), name, values).chosen(sync == chosen)
+        let name = format!("Idle{}, {name}", if is_estimated { " by FLOPs" } else { "" });
+        row(&format!("idle_share.{}", sync.id()), &name, values)
+            .chosen(sync == shown.sync && !is_estimated)
     };
     let cost =
         |key, name, spread| row(key, name, each(spread).map(|cost| summary.scored_by.value(cost)));
     let path =
         if summary.scored_by == ScoreBy::Time { "Critical path" } else { "Critical path, forward" };
     let rows = [
-        idle("Idle, micro-batch sync", SyncModel::Microbatch),
-        idle("Idle, once-per-step sync", SyncModel::Step),
+        idle("micro-batch sync", SyncModel::Microbatch),
+        idle("once-per-step sync", SyncModel::Step),
         cost("step_cost", path, &summary.step_cost),
         cost("lower_bound", "Lower bound", &summary.lower_bound),
     ];
-    Table::new("spreads", [""].into_iter().chain(STATISTICS), rows)
+    let timed = summary
+        .step_seconds
+        .as_ref()
+        .zip(summary.time_idle_share.as_ref())
+        .filter(|_| is_estimated);
+    let timed = timed.into_iter().flat_map(|(seconds, idle)| {
+        [
+            row("step_seconds", "Step time", each(seconds).map(Value::seconds)),
+            row("time_idle_share", "GPUs idle", each(idle).map(Value::fraction)).chosen(true),
+        ]
+    });
+    Table::new("spreads", [""].into_iter().chain(STATISTICS), timed.chain(rows))
 }
 
 fn each<T: Copy>(spread: &Spread<T>) -> [T; 3] {

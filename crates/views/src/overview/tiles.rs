@@ -1,10 +1,11 @@
 //! The step's main figures, and how far approximate lengths let them move.
 
 use flopsheet_core::markup::text;
-use flopsheet_core::{Choice, Extremes, Hardware, Mode};
+use flopsheet_core::{Extremes, Hardware, Mode, StepTime};
 
 use super::Shown;
 use crate::document::{Block, Tile, Value};
+use crate::estimate::{self, range};
 
 pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
     let (step, flops, settings) =
@@ -39,6 +40,24 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
     };
     let bound = text!("bound {}", shown.cost("lower_bound", step.lower_bound));
     let seconds = Value::seconds(step.step_seconds).explained("step_seconds", &shown.formulas);
+    let idle = share("idle_share", step.idle_share);
+    let (idle, seconds) = match step.estimate() {
+        Some(time) => {
+            let of_time = share("time_idle_share", time.idle_share).approximate(true);
+            (
+                Tile::new("GPUs idle", of_time, text!("ranks idle {} by FLOPs", idle)),
+                estimated(shown, time, extremes),
+            )
+        }
+        None => (
+            ranged(Tile::new("Ranks idle", idle, waits), |ends| {
+                ends.idle_share.map(Value::fraction)
+            }),
+            ranged(Tile::new("Step time", seconds, speed), |ends| {
+                ends.step_seconds.map(Value::seconds)
+            }),
+        ),
+    };
     Block::Tiles(vec![
         ranged(
             Tile::new("FLOPs this step", shown.flops("train_flops", flops.train_flops), passes),
@@ -47,30 +66,32 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
         ranged(Tile::new("Bins full", share("fill", step.fill), bins), |ends| {
             ends.fill.map(Value::fraction)
         }),
-        ranged(Tile::new("Ranks idle", share("idle_share", step.idle_share), waits), |ends| {
-            ends.idle_share.map(Value::fraction)
-        }),
+        idle,
         ranged(Tile::new(path, shown.cost("step_cost", step.step_cost), bound), |ends| {
             ends.step_cost.map(|end| ends.scored_by.value(end))
         }),
-        ranged(Tile::new("Step time", seconds, speed), |ends| {
-            ends.step_seconds.map(Value::seconds)
-        }),
+        seconds,
     ])
 }
 
-/// Names the device only while the peak is its own.
-fn assumed_speed(
-    &Hardware { device, precision, peak_tflops, percent_of_peak, .. }: &Hardware,
-) -> String {
-    match device.filter(|device| device.peak(precision) == Some(peak_tflops)) {
-        Some(device) => format!("{} at {percent_of_peak}%", device.label()),
-        None => format!("{percent_of_peak}% of {peak_tflops} TFLOP/s"),
+/// Approximate lengths widen its band.
+fn estimated(shown: &Shown, time: &StepTime, extremes: Option<&Extremes>) -> Tile {
+    let named = |value: Value, key| value.explained(key, &shown.formulas);
+    let note = text!(
+        "{} tokens/s, MFU {}",
+        named(Value::amount(time.tokens_per_second), "step_tokens_per_second"),
+        named(Value::points(time.mfu_percent), "step_mfu_percent")
+    );
+    let [least, most] = extremes
+        .filter(|_| time.seconds > 0.0)
+        .map_or([1.0; 2], |ends| ends.step_seconds.map(|end| end / time.seconds));
+    let ends = [time.low * least.min(1.0), time.high * most.max(1.0)];
+    Tile {
+        range: Some(range(&ends.map(Value::seconds))),
+        ..Tile::new("Step time", named(estimate::value(time.seconds), "step_seconds"), note)
     }
 }
 
-/// A unit that is a word of its own is said once, if both ends have it.
-fn range([low, high]: &[Value; 2]) -> String {
-    let ((digits, unit), (_, high_unit)) = (low.digits_and_unit(), high.digits_and_unit());
-    format!("{} to {high}", if unit == high_unit && unit != "%" { digits } else { &low.shown })
+fn assumed_speed(Hardware { peak_tflops, percent_of_peak, .. }: &Hardware) -> String {
+    format!("{percent_of_peak}% of {peak_tflops} TFLOP/s")
 }

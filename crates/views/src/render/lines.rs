@@ -29,6 +29,7 @@ pub(super) fn pieces(blocks: &[Block]) -> Vec<Piece> {
         }
         Block::Only(Medium::Page, _)
         | Block::Answers(_)
+        | Block::Appendix(_)
         | Block::Foot(_)
         | Block::Inputs(_)
         | Block::TimingsBox

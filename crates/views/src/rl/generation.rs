@@ -9,7 +9,7 @@ use crate::document::{Block, Card, Column, Foot, Panel, Row, Table, Value};
 pub(super) fn cards(step: &RlFigures) -> Option<[Card; 2]> {
     let call = step.actor()?;
     let (engines, roofline) = (EnginesChart::new(call)?, RooflineChart::new(step, call)?);
-    let foot = Foot { has_key: true, text: engines.aggregation().into(), button: None };
+    let foot = Foot { has_key: true, text: engines.aggregation().into(), buttons: Vec::new() };
     let columns = vec![Panel::keyed(roofline).into(), phases(call.generation.as_ref()?)];
     Some([
         Card::new(

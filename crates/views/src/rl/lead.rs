@@ -4,13 +4,19 @@ use flopsheet_core::markup::text;
 use flopsheet_core::rl::{CallFigures, RlFigures};
 
 use crate::document::{Block, Lead, MarkedFinding, Medium, Tile, Value};
+use crate::estimate;
 
 pub(super) fn lead(step: &RlFigures) -> Lead {
     let impossible = step.calls.iter().find(|call| call.is_impossible());
+    let planned = step.time.map(|time| {
+        let time = estimate::with_band(time, "estimated_step_seconds");
+        Block::note(text!("These take a flat share of the peak. With scoring and training planned on the device, the step takes {}.", time))
+    });
+    let assumptions = Block::note(step.assumptions.join(" ")).only(Medium::Page);
     Lead {
         finding: impossible.map_or_else(|| longest_call(step), too_fast),
         is_fault: impossible.is_some(),
-        blocks: vec![tiles(step), Block::note(step.assumptions.join(" ")).only(Medium::Page)],
+        blocks: [tiles(step)].into_iter().chain(planned).chain([assumptions]).collect(),
         ..Lead::default()
     }
 }

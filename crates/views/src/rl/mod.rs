@@ -3,31 +3,48 @@
 mod generation;
 mod lead;
 mod logged;
+mod planned;
 
 use std::rc::Rc;
 
 use flopsheet_charts::BarsChart;
 use flopsheet_core::evaluator::Evaluator;
-use flopsheet_core::input::{Group, Inputs, Texts};
+use flopsheet_core::input::{Group, Inputs};
 use flopsheet_core::rl::{CallFigures, RlFigures};
 use flopsheet_core::{Error, Field, Result, Saved, View};
 
-use crate::ViewUnit;
 use crate::context::Job;
 use crate::document::{Block, Card, Document, KeyFigure, Panel, Value};
 use crate::form::Section;
+use crate::{ViewUnit, estimate};
 
 pub(crate) const VIEW: ViewUnit = ViewUnit {
     view: View::RlStep,
     sections: |_| {
-        let folded = [Group::Hardware, Group::Training, Group::Sampling].map(Section::Folded);
+        use Group::{Hardware, Parallelism, Sampling, Software, Step, Training};
+        let folded =
+            [Hardware, Step, Parallelism, Software, Training, Sampling].map(Section::Folded);
         [Section::Model, Section::Open(Group::Rollouts), Section::Calls]
             .into_iter()
             .chain(folded)
             .collect()
     },
     own_inputs: Some(|saved| saved.rl_step.as_ref().map(|step| step as &dyn Inputs)),
-    unused: &["steps"],
+    // Each call has its own GPUs and sequences, and cuts none of them.
+    unused: &[
+        "steps",
+        "ranks",
+        "batch",
+        "overlong",
+        "pack_first",
+        "balance_by",
+        "packer",
+        "buffer",
+        "custom_cost",
+        "micro_batches",
+        "score_by",
+        "measured_step_seconds",
+    ],
     in_cards: &[],
     document,
 };
@@ -42,21 +59,23 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let calls = Card::new("calls", "The calls", vec![Block::Columns(bars.into()), Block::foot("")]);
     let cards = [calls]
         .into_iter()
+        .chain(planned::card(&figures))
         .chain(generation::cards(&figures).into_iter().flatten())
         .chain([logged::card(&figures)]);
     Ok(Document {
         context: vec![job.model_name()],
         lead: Rc::new(lead::lead(&figures)),
         cards: cards.map(Rc::new).collect(),
-        small_print: "Estimates rest on counted FLOPs and bytes. They leave out communication, weight transfer, scheduling, and whether \
+        small_print: "Times at a share of the peak rest on counted FLOPs and bytes. They leave out communication, weight transfer, scheduling, and whether \
             the cache fits in memory. Click any underlined figure for its formula."
             .into(),
         key_figures: key_figures(&figures),
         assumptions: figures.assumptions.clone(),
-        placeholders: Texts::from([
+        caveats: figures.calls.iter().find_map(|call| estimate::rough(&call.time.as_ref()?.rough)).into_iter().collect(),
+        placeholders: saved.scenario.settings.assumed().into_iter().chain([
             ("prompts_per_step".into(), figures.prompts.to_string()),
             ("samples_per_prompt".into(), (figures.responses / figures.prompts).to_string()),
-        ]),
+        ]).collect(),
         ..Document::default()
     })
 }
@@ -98,5 +117,12 @@ fn key_figures(all: &RlFigures) -> Vec<KeyFigure> {
             value,
         )
     });
-    totals.into_iter().chain(shares.into_iter().flatten()).chain(times).collect()
+    let planned = all.time.map(|time| {
+        KeyFigure::new(
+            "estimated_step_seconds",
+            "Step time, as planned",
+            estimate::value(time.seconds),
+        )
+    });
+    totals.into_iter().chain(shares.into_iter().flatten()).chain(times).chain(planned).collect()
 }

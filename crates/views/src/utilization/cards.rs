@@ -7,6 +7,7 @@ use flopsheet_core::markup::text;
 use flopsheet_core::utilization::{Explanation, Measurement, Utilization};
 
 use crate::document::{Block, Card, Item, Medium, Panel, Row, Table, Value};
+use crate::{Appendix, estimate};
 
 pub(super) fn explanations(figures: &Utilization) -> Card {
     let list = |solved| -> Vec<Item> {
@@ -96,17 +97,27 @@ pub(super) fn conventions(figures: &Utilization, run: &Measurement) -> Card {
         Value::amount(figures.forecast.tokens_per_second),
         Value::amount(figures.forecast.gpu_hours_per_billion_tokens),
     );
-    let forecast = Block::Aside(vec![
-        Block::note("Forecast, at the MFU set under Layout").only(Medium::Page),
-        Block::plain(forecast),
-    ]);
+    let estimated = figures.forecast.estimate.as_ref().map(|run| {
+        Block::plain(text!(
+            "By the estimate for this device, a step takes {}: {} tokens per second, at an MFU of {}. {}",
+            estimate::with_band(run.time, "estimated_step_seconds"),
+            Value::amount(run.tokens_per_second),
+            Value::points(run.mfu_percent),
+            estimate::rough(&run.rough).map(|rough| rough.meaning)
+        ))
+    });
+    let evidence = estimated.as_ref().map(|_| Block::Appendix(Appendix::PublishedRuns));
+    let heading = Block::note("Forecast, first at the MFU set under Layout").only(Medium::Page);
+    let forecast =
+        Block::Aside([heading, Block::plain(forecast)].into_iter().chain(estimated).collect());
     let columns = vec![
         Block::Stack(vec![Panel::new(BarsChart::of_conventions(figures)).into(), as_text]),
         Block::Stack(vec![Panel::new(BarsChart::of_gap(figures)).into(), forecast]),
     ];
+    let blocks = [Block::Columns(columns), Block::foot("Point at a convention for how it counts.")];
     Card::new(
         "conventions",
         "Conventions, and where the peak goes",
-        vec![Block::Columns(columns), Block::foot("Point at a convention for how it counts.")],
+        blocks.into_iter().chain(evidence).collect(),
     )
 }

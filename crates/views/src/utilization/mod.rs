@@ -20,7 +20,7 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
     view: View::Utilization,
     sections,
     own_inputs: Some(|saved| saved.run.as_ref().map(|run| run as &dyn Inputs)),
-    unused: &["percent_of_peak", "bandwidth_gb_s"],
+    unused: &["percent_of_peak", "bandwidth_gb_s", "measured_step_seconds"],
     in_cards: &[],
     document,
 };
@@ -34,7 +34,8 @@ fn sections(saved: &Saved) -> Vec<Section> {
     ];
     let packed = [Section::Lengths, Section::Open(Group::Step), Section::Folded(Group::Packing)];
     let is_packed = saved.run.as_ref().is_some_and(|run| run.seq_len.is_none());
-    [&run[..], if is_packed { &packed } else { &[] }, &[Section::Folded(Group::Training)]].concat()
+    let folded = [Group::Training, Group::Software].map(Section::Folded);
+    [&run[..], if is_packed { &packed } else { &[] }, &folded].concat()
 }
 
 fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {

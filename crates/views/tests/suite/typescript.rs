@@ -3,7 +3,7 @@
 
 use expect_test::expect_file;
 use flopsheet_core::input::{InputState, Inputs, ValueKind};
-use flopsheet_core::{Hardware, Packing, Questions, Settings, Training};
+use flopsheet_core::{Hardware, Packing, Parallelism, Questions, Settings, Software, Training};
 
 fn type_of(input: &InputState) -> String {
     let one = match &input.kind.value {
@@ -37,8 +37,10 @@ fn interface(name: &str, inputs: &[InputState], nested: &str) -> String {
 #[test]
 fn the_packages_types_follow_from_the_declarations() {
     let (training, hardware) = (Training::default().all_states(), Hardware::default().all_states());
-    let is_own =
-        |input: &InputState| training.iter().chain(&hardware).all(|nested| nested.id != input.id);
+    let (parallelism, software) =
+        (Parallelism::default().all_states(), Software::default().all_states());
+    let nested = [&training[..], &hardware, &parallelism, &software].concat();
+    let is_own = |input: &InputState| nested.iter().all(|nested| nested.id != input.id);
     let (packing, settings): (Vec<_>, Vec<_>) = Settings::new(1, 1)
         .all_states()
         .into_iter()
@@ -49,8 +51,10 @@ fn the_packages_types_follow_from_the_declarations() {
         "/** A later release may have more of these. The command's help lists them. */\nexport type Id = string;\n".into(),
         interface("Training", &training, ""),
         interface("Hardware", &hardware, ""),
+        interface("Parallelism", &parallelism, ""),
+        interface("Software", &software, ""),
         interface("Packing", &packing, ""),
-        interface("Settings extends Packing", &settings, "  training?: Training;\n  hardware?: Hardware;\n"),
+        interface("Settings extends Packing", &settings, "  training?: Training;\n  hardware?: Hardware;\n  parallelism?: Parallelism;\n  software?: Software;\n"),
         interface("Questions", &Questions::default().all_states(), ""),
     ];
     expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../wasm/src/inputs.d.ts")]
