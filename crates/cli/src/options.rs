@@ -236,6 +236,17 @@ impl PlanOptions {
                 "With --device the time is estimated, so --percent-of-peak changes nothing. Give --measured-step-seconds to anchor it.",
             ),
             (
+                settings.parallelism.pp == 1
+                    && ["pp_schedule", "virtual_stages", "pp_split", "pp_group"]
+                        .into_iter()
+                        .any(has),
+                "The flags of a pipeline apply only with --pp.",
+            ),
+            (
+                settings.parallelism.cp == 1 && (has("cp_layout") || has("cp_exchange")),
+                "--cp-layout and --cp-exchange apply only with --cp.",
+            ),
+            (
                 settings.hardware.device.is_none() && NEED_A_DEVICE.into_iter().any(has),
                 "The network, the software and the anchor change the time only with --device.",
             ),

@@ -120,12 +120,12 @@ impl Device {
     }
 
     /// How many usually share NVLink. The two superchips come in racks.
-    pub(super) fn per_node(self) -> u32 {
+    pub(crate) fn per_node(self) -> u32 {
         if matches!(self.id, "gb200" | "gb300") { 72 } else { 8 }
     }
 
     /// The usual network of each, in Gbit/s.
-    pub(super) fn network_gbit(self) -> f64 {
+    pub(crate) fn network_gbit(self) -> f64 {
         if matches!(self.generation, Hopper | Blackwell) { 400.0 } else { 200.0 }
     }
 }

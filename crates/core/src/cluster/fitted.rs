@@ -40,7 +40,7 @@ table! {
         partly_fused_traffic = 0.293 from 0.7;
         /// What they take on top of that when nothing is.
         unfused_traffic = 2.015 from 1.5;
-        /// The share of tensor, pipeline and gradient communication that Megatron does not hide.
+        /// The share of tensor and gradient communication that Megatron does not hide.
         megatron_exposed = 0.41 from 0.4;
         /// The share of the exchange of tokens between experts that is not hidden.
         routing_exposed = 0.625 from 0.7;

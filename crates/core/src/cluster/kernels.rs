@@ -165,6 +165,11 @@ impl Gpu {
         AttentionRates { per_pair, per_query }
     }
 
+    /// For products that are bound by neither latency nor bytes.
+    pub(crate) fn large_products(&self, flops: f64) -> f64 {
+        flops / (self.product_share * self.peak * self.sustained)
+    }
+
     pub(crate) fn recurrence(&self, flops: f64) -> f64 {
         flops / (RECURRENCE_SHARE * self.wide_peak)
     }

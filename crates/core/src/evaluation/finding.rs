@@ -165,16 +165,23 @@ impl StepTime {
         let named = parts
             .iter()
             .take(3)
-            .map(|part| text!("{} {}", part.label.to_lowercase(), share(part.seconds)));
-        Text::join(
-            [text!("Useful compute is {} of the time", useful)].into_iter().chain(named),
-            ", ",
-        ) + "."
+            .map(|part| text!("{} ({})", part.label.to_lowercase(), share(part.seconds)));
+        let losses = Some(Text::join(named, ", ")).filter(|losses| !losses.is_empty());
+        text!(
+            "Useful compute is {} of the time.{}",
+            useful,
+            losses.map(|all| text!(" Main losses: {}.", all))
+        )
     }
 
     fn other_sync_note(&self, sync: SyncModel) -> Option<Text> {
         let other = Value::seconds(*self.by_sync.get(sync.other()));
-        (other.shown != duration(self.seconds))
-            .then(|| text!("If ranks waited {}, it would take {}.", sync.other().when(), other))
+        (other.shown != duration(self.seconds)).then(|| {
+            text!(
+                "If ranks waited {} and nothing else changed, it would take {}.",
+                sync.other().when(),
+                other
+            )
+        })
     }
 }

@@ -75,6 +75,9 @@ impl Scenario {
         let steps: Vec<Step> = planner.collect::<Result<_>>()?;
         let summary = Summary::of(steps.iter().map(|step| &step.figures), in_epoch);
         summary.require_a_plan()?;
+        let schedule = steps
+            .iter()
+            .find_map(|step| self.settings.schedule_warning(step.figures.micro_batches));
         Ok(Report {
             model: self.model.report(&self.settings.training)?,
             lengths: self.lengths.report(),
@@ -82,7 +85,7 @@ impl Scenario {
             flops: self.input_flops()?,
             overlong,
             extremes: self.extremes(0),
-            layout_notes: self.layout_notes(),
+            layout_notes: self.layout_notes().into_iter().chain(schedule).collect(),
             better_split: steps.first().and_then(Step::better_split),
             summary,
             steps,

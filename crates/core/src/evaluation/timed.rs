@@ -9,7 +9,7 @@ use super::{Step, StepFigures};
 use crate::choice::{Choice, choice};
 use crate::cost::{Flops, ScoreBy};
 use crate::count::Count;
-use crate::display::{counted, grouped, percent, precise};
+use crate::display::{counted, grouped, percent, points, precise};
 use crate::error::{Error, Result};
 use crate::formula::{Formula, FormulaLine};
 use crate::input::Inputs;
@@ -65,15 +65,26 @@ pub struct Estimated {
     pub high: f64,
 }
 
+impl Estimated {
+    /// `rough` are the reasons to doubt it.
+    pub(crate) fn around(seconds: f64, settings: &Settings, rough: &[String]) -> Self {
+        let band = match settings.hardware.anchor {
+            _ if !rough.is_empty() => BANDS.rough,
+            Some(_) => BANDS.anchored,
+            None => BANDS.usual,
+        };
+        Self { seconds, low: seconds / (1.0 + band), high: seconds * (1.0 + band) }
+    }
+
+    pub(crate) fn times(self, factor: f64) -> Self {
+        Self { seconds: self.seconds * factor, low: self.low * factor, high: self.high * factor }
+    }
+}
+
 impl StepTime {
-    /// Its seconds and its band, each so many times.
-    #[doc(hidden)]
-    pub fn times(&self, factor: f64) -> Estimated {
-        Estimated {
-            seconds: self.seconds * factor,
-            low: self.low * factor,
-            high: self.high * factor,
-        }
+    /// Its seconds and its band.
+    pub fn estimated(&self) -> Estimated {
+        Estimated { seconds: self.seconds, low: self.low, high: self.high }
     }
 
     /// `peak` says what the job's GPUs can do, as in `8 GPUs × 989 TFLOP/s`.
@@ -164,12 +175,9 @@ impl Planner {
                 } else {
                     TimeBasis::Estimated
                 };
-                let band = match basis {
-                    _ if !rough.is_empty() => BANDS.rough,
-                    TimeBasis::Anchored => BANDS.anchored,
-                    _ => BANDS.usual,
-                };
-                [timeline.seconds() / (1.0 + band), timeline.seconds() * (1.0 + band)]
+                let Estimated { low, high, .. } =
+                    Estimated::around(timeline.seconds(), settings, &rough);
+                [low, high]
             }
             None => {
                 by_sync = BySync::from_fn(|sync| {
@@ -241,13 +249,25 @@ impl Settings {
             let advice = "Name a device, and give no measured micro-batches.";
             return Err(refuse("There is no estimate to anchor.".into(), advice));
         }
+        let mfu = steps
+            .iter()
+            .filter_map(StepFigures::estimate)
+            .map(|time| time.mfu_percent)
+            .fold(0.0, f64::max);
+        let advice = "Check its unit, the batch and the number of GPUs.";
+        if mfu * mean / measured > 100.0 {
+            return Err(refuse(
+                format!("That would be an MFU of {}.", points(mfu * mean / measured)),
+                advice,
+            ));
+        }
         let mut hardware = self.hardware.clone();
         let anchor = measured / mean * hardware.anchor.unwrap_or(1.0);
         hardware.anchor = Some(anchor);
         hardware.check_limits().map(|()| Some(anchor)).map_err(|_| {
             let problem =
                 format!("That is {} of the estimate, too far to be this job's.", percent(anchor));
-            refuse(problem, "Check its unit, the batch and the number of GPUs.")
+            refuse(problem, advice)
         })
     }
 }

@@ -2,16 +2,16 @@
 
 use super::Step;
 use super::planning::{Planned, Planner};
-use crate::cluster::{Mesh, Stack};
+use crate::cluster::{Mesh, PpSchedule, Stack};
 use crate::cost::RowRule;
 use crate::count::Count;
 use crate::display::{counted, grouped};
 use crate::error::{Error, Field, Result};
-use crate::job::Scenario;
+use crate::job::{Scenario, Settings};
 use crate::limits;
 use crate::model::Shape;
 use crate::parallel::{
-    Shard, Sharder, divides_heads, dynamic_groups, layers_per_chunk, megatron_split,
+    Shard, Sharder, divides_heads, dynamic_groups, layers_per_chunk, megatron_split, runs_in,
 };
 use crate::plan::{Fitted, Layout, Slot};
 
@@ -149,5 +149,28 @@ impl Scenario {
                     .into(),
             ),
         }
+    }
+}
+
+impl Settings {
+    /// If only the other stack runs its schedule with so many `micro_batches` per rank.
+    #[doc(hidden)]
+    pub fn schedule_warning(&self, micro_batches: u64) -> Option<String> {
+        let mesh = self.mesh();
+        let shape =
+            mesh.pipeline(micro_batches as usize).filter(|_| mesh.pp > 1 && micro_batches > 0)?;
+        let runs = runs_in(mesh.schedule, shape.stages, shape.micro_batches, shape.group);
+        let (who, lacks) = match self.software.stack {
+            // That it has no such schedule at all is said elsewhere.
+            Stack::Megatron => {
+                ("Megatron", !runs.megatron && mesh.schedule == PpSchedule::Interleaved)
+            }
+            _ => ("PyTorch", !runs.torch),
+        };
+        lacks.then(|| {
+            let [count, stages] =
+                [counted(micro_batches, "micro-batch"), counted(mesh.pp, "stage")];
+            format!("{who} does not run this schedule with {count} on {stages}.")
+        })
     }
 }

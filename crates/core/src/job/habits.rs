@@ -58,7 +58,9 @@ impl Settings {
         let waits = self.sharded_sync().filter(|&real| real != self.sync && self.ranks > 1);
         let waits =
             waits.map(|real| format!("With this sharding, ranks really wait {}.", real.when()));
-        lacks.into_iter().chain(waits).collect()
+        let regroups = (mesh.has_dynamic_groups() && self.micro_batches.is_some())
+            .then(|| "Dynamic groups decide their own number of micro-batches.".into());
+        [lacks, waits, regroups].into_iter().flatten().collect()
     }
 
     /// Those that make a difference. `overlong` is what these settings do to the whole input.

@@ -52,7 +52,7 @@ impl Settings {
         ];
         let named = named.into_iter().chain(kernel.map(|kernel| ("attention_kernel", kernel)));
         let mut texts = Texts::from([("tp".into(), mesh.tp.to_string())]);
-        texts.extend(named.map(|(id, label)| (id.into(), format!("Usual: {label}"))));
+        texts.extend(named.map(|(id, label)| (id.into(), format!("{label} (usual)"))));
         texts
     }
 

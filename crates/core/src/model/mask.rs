@@ -114,7 +114,10 @@ mod tests {
                 ranges().flat_map(|one| ranges().map(move |two| (one.clone(), two)))
             {
                 let seen = |query| keys.clone().filter(|&key| sees(query, key)).count() as u64;
-                assert_eq!(mask.pairs_between(&queries, &keys), queries.clone().map(seen).sum::<u64>());
+                assert_eq!(
+                    mask.pairs_between(&queries, &keys),
+                    queries.clone().map(seen).sum::<u64>()
+                );
             }
         }
     }

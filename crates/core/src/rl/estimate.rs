@@ -18,7 +18,6 @@ impl RlStep {
             parallelism: job.parallelism.clone(),
             software: job.software.clone(),
             strategy: job.strategy,
-            pad_multiple: job.pad_multiple,
             seed: job.seed,
             training: job.training.clone(),
             hardware: self.hardware.or(&job.hardware).clone(),

@@ -86,8 +86,9 @@ impl Estimator {
             let passes = [0, 1, 2].map(|pass| if pass <= matrix.backward { once } else { 0.0 });
             spent.compute(passes, if matrix.is_recomputed { once } else { 0.0 }, load);
         }
-        let between =
-            gpu.pointwise(tokens * work.pointwise) + gpu.recurrence(tokens * work.recurrence_flops);
+        let between = gpu.pointwise(tokens * work.pointwise)
+            + gpu.recurrence(tokens * work.recurrence_flops)
+            + gpu.large_products(tokens * work.shapeless_flops);
         let (once, trained) =
             (between + gpu.pointwise(tokens * work.loss), work.weights.map(|one| one.trained));
         let gradients = gpu.stream(GRADIENT_BYTES * (trained[0] + trained[1]));
@@ -174,7 +175,7 @@ impl Estimator {
         [forward, seconds - forward, 0.0]
     }
 
-    /// The share of tensor-parallel collectives and of sends that compute does not hide.
+    /// The share of tensor-parallel collectives and of Megatron's reduction that compute does not hide.
     pub(super) fn exposed(&self) -> f64 {
         if self.stack == Stack::Megatron { self.fitted.megatron_exposed } else { 1.0 }
     }

@@ -20,6 +20,9 @@ use crate::parallel::{Sharded, Sharder, layers_per_chunk};
 const FIRST: usize = 0;
 const LAST: usize = 1;
 
+/// The most GPUs that a published run under ZeRO-2 or ZeRO-3 has.
+const MOST_SHARDED: u64 = 512;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Estimator {
     pub(crate) mesh: Mesh,
@@ -282,29 +285,35 @@ impl Estimator {
         let all = [
             (
                 has(|work| work.routed > 0.0),
-                "experts, whose speed changes much with the software".into(),
+                "the speed of experts changes much with the software".into(),
             ),
             (
                 untimed.is_some(),
-                format!("no published run on the {}", untimed.map_or("", Device::label)),
+                format!("there is no published run on the {}", untimed.map_or("", Device::label)),
             ),
             (
                 matches!(precision, Precision::Tf32 | Precision::Fp32),
-                format!("no published run in {}", precision.label()),
+                format!("there is no published run in {}", precision.label()),
             ),
             (
                 has(|work| work.recurrence_flops > 0.0),
-                "no published run with recurrent layers".into(),
+                "there is no published run with recurrent layers".into(),
             ),
             (
                 self.masks.iter().any(|mask| matches!(mask, Mask::Sparse(_))),
-                "no published run with sparse attention".into(),
+                "there is no published run with sparse attention".into(),
             ),
-            (self.optimizer == Optimizer::AdamwOffload, "no published run with offloading".into()),
             (
-                self.width == 0.0,
-                "two coefficients, which give no shapes and no communication".into(),
+                self.optimizer == Optimizer::AdamwOffload,
+                "there is no published run with offloading".into(),
             ),
+            (
+                self.mesh.sharding.meets_often() && self.holders()[0].sharing.size > MOST_SHARDED,
+                format!(
+                    "no published run gathers weights from more than {MOST_SHARDED} GPUs (try a shard group)"
+                ),
+            ),
+            (self.width == 0.0, "two coefficients give no shapes and no communication".into()),
         ];
         all.into_iter().filter(|&(holds, _)| holds).map(|(_, doubt)| doubt).collect()
     }

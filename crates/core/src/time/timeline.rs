@@ -5,6 +5,8 @@ use std::sync::Arc;
 use flopsheet_solver::pipeline::{Event, Pass, Passes};
 
 use super::{Estimator, MicroBatchTime, TimeBreakdown};
+use crate::error::Result;
+use crate::lengths::Sample;
 use crate::plan::{BySync, SyncModel};
 
 /// Less than this share of a step is the noise of adding up in another order.
@@ -37,6 +39,13 @@ pub struct RankTime {
 }
 
 impl Estimator {
+    /// A step in which every rank runs `row` so many times, so that one rank stands for all.
+    pub(crate) fn repeating(self, row: &[Sample], times: usize, anchor: f64) -> Result<Timeline> {
+        let mut rank = vec![self.micro_batch(row); times];
+        rank.resize(self.mesh.runnable(times)?, MicroBatchTime::default());
+        Ok(Timeline::new(Arc::new(self), vec![rank], SyncModel::Step, anchor))
+    }
+
     /// What each action takes when `ranks` run it together: as long as on the slowest of them.
     pub(super) fn pace(&self, ranks: &[Vec<MicroBatchTime>]) -> Vec<Passes> {
         ranks.iter().map(|rank| self.costs(rank)).reduce(slowest).unwrap_or_default()

@@ -15,6 +15,8 @@ pub(super) struct BlockWork {
     /// The same for the loss, which is never recomputed.
     pub(super) loss: f64,
     pub(super) recurrence_flops: f64,
+    /// Of products whose shapes are not known.
+    pub(super) shapeless_flops: f64,
     /// The width of each output that tensor parallelism reduces: one for attention, and one for the MLP.
     pub(super) reduced: Vec<f64>,
     /// Sent to experts.
@@ -71,12 +73,11 @@ impl Reader<'_> {
         work
     }
 
-    /// A stand-in for a layer of which only the forward FLOPs are known: one square product, and causal attention.
+    /// A stand-in for a layer of which only the forward FLOPs are known: large products, and causal attention.
     pub(super) fn of_flops(self, per_token: f64, per_pair: f64) -> BlockWork {
-        let side = (per_token / self.tp() / 2.0).sqrt();
         let rates = self.gpu.attention(per_pair / self.tp(), 128);
         BlockWork {
-            matrices: vec![self.matrix(Component::Other, side, side)],
+            shapeless_flops: per_token / self.tp(),
             attention: vec![Attention {
                 mask: Mask::Causal,
                 rates,

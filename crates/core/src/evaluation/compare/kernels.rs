@@ -68,7 +68,7 @@ impl Verdict {
         });
         let verdict = if holds { "It holds with other kernels than" } else { "It rests on" };
         Some(format!(
-            "{verdict} {}: steps are {}.",
+            "{verdict} {}: the proxy's steps are {}.",
             own.kernel.label(),
             each.collect::<Vec<_>>().join(", and ")
         ))

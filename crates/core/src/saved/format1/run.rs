@@ -80,6 +80,8 @@ impl Accelerator {
                     precision,
                     peak_tflops,
                     bandwidth_gb_s,
+                    gpus_per_node: device.map(Device::per_node),
+                    network_gbit: device.map(Device::network_gbit),
                     ..Hardware::default()
                 })
             }

@@ -1,10 +1,10 @@
 //! Step times that others measured and published. The constants are fitted to them, and the page shows them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
-use super::{Estimator, Fitted, Timeline};
+use super::{Estimator, Fitted};
 use crate::choice::Choice;
 use crate::cluster::{Device, Software};
 use crate::display::{binary, counted};
@@ -144,15 +144,13 @@ impl TimedRun {
     /// Its seconds, by these constants. All its ranks do the same, so one is simulated.
     pub fn estimate(&self, fitted: &Fitted) -> f64 {
         let settings = &self.settings;
-        let estimator = settings
-            .hardware
-            .device
-            .and_then(|device| Estimator::new(&self.model, settings, device, fitted).ok());
-        let estimator = estimator.expect("a test estimates every published run");
-        let sequences = (settings.capacity / self.tokens_per_sequence) as usize;
-        let time = estimator.micro_batch(&vec![Sample::text(self.tokens_per_sequence); sequences]);
-        let rank = vec![time; settings.micro_batches.unwrap_or(1) as usize];
-        Timeline::new(Arc::new(estimator), vec![rank], settings.sync, 1.0).seconds()
+        let tokens = self.tokens_per_sequence;
+        let row = vec![Sample::text(tokens); (settings.capacity / tokens) as usize];
+        let timeline = settings.hardware.device.and_then(|device| {
+            let estimator = Estimator::new(&self.model, settings, device, fitted).ok()?;
+            estimator.repeating(&row, settings.micro_batches? as usize, 1.0).ok()
+        });
+        timeline.expect("a test estimates every published run").seconds()
     }
 }
 
