@@ -15,10 +15,12 @@ impl BarsChart {
     /// Every part of the step, even one that takes no time.
     pub fn of_seconds(time: &StepTime) -> Self {
         let (parts, share) = (time.breakdown.parts(), |part: &Part| part.seconds / time.seconds);
-        let bar = |(place, part): (usize, &Part)| Bar {
+        let largest = parts[1..].iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds));
+        let largest = largest.filter(|part| part.seconds > 0.0);
+        let bar = |part: &Part| Bar {
             value: part.seconds,
             shown: if part.seconds > 0.0 { duration(part.seconds) } else { "none".into() },
-            ink: accented(place == 0),
+            ink: accented(part == largest.unwrap_or(&parts[0])),
             is: String::new(),
             detail: Detail {
                 heading: part.label.into(),
@@ -29,13 +31,10 @@ impl BarsChart {
                 ],
             },
         };
-        let largest = parts[1..].iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds));
-        let title = match largest.filter(|part| part.seconds > 0.0) {
-            Some(part) => format!(
-                "The largest loss is {}, at {}",
-                part.label.to_lowercase(),
-                percent(share(part))
-            ),
+        let title = match largest {
+            Some(part) => {
+                format!("{} is the largest loss, at {}", part.label, percent(share(part)))
+            }
             None => "All of it is useful compute".into(),
         };
         Self {
@@ -43,7 +42,7 @@ impl BarsChart {
             topic: "Where the seconds go".into(),
             title,
             noun: "Part".into(),
-            bars: parts.iter().enumerate().map(bar).collect(),
+            bars: parts.iter().map(bar).collect(),
         }
     }
 }
@@ -73,7 +72,7 @@ impl Scatter {
         let title =
             Errors::of(dense.map(|(run, estimated)| estimated / run.seconds)).map(|errors| {
                 format!(
-                    "Half of the dense runs are within {}, and nine in ten within {}",
+                    "After fitting, half of the dense runs are within {}, and nine in ten within {}",
                     percent(errors.median),
                     percent(errors.ninth)
                 )

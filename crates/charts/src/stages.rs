@@ -135,7 +135,7 @@ fn title(timeline: &Timeline, rank: usize, stages: &[Stage], fills_gaps: bool) -
             )
         });
     format!(
-        "Its bubble is {}{}{}",
+        "On its own, its bubble is {}{}{}",
         percent(own.bubble / (own.bubble + mean)),
         if fills_gaps { "" } else { &textbook },
         busiest.unwrap_or_default()

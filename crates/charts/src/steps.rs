@@ -104,11 +104,12 @@ impl Chart for StepsChart {
                 grouped(self.steps)
             );
         }
+        let who = if self.bars.iter().any(|bar| bar.seconds.is_some()) { "GPUs" } else { "Ranks" };
         let least = self.bars.iter().map(|bar| bar.idle).fold(1.0, f64::min);
         match (percent(least), percent(self.worst())) {
-            (least, most) if least == most => format!("Ranks idle {most} of every step"),
-            (_, most) if self.steps_per_bar() > 1 => format!("Ranks idle up to {most} of a step"),
-            (least, most) => format!("Ranks idle from {least} to {most} of a step"),
+            (least, most) if least == most => format!("{who} idle {most} of every step"),
+            (_, most) if self.steps_per_bar() > 1 => format!("{who} idle up to {most} of a step"),
+            (least, most) => format!("{who} idle from {least} to {most} of a step"),
         }
     }
 

@@ -136,6 +136,11 @@ impl<'a> Job<'a> {
         self.model_caveats().into_iter().chain(all.into_iter().flatten()).collect()
     }
 
+    pub(crate) fn schedule_warning(&self) -> Option<String> {
+        let step = self.evaluator.step(self.scenario, self.saved.step).ok()?;
+        self.scenario.settings.schedule_warning(step.figures.micro_batches)
+    }
+
     fn rough(&self) -> Option<Caveat> {
         let step = self.evaluator.step(self.scenario, self.saved.step).ok()?;
         estimate::rough(&step.figures.estimate()?.rough)
@@ -151,6 +156,7 @@ impl<'a> Job<'a> {
                 .then(|| "The lengths are approximate: described, summarised or binned.".into()),
             (overlong.tokens_lost > Count::ZERO).then(|| overlong.describe(lengths.tokens)),
             self.scenario.extrapolation(),
+            self.schedule_warning(),
             self.rough().map(|caveat| caveat.meaning),
             Some(self.basis().into()),
         ];
@@ -174,7 +180,7 @@ impl<'a> Job<'a> {
     pub(crate) fn basis(&self) -> &'static str {
         match self.is_timed() {
             _ if self.is_estimated() => {
-                "FLOPs are counted. Seconds are estimated from the model's operations, with constants fitted to healthy NVIDIA runs of one length each."
+                "FLOPs are counted. Seconds are estimated from the model's operations, with constants fitted to healthy NVIDIA runs of one length each. Nothing here says whether the job fits in memory."
             }
             true => {
                 "Costs are times, fitted to measured micro-batches. They leave out whatever those did, such as communication."

@@ -30,6 +30,6 @@ pub(crate) fn rough(reasons: &[String]) -> Option<Caveat> {
     caveat(
         !reasons.is_empty(),
         "Rough time",
-        &format!("The time is only rough: {}.", reasons.join("; ")),
+        &format!("The time is rough, since {}.", reasons.join(", and ")),
     )
 }

@@ -27,16 +27,60 @@ export interface Training {
 }
 
 export interface Hardware {
-  /** The GPU, which gives the peak and the bandwidth. */
+  /** The GPU, which gives the peak and the bandwidth. With one, a step's time is estimated from its operations. */
   device?: Id | null;
   /** The number format of the matrix products. */
   precision?: Id;
   /** One GPU's dense peak, without structured sparsity. The default is the device's, or else 989. */
   peak_tflops?: number;
-  /** How much of the peak a GPU reaches while it is not waiting. The job's MFU is lower by its idle share. */
+  /** How much of the peak a GPU reaches while it is not waiting, for a plan with no device and for an RL step. */
   percent_of_peak?: number;
   /** One GPU's memory bandwidth, which limits generation. The default is the device's. */
   bandwidth_gb_s?: number | null;
+  /** The GPUs that share NVLink. The default is 8, or 72 for GB200 and GB300. */
+  gpus_per_node?: number | null;
+  /** The network between nodes, for each GPU. The default is 400 for Hopper and Blackwell, and otherwise 200. */
+  network_gbit?: number | null;
+  /** How many times the estimate a step really takes on your cluster. One measured step time gives it. */
+  anchor?: number | null;
+}
+
+export interface Parallelism {
+  /** The GPUs that share each matrix. The default is 1, or the GPUs per rank if nothing else splits a rank. */
+  tp?: number | null;
+  /** The shards that each micro-batch is cut into. The capacity is still that of all of them. */
+  cp?: number;
+  /** The stages that the layers are dealt to. */
+  pp?: number;
+  /** The GPUs that each layer's experts are spread over, among those that the job already has. */
+  ep?: number;
+  /** Which tokens each shard holds. The default follows the trainer. */
+  cp_layout?: Id | null;
+  /** How shards get each other's keys. The default is a ring on Megatron, and otherwise an all-gather. */
+  cp_exchange?: "all-gather" | "ring" | null;
+  /** The order of each stage's passes. The default is 1f1b, or interleaved with virtual stages. */
+  pp_schedule?: Id | null;
+  /** The chunks of layers on each stage. */
+  virtual_stages?: number;
+  /** The layers of each chunk, from the embedding to the head. The default is torchtitan's split. */
+  pp_split?: readonly number[];
+  /** The micro-batches that pass one chunk before a stage turns to its next. The default is the least that runs. */
+  pp_group?: number | null;
+  /** What is sharded over the ranks. It decides when they wait, unless that is given too. */
+  sharding?: "ddp" | "zero1" | "zero2" | "zero3" | null;
+  /** The GPUs that one copy of the state is sharded over, as in HSDP. The default is all that hold the same weights. */
+  shard_group?: number | null;
+}
+
+export interface Software {
+  /** The framework, which decides how much communication is hidden. */
+  stack?: Id;
+  /** The attention kernel. The default is flash2, or cudnn on Blackwell. */
+  attention_kernel?: Id | null;
+  /** How much of the work between matrix products is fused. */
+  fusion?: "none" | "some" | "full";
+  /** What updates the weights. */
+  optimizer?: Id;
 }
 
 export interface Packing {
@@ -61,7 +105,7 @@ export interface Settings extends Packing {
   batch?: number | null;
   /** Data-parallel replicas, not GPUs: 64 GPUs with tensor parallel 8 are 8 ranks. */
   ranks: number;
-  /** Tensor × context × pipeline parallel. It changes the step time and nothing else. */
+  /** Tensor × context × pipeline parallel, which is its default. Alone, it is taken as tensor parallel. */
   gpus_per_rank?: number;
   /** Pack the whole dataset, shuffle the bins, and deal some to each rank. Otherwise each step's sequences are packed and balanced, as in RL. */
   pack_first?: boolean;
@@ -75,12 +119,16 @@ export interface Settings extends Packing {
   micro_batches?: number | null;
   /** What plans are scored by. */
   score_by?: "flops" | "time";
-  /** When ranks wait for each other. */
+  /** When ranks wait for each other. The default follows from the sharding, or else is microbatch. */
   sync?: "microbatch" | "step";
   /** The most steps to plan, or all for a whole epoch. */
   steps?: number | null;
+  /** What a step of this job takes on your cluster, on average. It gives the anchor. */
+  measured_step_seconds?: number | null;
   training?: Training;
   hardware?: Hardware;
+  parallelism?: Parallelism;
+  software?: Software;
 }
 
 export interface Questions {

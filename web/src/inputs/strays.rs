@@ -56,8 +56,10 @@ fn is_in_sight(store: &Store, id: &str) -> bool {
         Block::TimingsBox => id == "timings",
         _ => false,
     };
-    let mut cards = store.document().into_iter().flat_map(|document| &document.cards);
+    let cards = store.document().into_iter().flat_map(|document| &document.cards);
     BOXES.contains(&id)
         || store.layout.sections.iter().any(is_in_section)
-        || cards.any(|card| Block::flattened(&card.controls).into_iter().any(is_in_block))
+        || cards
+            .flat_map(|card| [&card.controls, &card.blocks])
+            .any(|blocks| Block::flattened(blocks).into_iter().any(is_in_block))
 }

@@ -145,6 +145,7 @@ fn left_out(tuning: &FineTuning) -> Option<Block> {
 fn note(job: &Job, tuning: &FineTuning) -> Block {
     let hardware = &job.scenario.settings.hardware;
     let speed = match job.is_timed() {
+        _ if job.is_estimated() => "the estimated time".into(),
         true => "the fitted time".into(),
         false => {
             format!("{}% of {} TFLOP/s while busy", hardware.percent_of_peak, hardware.peak_tflops)

@@ -39,7 +39,7 @@ pub(super) fn card(Shown { job, step, .. }: &Shown) -> Result<Option<Card>> {
     if let Some(timeline) = step.timeline().filter(|_| has_stages || !is_split) {
         let chart = StagesChart::new(timeline, opened.rank);
         foot.text = Text::join(
-            [Some("Idle time includes waiting for other ranks.".into()), chart.aggregation()],
+            [Some("Idle here includes waiting for other ranks. Waiting for a shard is within the passes.".into()), chart.aggregation()],
             " ",
         );
         blocks.push(Panel { opens: !step.shards.is_empty(), ..Panel::keyed(chart) }.into());
@@ -82,13 +82,13 @@ fn shards(step: &Step, Opened { rank, micro_batch }: Opened) -> Option<Block> {
     let shards = &all[place];
     let padding = shards.iter().map(|shard| shard.padding).sum::<u64>();
     let held = text!(
-        "A shard holds up to {}, and {} in all are padding.",
+        "A shard holds up to {}. Padding adds {} in all.",
         Value::counted(shards.iter().map(|shard| shard.tokens).max()?, "token"),
-        Value::count(padding)
+        Value::counted(padding, "token")
     );
     let exchange = step.ring_pairs(rank, place).filter(|&pairs| pairs > Count::ZERO).map(|ring| {
         text!(
-            "A layer waits for {} pairs after an all-gather, and for {} round a ring. An even split has {}.",
+            "A layer takes as long as {} pairs if keys are all-gathered, and {} if they pass round a ring. An even split would take {}.",
             Value::compact(most(shards)).named("all_gather_pairs"),
             Value::compact(ring).named("ring_pairs"),
             Value::compact(mean(shards))

@@ -21,7 +21,11 @@ pub(super) fn key_figures(
     let (own, lost) = (&step.figures, overlong.tokens_lost.share_of(job.lengths.figures.tokens));
     let place = all.map(|_| format!(", step {}", grouped(own.index + 1))).unwrap_or_default();
     let of_step = [
-        KeyFigure::share("idle_share", "Ranks idle", Value::fraction(own.idle_share)),
+        KeyFigure::share(
+            "idle_share",
+            if own.estimate().is_some() { "Ranks idle by FLOPs" } else { "Ranks idle" },
+            Value::fraction(own.idle_share),
+        ),
         KeyFigure::new(
             "step_seconds",
             "Step time",
@@ -72,7 +76,11 @@ fn means(all: &AllSteps, shown: &StepFigures) -> [KeyFigure; 3] {
             )
         }),
         KeyFigure::mean(each(&StepFigures::judged_idle_share), |mean| {
-            KeyFigure::share("mean_idle_share", "Ranks idle, mean", Value::fraction(mean))
+            KeyFigure::share(
+                "mean_idle_share",
+                if shown.estimate().is_some() { "GPUs idle, mean" } else { "Ranks idle, mean" },
+                Value::fraction(mean),
+            )
         }),
         KeyFigure::mean(each(&|step| step.tokens.to_f64()), |mean| {
             KeyFigure::new("mean_tokens", "Tokens per step, mean", Value::amount(mean))

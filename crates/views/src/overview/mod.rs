@@ -124,8 +124,12 @@ fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<
     } else {
         ""
     };
-    let departures =
-        Text::join(job.departures(overlong).chain(job.scenario.layout_warnings()), " ");
+    let departures = Text::join(
+        job.departures(overlong)
+            .chain(job.scenario.layout_warnings())
+            .chain(job.schedule_warning()),
+        " ",
+    );
     let blocks = [
         figures.faults.refusal.is_none().then(|| tiles::tiles(shown, extremes.as_ref())),
         Some(offer),

@@ -41,9 +41,12 @@ pub(crate) fn timeline(
             vec![Action::ExportTrace],
         ));
     }
+    let overlapping = step.timeline().filter(|timeline| timeline.stages() > 1).map(|_| {
+        "A row lays one stage's mean work end to end, so its idle time includes the bubble.".into()
+    });
     let opens = is_own && has_insides(step);
     let text = Text::join(
-        [chart.aggregation(), opens.then(|| "Click a rank to look inside.".into())],
+        [chart.aggregation(), overlapping, opens.then(|| "Click a rank to look inside.".into())],
         " ",
     );
     let foot = Foot { has_key: true, text, buttons };

@@ -3,7 +3,7 @@
 use flopsheet_charts::BarsChart;
 use flopsheet_core::display::ratio;
 use flopsheet_core::markup::text;
-use flopsheet_core::{Choice, Device, StepTime};
+use flopsheet_core::{Choice, Device, StepTime, TimeBasis};
 
 use super::Shown;
 use crate::document::{
@@ -24,7 +24,7 @@ pub(super) fn card(shown: &Shown, measured: Option<f64>) -> Option<Card> {
     let trust = [
         Block::heading(
             "The estimate",
-            format!("It is likely to take {}", estimate::band(time.times(1.0))),
+            format!("It is likely to take {}", estimate::band(time.estimated())),
         ),
         Block::note(doubts(shown, time)),
         Block::inputs(&["measured_step_seconds"]),
@@ -39,8 +39,13 @@ pub(super) fn card(shown: &Shown, measured: Option<f64>) -> Option<Card> {
 }
 
 fn doubts(shown: &Shown, time: &StepTime) -> String {
-    let basis = estimate::rough(&time.rough)
-        .map_or("A band this wide holds nine in ten published runs.".into(), |rough| rough.meaning);
+    let band = match time.basis {
+        TimeBasis::Anchored => {
+            "The band is for other settings: anchored to one published run, nine in ten others lie within it."
+        }
+        _ => "A band this wide holds nine in ten published runs.",
+    };
+    let basis = estimate::rough(&time.rough).map_or(band.into(), |rough| rough.meaning);
     let (notes, warnings) =
         (shown.job.scenario.layout_notes(), shown.job.scenario.layout_warnings());
     let assumed = notes.into_iter().filter(|note| !warnings.contains(note));
@@ -58,7 +63,7 @@ fn anchoring(shown: &Shown, measured: Option<f64>) -> Block {
         ),
         (None, Some(anchor)) => (
             text!(
-                "Every time is anchored at {} the plain estimate, also for other settings.",
+                "Estimates are scaled by {}, so that the mean step matched yours. That holds for other settings on this device.",
                 ratio(anchor)
             ),
             Button::new(ButtonStyle::Link, "Remove the anchor", set("")),

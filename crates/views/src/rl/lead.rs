@@ -10,7 +10,7 @@ pub(super) fn lead(step: &RlFigures) -> Lead {
     let impossible = step.calls.iter().find(|call| call.is_impossible());
     let planned = step.time.map(|time| {
         let time = estimate::with_band(time, "estimated_step_seconds");
-        Block::note(text!("These take a flat share of the peak. With scoring and training planned on the device, the step takes {}.", time))
+        Block::note(text!("These take a flat share of the peak. With scoring and training planned on the device, the step takes {}. That band leaves generation out.", time))
     });
     let assumptions = Block::note(step.assumptions.join(" ")).only(Medium::Page);
     Lead {

@@ -11,7 +11,7 @@ pub(super) fn card(step: &RlFigures) -> Option<Card> {
         let time = call.time.as_ref()?;
         let cells = [
             estimate::value(time.seconds).into(),
-            Cell::quiet(estimate::band(time.times(1.0))),
+            Cell::quiet(estimate::band(time.estimated())),
             Value::share(time.idle_share).into(),
             Value::points(time.mfu_percent).into(),
             Cell {
@@ -32,7 +32,7 @@ pub(super) fn card(step: &RlFigures) -> Option<Card> {
         "GPUs idle".into(),
         "MFU".into(),
         Column::meaning(
-            "above",
+            "flat or measured",
             "The time that the figures above use: measured, or at a flat share of the peak.",
         ),
     ];
@@ -48,7 +48,7 @@ pub(super) fn card(step: &RlFigures) -> Option<Card> {
         Table::new("planned", columns, rows).named("Planned calls").into(),
         Block::note(
             "Each is packed, dealt to its GPUs and timed from its operations, as in the Overview. It takes the job's layout \
-             where that fits its GPUs, and otherwise one GPU per rank. Generation keeps its time from above.",
+             where that fits its GPUs, and otherwise one GPU per rank. Generation keeps its flat share of the peak, and adds nothing to the band.",
         ),
         Block::Appendix(Appendix::PublishedRuns),
     ];
