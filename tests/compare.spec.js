@@ -12,6 +12,7 @@ async function compareExample(sheet) {
 
 /** A token costs 1 and a pair nothing, and all the lengths are one step. */
 async function byTokens(sheet, lengths, capacity, ranks) {
+  await sheet.dropDevice();
   await sheet.fill({
     "Model config": '{"linear": 1, "pair": 0}',
     "Sequence lengths": JSON.stringify(lengths),
@@ -27,6 +28,7 @@ test("a reviewer gets the verdict from a link, with the command's figures", asyn
   sheet,
   stranger,
 }) => {
+  await sheet.dropDevice();
   await compareExample(sheet);
   await sheet.choose("Proxy in question", "tokens");
   await row(sheet, "strategies", "slime").click();

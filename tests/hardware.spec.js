@@ -3,18 +3,21 @@ import { command, expect, report, test } from "./support.js";
 /** An H100's dense peak, over an A100's. */
 const FACTOR = 989 / 312;
 
+const secondsAtPeak = async (sheet) =>
+  ((await sheet.number("step_seconds")) * (await sheet.number("step_mfu_percent"))) / 100;
+
 test("a device that is chosen anywhere serves every view, and its link", async ({
   sheet,
   stranger,
 }) => {
-  const seconds = await sheet.number("step_seconds");
+  const seconds = await secondsAtPeak(sheet);
   await sheet.click("Utilization");
   const mfu = await sheet.number("mfu_percent");
   await sheet.choose("Device", "a100-80-sxm");
   const reviewer = await stranger(await sheet.copy());
   expect((await reviewer.number("mfu_percent")) / mfu).toBeCloseTo(FACTOR, 9);
   await reviewer.click("Overview");
-  expect((await reviewer.number("step_seconds")) / seconds).toBeCloseTo(FACTOR, 9);
+  expect((await secondsAtPeak(reviewer)) / seconds).toBeCloseTo(FACTOR, 9);
   await reviewer.click("RL step");
   await reviewer.figure("actor_mbu_percent").click();
   await expect(reviewer.page.getByRole("dialog")).toContainText("2039 GB/s");

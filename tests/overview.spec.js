@@ -3,7 +3,7 @@ import { expect, path, reference, report, test, text } from "./support.js";
 const CONFIG = path("fixtures/config.json");
 const HISTOGRAM = path("fixtures/histogram.csv");
 const EXAMPLE =
-  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512".split(
+  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --device h100-sxm".split(
     " ",
   );
 
@@ -16,7 +16,7 @@ async function agreesWithTheCommand(sheet, config, lengths) {
     "GPUs per rank": 1,
     "Sequences per step": 256,
   });
-  const options = ["--capacity", "131072", "--ranks", "16", "--batch", "256"];
+  const options = "--capacity 131072 --ranks 16 --batch 256 --device h100-sxm".split(" ");
   await sheet.showsReport(report(["plan", "--model", config, "--lengths", lengths, ...options]));
   for (const name of ["flops", "bins", "ranks"]) {
     await expect(sheet.chart(name).locator("svg [data-mark]").first()).toBeVisible();
@@ -37,11 +37,13 @@ test("our own config and lengths give the command's figures", async ({ sheet }) 
 test("it opens on a worked example, and asks nothing of anyone", async ({ sheet, page }) => {
   await sheet.showsReport(report(EXAMPLE));
   await expect(
-    page.getByRole("heading", { name: /^Ranks sit idle for [\d.]+% of this step\.$/ }),
+    page.getByRole("heading", {
+      name: /^A step takes about [\d.]+ s, and ranks wait for [\d.]+% of it\.$/,
+    }),
   ).toBeVisible();
   await expect(page.getByText("16 ranks × 8 GPUs")).toBeVisible();
   await expect(sheet.chart("ranks").locator("rect.ink-hatch")).toHaveCount(16);
-  await expect(sheet.chart("ranks")).toContainText("lower bound");
+  await expect(sheet.chart("ranks")).toContainText("estimated time");
   const origins = await page.evaluate(() =>
     performance.getEntriesByType("resource").map(({ name }) => new URL(name).origin),
   );

@@ -4,6 +4,8 @@ const EXAMPLE =
   "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --steps 1";
 const example = (flags) => report(`${EXAMPLE} ${flags}`.trim().split(" "));
 
+test.beforeEach(({ sheet }) => sheet.dropDevice());
+
 test("the Overview says what best would save, and one click takes it", async ({ sheet, page }) => {
   const [own, best] = [example(""), example("--strategy best")];
   const saving = Number(await page.locator(".offer").getAttribute("data-saving"));

@@ -95,6 +95,13 @@ export class Sheet {
     await this.page.locator("summary", { hasText: name }).click();
   }
 
+  /** For figures that are counted, with no estimate of a time. */
+  async dropDevice() {
+    await this.unfold("Hardware");
+    await this.choose("Device", "");
+    await this.unfold("Hardware");
+  }
+
   async pickModel(query) {
     await this.field("Model preset or Hub id").fill(query);
     await this.field("Model preset or Hub id").press("Enter");

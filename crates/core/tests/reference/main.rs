@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
 
 mod measured;
+mod parallel;
 mod published;
 #[path = "../support/mod.rs"]
 mod support;
@@ -41,6 +42,12 @@ fn main() -> ExitCode {
         measured::the_best_packer_is_within_one_bin_of_each_optimum,
         measured::every_paste_is_read_rightly_or_refused,
         measured::a_real_config_and_512_lengths_make_a_link_of_under_3000_characters,
+        parallel::every_row_is_sharded_as_upstream_shards_it,
+        parallel::dynamic_groups_are_megatrons,
+        parallel::every_pipeline_runs_as_upstream_runs_it,
+        parallel::layers_are_split_as_upstream_splits_them,
+        parallel::orders_are_optimal_or_near_the_best_known,
+        parallel::the_kept_runs_are_the_published_ones,
         published::every_convention_counts_as_its_source_does,
         published::published_runs_come_out_as_recomputed,
         published::every_device_has_its_dense_peaks_and_its_bandwidth,

@@ -51,7 +51,7 @@ fn a_link_keeps_every_option_and_every_number() {
         };
         for value in values {
             let strategy = if state.id == "micro_batches" { "best" } else { "verl" };
-            let one = saved(&[("strategy", strategy), (&state.id, value)]);
+            let one = saved(&[("strategy", strategy), ("gpus_per_rank", ""), (&state.id, value)]);
             assert_eq!(Saved::open(one.to_fragment().unwrap()), Ok(one), "{}={value}", state.id);
         }
     }

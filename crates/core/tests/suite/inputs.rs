@@ -72,7 +72,8 @@ fn every_option_comes_back_from_its_text_and_from_json() {
         let ValueKind::Choice(options) = &state.kind.value else { continue };
         for option in options {
             let set = settings(&[(&state.id, option.id)]).unwrap();
-            assert_eq!(set.texts()[&state.id], option.id);
+            let kept = set.all_states().into_iter().find(|one| one.id == state.id).unwrap();
+            assert_eq!(kept.exact, option.id);
             assert_eq!(serde_json::from_value::<Settings>(json!(set)).unwrap(), set);
         }
     }
@@ -111,8 +112,10 @@ fn the_jobs_device_serves_every_view_unless_one_has_its_own() {
     // How many times larger each figure is on an A100, with 312 TFLOP/s, than on an H100, with 989.
     let factors = |(run, step): &(Measurement, RlStep)| {
         let [a100, h100] = ["a100-80-sxm", "h100-sxm"].map(on).map(|job| {
+            let time = job.step(0).unwrap().figures.time.unwrap();
             [
-                job.step(0).unwrap().figures.step_seconds,
+                // Its seconds at the peak.
+                time.seconds * time.mfu_percent,
                 run.utilization(&job).unwrap().mfu_percent,
                 step.figures(&job).unwrap().calls[2].seconds,
             ]

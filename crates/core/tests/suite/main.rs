@@ -14,12 +14,14 @@ mod links;
 mod models;
 mod packers;
 mod pastes;
+mod pipelines;
 mod plans;
 mod properties;
 mod refusals;
 mod remembering;
-
 mod rl;
+mod seconds;
+mod shards;
 #[path = "../support/mod.rs"]
 mod support;
 mod survival;

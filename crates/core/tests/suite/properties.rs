@@ -2,8 +2,9 @@
 
 use flopsheet_core::display::grouped;
 use flopsheet_core::{
-    AttentionSpan, BalanceBy, Choice, Count, CustomCost, Lengths, Mode, Model, ModelPreset,
-    Overlong, Packer, Recompute, Saved, Scenario, ScoreBy, Settings, Step, SyncModel, Timings,
+    AttentionSpan, BalanceBy, Choice, Count, CustomCost, Device, Hardware, Lengths, Mode, Model,
+    ModelPreset, Overlong, Packer, Precision, Recompute, Saved, Scenario, ScoreBy, Settings, Step,
+    SyncModel, Timings,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -62,6 +63,9 @@ prop_compose! {
         let training = &mut settings.training;
         (training.mode, training.recompute, training.attention) = (mode, recompute, attention);
         (training.pad, training.mtp, training.timestep_token) = (pad, mtp, timestep_token);
+        if balance_by == BalanceBy::Estimate {
+            settings.hardware = Hardware::of(Device::ALL[seed as usize % 8], Precision::Fp16).unwrap();
+        }
         settings.hardware.percent_of_peak = percent_of_peak;
         settings
     }
