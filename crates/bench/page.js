@@ -36,7 +36,7 @@ function median(edits, until) {
 }
 
 /** @type {(what: string, ms: number) => void} */
-const print = (what, ms) => console.log(`${what.padEnd(52)}${ms.toFixed(1).padStart(10)} ms`);
+const print = (what, ms) => console.log(`${what.padEnd(56)}${ms.toFixed(1).padStart(10)} ms`);
 
 /** Lengths from 64 to 4,096, even on a log scale and equal in every run, one per line. */
 function writeLengths() {
@@ -53,17 +53,27 @@ function writeLengths() {
 async function editTheExample() {
   /** @type {(site: string) => Promise<{ page: Page, edits: Times[] }>} */
   const side = async (site) => ({ page: await open(site), edits: [] });
-  const [ours, theirs] = [await side(current), await side(released)];
+  const [ours, theirs, plain] = [await side(current), await side(released), await side(current)];
+  await plain.page.locator("summary", { hasText: "Hardware" }).click();
+  await plain.page.getByLabel("Device", { exact: true }).selectOption("");
+  await plain.page.locator("[data-offer=device]").waitFor();
+  await plain.page.locator("summary", { hasText: "Hardware" }).click();
+  await plain.page.locator("main[data-state=ready]").waitFor();
+  const sides = [ours, theirs, plain];
   for (let edit = 0; edit < EXAMPLE_EDITS; edit += 1) {
-    for (const { page, edits } of edit % 2 ? [ours, theirs] : [theirs, ours]) {
+    const first = edit % sides.length;
+    for (const { page, edits } of [...sides.slice(first), ...sides.slice(0, first)]) {
       edits.push(await timeRanks(page, FIRST_RANKS + edit));
     }
   }
-  await Promise.all([ours.page.close(), theirs.page.close()]);
+  await Promise.all(sides.map(({ page }) => page.close()));
   const [now, before] = [median(ours.edits, "redrawn"), median(theirs.edits, "redrawn")];
+  const withoutDevice = median(plain.edits, "redrawn");
   print("The example: an edit, to redrawn charts", now);
   print("The example, as released: an edit, to redrawn charts", before);
+  print("The example, with no device: an edit, to redrawn charts", withoutDevice);
   check("An edit, times the released time", now / before, "at most", 0.5);
+  check("An edit, times that with no device", now / withoutDevice, "at most", 1.2);
 }
 
 async function editWithManyLengths() {

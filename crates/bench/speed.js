@@ -12,6 +12,8 @@ import { check } from "./targets.js";
 /** @typedef {{ ms: number, result: number, megabytes?: number }} Timed */
 
 const ROUNDS = 5;
+/** The strategies that plan a step of 1,024 GPUs, with its layout and without. */
+const LAID_OUT = ["prime-rl", "best"];
 const [python = "", native = "", folder = ""] = process.argv.slice(2);
 
 /** @type {(program: string, ...args: string[]) => string} */
@@ -72,13 +74,17 @@ for (let round = 0; round < ROUNDS; round += 1) {
     keep(`native ${task}`, JSON.parse(output(native, task, file)));
     keep(`wasm ${task}`, await inChromium(page, task, file));
   }
+  for (const task of LAID_OUT.flatMap((strategy) => [`plain-${strategy}`, `layout-${strategy}`])) {
+    keep(`native ${task}`, JSON.parse(output(native, task, step)));
+    keep(`wasm ${task}`, await inChromium(page, task, step));
+  }
 }
 await browser.close();
 
 /** @type {(name: string) => Timed} */
 const of = (name) => best.get(name) ?? { ms: Number.NaN, result: Number.NaN };
 for (const [name, { ms, result }] of best) {
-  console.log(`${name.padEnd(20)}${ms.toFixed(1).padStart(8)} ms  ${result}`);
+  console.log(`${name.padEnd(24)}${ms.toFixed(1).padStart(8)} ms  ${result}`);
 }
 
 const [packed, packers] = [of("native pack"), [of("lightbinpack"), of("seqpacker")]];
@@ -109,4 +115,12 @@ for (const task of ["pack", "microbatch", "step"]) {
     "at most",
     0,
   );
+}
+for (const strategy of LAID_OUT) {
+  for (const build of ["native", "wasm"]) {
+    const [layout, plain] = [of(`${build} layout-${strategy}`), of(`${build} plain-${strategy}`)];
+    check(`${build} ${strategy}, a layout, times none`, layout.ms / plain.ms, "at most", 10);
+  }
+  const apart = of(`wasm layout-${strategy}`).result - of(`native layout-${strategy}`).result;
+  check(`wasm ${strategy}, difference in the seconds`, Math.abs(apart), "at most", 0);
 }
