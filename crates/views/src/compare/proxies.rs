@@ -65,7 +65,10 @@ fn by_kernel(verdict: &Verdict) -> Option<Block> {
     };
     let columns = [
         "Attention kernel".into(),
-        Column::meaning("a FLOP of attention takes", "Against any other FLOP of a step."),
+        Column::meaning(
+            "a FLOP of attention takes",
+            "Against any other FLOP of a step, with its memory traffic and communication.",
+        ),
         Column::meaning("step", "How much longer the proxy makes steps, on average."),
         "verdict".into(),
     ];

@@ -43,9 +43,14 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
     let idle = share("idle_share", step.idle_share);
     let (idle, seconds) = match step.estimate() {
         Some(time) => {
+            let ends =
+                extremes.map(|ends| range(&ends.idle_share.map(Value::fraction)) + " by FLOPs");
             let of_time = share("time_idle_share", time.idle_share).approximate(true);
             (
-                Tile::new("GPUs idle", of_time, text!("ranks idle {} by FLOPs", idle)),
+                Tile {
+                    range: ends,
+                    ..Tile::new("GPUs idle", of_time, text!("ranks idle {} by FLOPs", idle))
+                },
                 estimated(shown, time, extremes),
             )
         }
