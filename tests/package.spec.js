@@ -59,12 +59,16 @@ test("and in a browser", async ({ page, baseURL }) => {
 
 test("its types take real answers, and refuse a wrong input", () => {
   const saved = (view) => ({ saved: text(path(`../crates/core/tests/links/v1-view-${view}.txt`)) });
+  const layout = { hardware: { device: "h100-sxm" }, parallelism: { cp: 2, pp: 2 } };
+  const laidOut = { ...SCENARIO, settings: { ...SCENARIO.settings, ...layout } };
   const calls = [
     ["model", { model: "qwen3-8b" }],
     ["lengths", { lengths: [5, 9] }],
     ["flops", { model: "qwen3-8b", lengths: [5], training: { mode: "lora" } }],
     ["pack", { lengths: [5, 9], packing: { capacity: 10 } }],
     ["plan", SCENARIO],
+    ["plan", laidOut],
+    ["trace", laidOut],
     ["compare", { scenario: SCENARIO }],
     ["calibrate", { timings: "13,100\n25,100 100\n44,200\n55,200 100\n95,300" }],
     ...["utilization", "rl-step", "pinned"].map((view) => ["run", saved(view)]),

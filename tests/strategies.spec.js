@@ -8,7 +8,7 @@ test.beforeEach(({ sheet }) => sheet.dropDevice());
 
 test("the Overview says what best would save, and one click takes it", async ({ sheet, page }) => {
   const [own, best] = [example(""), example("--strategy best")];
-  const saving = Number(await page.locator(".offer").getAttribute("data-saving"));
+  const saving = Number(await page.locator(".offer").first().getAttribute("data-saving"));
   expect(saving).toBeCloseTo(
     1 - Number(best.steps[0].step_cost) / Number(own.steps[0].step_cost),
     12,
@@ -16,7 +16,7 @@ test("the Overview says what best would save, and one click takes it", async ({ 
   await sheet.click("Use it");
   await sheet.showsReport(best);
   await sheet.shows({ lower_bound_at_this_count: best.steps[0].lower_bound_at_this_count });
-  await expect(page.locator(".offer")).toContainText(
+  await expect(page.locator(".offer").first()).toContainText(
     /within [\d.]+% of the bound for 4 micro-batches/,
   );
   await expect(sheet.button("Use it")).toHaveCount(0);
