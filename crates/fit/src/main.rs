@@ -61,7 +61,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Each run, scaled by each other one of its source, model and device.
 fn anchored(outcomes: &[&Outcome]) -> Vec<f64> {
-    let cluster = |one: &Outcome| (one.run.source, one.run.model_name, one.run.settings.hardware.device);
+    let cluster =
+        |one: &Outcome| (one.run.source, one.run.model_name, one.run.settings.hardware.device);
     let pairs = outcomes.iter().flat_map(|&one| outcomes.iter().map(move |&anchor| (one, anchor)));
     let pairs = pairs
         .filter(|&(one, anchor)| !std::ptr::eq(one, anchor) && cluster(one) == cluster(anchor));
