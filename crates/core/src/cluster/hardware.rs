@@ -68,6 +68,11 @@ impl Hardware {
         Ok(Self { peak_tflops: named.listed_peak()?, ..named })
     }
 
+    /// What every estimated time is multiplied by.
+    pub(crate) fn time_scale(&self) -> f64 {
+        self.anchor.unwrap_or(1.0)
+    }
+
     fn listed_peak(&self) -> Result<f64> {
         let Some(device) = self.device else { return Ok(Self::USUAL_PEAK) };
         device.peak(self.precision).ok_or_else(|| {

@@ -152,7 +152,7 @@ impl Planner {
     pub(super) fn timeline_by(&self, estimator: Arc<Estimator>, planned: &Planned) -> Timeline {
         let Settings { sync, hardware, .. } = &self.scenario.settings;
         let plan = times(&estimator, &planned.layout, &planned.batch.fitted);
-        Timeline::new(estimator, plan, *sync, hardware.anchor.unwrap_or(1.0))
+        Timeline::new(estimator, plan, *sync, hardware.time_scale())
     }
 
     /// None without a device. With a device and no `timeline`, the costs of `figures` are a fitted time.
@@ -262,7 +262,7 @@ impl Settings {
             ));
         }
         let mut hardware = self.hardware.clone();
-        let anchor = measured / mean * hardware.anchor.unwrap_or(1.0);
+        let anchor = measured / mean * hardware.time_scale();
         hardware.anchor = Some(anchor);
         hardware.check_limits().map(|()| Some(anchor)).map_err(|_| {
             let problem =

@@ -92,6 +92,12 @@ impl Step {
 impl Scenario {
     /// What is assumed of the layout, and what the chosen trainer lacks of it, each in a sentence.
     pub fn layout_notes(&self) -> Vec<String> {
+        [self.layout_assumptions(), self.layout_warnings()].concat()
+    }
+
+    /// Those of them that only say what is assumed.
+    #[doc(hidden)]
+    pub fn layout_assumptions(&self) -> Vec<String> {
         let (settings, mesh) = (&self.settings, self.settings.mesh());
         let is_assumed =
             settings.is_estimated() && !settings.parallelism.splits_a_rank() && mesh.tp > 1;
@@ -106,11 +112,7 @@ impl Scenario {
                 counted(mesh.tp, "GPU")
             )
         });
-        [assumed, self.megatron_note()]
-            .into_iter()
-            .flatten()
-            .chain(self.layout_warnings())
-            .collect()
+        [assumed, self.megatron_note()].into_iter().flatten().collect()
     }
 
     /// Those of them that make a figure mislead.

@@ -109,9 +109,8 @@ impl Run<'_> {
         let estimator = Estimator::new(model, &settings, device, &FITTED).ok()?;
         let (rough, row) =
             (estimator.doubts(&settings), vec![Sample::text(tokens); sequences as usize]);
-        let timeline = estimator
-            .repeating(&row, passes as usize, settings.hardware.anchor.unwrap_or(1.0))
-            .ok()?;
+        let timeline =
+            estimator.repeating(&row, passes as usize, settings.hardware.time_scale()).ok()?;
         let all = passes as f64 * f64::from(settings.capacity) * f64::from(settings.ranks);
         Some((Estimated::around(timeline.seconds(), &settings, &rough), all, rough))
     }

@@ -46,9 +46,7 @@ fn doubts(shown: &Shown, time: &StepTime) -> String {
         _ => "A band this wide holds nine in ten published runs.",
     };
     let basis = estimate::rough(&time.rough).map_or(band.into(), |rough| rough.meaning);
-    let (notes, warnings) =
-        (shown.job.scenario.layout_notes(), shown.job.scenario.layout_warnings());
-    let assumed = notes.into_iter().filter(|note| !warnings.contains(note));
+    let assumed = shown.job.scenario.layout_assumptions();
     [basis].into_iter().chain(assumed).collect::<Vec<_>>().join(" ")
 }
 

@@ -59,7 +59,7 @@ impl Evidence {
             .step_by(all.len().div_ceil(KEPT).max(1))
             .map(|bin| planned.batch.fitted.row(bin))
             .collect();
-        let anchor = planner.scenario.settings.hardware.anchor.unwrap_or(1.0);
+        let anchor = planner.scenario.settings.hardware.time_scale();
         let costs = |row: &Vec<crate::lengths::Sample>| BinCosts {
             step: planned.batch.index,
             sequences: row.len() as u64,
