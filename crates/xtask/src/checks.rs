@@ -1,6 +1,7 @@
 //! Everything that has to pass before a change lands.
 
 use std::env::consts::EXE_SUFFIX;
+use std::panic::resume_unwind;
 use std::thread;
 
 use anyhow::Result;
@@ -11,7 +12,9 @@ use crate::shell::{self, Shell};
 use crate::tools::{self, WASM};
 use crate::{browser, build, installs, package, release};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+const RUST_TESTS: &str = "cargo test --locked --workspace";
+
+#[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Stage {
     /// Formatting, lints and types
     Lint,
@@ -28,18 +31,25 @@ pub(crate) enum Stage {
 pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String]) -> Result<()> {
     tools::node_packages(shell)?;
     tools::wasm_target(shell)?;
-    for stage in
-        Stage::value_variants().iter().filter(|&&stage| only.is_none_or(|only| only == stage))
-    {
-        match stage {
-            Stage::Lint => lint(shell)?,
-            Stage::Rust => shell.run("cargo test --locked --workspace")?,
-            Stage::Api => api(shell)?,
-            Stage::Install => installs::check(shell)?,
-            Stage::Browser => in_browser(shell, playwright)?,
-        }
+    match only {
+        Some(Stage::Lint) => lint(shell),
+        Some(Stage::Rust) => shell.run(RUST_TESTS),
+        Some(Stage::Api) => api(shell),
+        Some(Stage::Install) => installs::check(shell),
+        Some(Stage::Browser) => build_wasm(shell).and_then(|()| in_browser(shell, playwright)),
+        None => all(shell, playwright),
     }
-    Ok(())
+}
+
+fn all(shell: &mut Shell, playwright: &[String]) -> Result<()> {
+    lint(shell)?;
+    shell.run(RUST_TESTS)?;
+    // Optimising wasm leaves all cores but one idle, so two other stages run beside it.
+    let mut other = shell.clone();
+    let beside = thread::spawn(move || api(&mut other).and_then(|()| installs::check(&other)));
+    let built = build_wasm(shell);
+    beside.join().unwrap_or_else(|panic| resume_unwind(panic)).and(built)?;
+    in_browser(shell, playwright)
 }
 
 fn lint(shell: &Shell) -> Result<()> {
@@ -66,13 +76,17 @@ fn api(shell: &mut Shell) -> Result<()> {
     ))
 }
 
-fn in_browser(shell: &mut Shell, playwright: &[String]) -> Result<()> {
-    let (chromium, firefox) = (browser::chromium(shell)?, browser::firefox(shell)?);
+fn build_wasm(shell: &mut Shell) -> Result<()> {
     build::site(shell)?;
     package::package(shell)?;
     // Its entry for Node imports what was just generated, so it can be checked only now.
-    shell.run("npx tsc --project crates/wasm")?;
-    shell.run("cargo build --locked --package flopsheet")?;
+    shell.run("npx tsc --project crates/wasm")
+}
+
+fn in_browser(shell: &Shell, playwright: &[String]) -> Result<()> {
+    let (chromium, firefox) = (browser::chromium(shell)?, browser::firefox(shell)?);
+    // This builds the command as the Rust tests do. `cargo build` would take other features, and compile it all again.
+    shell.run(&format!("{RUST_TESTS} --no-run --test command"))?;
     // From a sub-folder, as the site has to work from any.
     let site = Site::bind(shell.root.join("dist"), 0, "/some/sub-folder/")?;
     let mut tests = shell.command("npx playwright test --config tests");

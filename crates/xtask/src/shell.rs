@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+#[derive(Clone)]
 pub(crate) struct Shell {
     pub(crate) root: PathBuf,
     /// Outside the checkout, so that a fresh clone finds the tools already there.

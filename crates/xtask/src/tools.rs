@@ -1,5 +1,5 @@
-//! The build tools. Each is looked for, then installed the usual way, then from conda-forge for
-//! machines that reach package registries and nothing else.
+//! The build tools. Each is looked for, and then installed the usual way or from conda-forge, which
+//! also serves machines that reach package registries and nothing else.
 
 use std::fs;
 use std::path::Path;
@@ -48,8 +48,9 @@ pub(crate) fn trunk(shell: &mut Shell) -> Result<()> {
         return Ok(());
     }
     let usual = format!("cargo install trunk --version {TRUNK} --locked");
-    cargo_install(shell, &usual, &prefix)
-        .or_else(|_| from_conda(shell, &prefix, &format!("trunk={TRUNK}"), &usual))
+    // conda-forge's is ready at once, and compiling it takes minutes.
+    from_conda(shell, &prefix, &format!("trunk={TRUNK}"), &usual)
+        .or_else(|_| cargo_install(shell, &usual, &prefix))
 }
 
 /// The command must be of exactly the library's version.
