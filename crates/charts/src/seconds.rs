@@ -2,7 +2,8 @@
 
 use flopsheet_core::StepTime;
 use flopsheet_core::display::{duration, percent};
-use flopsheet_core::time::{Errors, Part, TimedRun};
+use flopsheet_core::evidence::Errors;
+use flopsheet_core::time::{Part, TimedRun};
 
 use crate::backend::Ink;
 use crate::bars::{Bar, accented};

@@ -11,8 +11,19 @@ use flopsheet_core::{
 use crate::flags::{FlagSet, Flags};
 use crate::input;
 
-const NEED_A_DEVICE: [&str; 7] =
-    ["gpus_per_node", "network_gbit", "anchor", "stack", "attention_kernel", "fusion", "optimizer"];
+const NEED_A_DEVICE: [&str; 11] = [
+    "gpus_per_node",
+    "network_gbit",
+    "anchor",
+    "stack",
+    "attention_kernel",
+    "fusion",
+    "optimizer",
+    "loss",
+    "master_weights",
+    "frozen_weights",
+    "memory_gib",
+];
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
@@ -248,7 +259,11 @@ impl PlanOptions {
             ),
             (
                 settings.hardware.device.is_none() && NEED_A_DEVICE.into_iter().any(has),
-                "The network, the software and the anchor change the time only with --device.",
+                "The network, the memory, the software and the anchor count only with --device.",
+            ),
+            (
+                has("frozen_weights") && !settings.training.has_frozen_weights(),
+                "Every weight learns, so --frozen-weights changes nothing. For QLoRA, give --mode lora.",
             ),
         ];
         idle.into_iter().find(|&(is_idle, _)| is_idle).map(|(_, note)| note)

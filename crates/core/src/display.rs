@@ -54,6 +54,20 @@ pub fn bytes(value: f64) -> String {
     )
 }
 
+/// The bytes in one GiB.
+#[doc(hidden)]
+pub const GIB: f64 = (1u64 << 30) as f64;
+
+/// Bytes of a GPU's memory, always in GiB as PyTorch's errors give them: `61.0 GiB`.
+pub fn memory(bytes: f64) -> String {
+    match bytes / GIB {
+        0.0 => "0 GiB".into(),
+        ..0.005 => "<0.01 GiB".into(),
+        gib @ ..999.5 => format!("{} GiB", three_digits(gib)),
+        gib => format!("{} GiB", grouped(gib.round() as u128)),
+    }
+}
+
 /// A step of a formula: six decimals, or every whole digit of a large number.
 pub(crate) fn precise(value: f64) -> String {
     match value {

@@ -60,9 +60,13 @@ mod timings;
 #[doc(hidden)]
 pub mod evaluator;
 #[doc(hidden)]
+pub mod evidence;
+#[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
 pub mod markup;
+#[doc(hidden)]
+pub mod memory;
 #[doc(hidden)]
 pub mod order;
 #[doc(hidden)]
@@ -82,6 +86,8 @@ pub use cluster::OwnHardware;
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use evaluation::OtherLayout;
+#[doc(hidden)]
+pub use evaluation::compare::{Change, FixSearch, MemoryFix};
 pub use evaluation::{Report, Step, count_flops, pack};
 #[doc(hidden)]
 pub use job::Departure;
@@ -110,8 +116,8 @@ pub mod reading {
 /// The values that [`Settings`] take.
 pub mod settings {
     pub use crate::cluster::{
-        AttentionKernel, CpExchange, CpLayout, Device, Fusion, Hardware, Optimizer, Parallelism,
-        PpSchedule, Precision, Sharding, Software, Stack,
+        AttentionKernel, CpExchange, CpLayout, Device, FrozenWeights, Fusion, Hardware, Loss,
+        MasterWeights, Optimizer, Parallelism, PpSchedule, Precision, Sharding, Software, Stack,
     };
     pub use crate::cost::{
         AttentionSpan, BalanceBy, CustomCost, Mode, Recompute, ScoreBy, Training,
@@ -128,10 +134,11 @@ pub mod figures {
     pub use crate::cost::Flops;
     pub use crate::count::Count;
     pub use crate::evaluation::{
-        Estimated, Extremes, Faults, Finding, MicroBatch, Packed, Placed, Spread, StepFigures,
-        StepTime, Steps, Summary, TimeBasis, Waiting, attention_share, count_bins,
+        Estimated, Extremes, Faults, Finding, JobMemory, MicroBatch, Packed, Placed, Spread,
+        StepFigures, StepTime, Steps, Summary, TimeBasis, Waiting, attention_share, count_bins,
     };
     pub use crate::formula::{Formula, FormulaLine};
+    pub use crate::memory::{MemoryBreakdown, MemoryFit, Moment, StepMemory};
     pub use crate::parallel::Shard;
     pub use crate::plan::{BySync, OverlongReport};
     pub use crate::time::TimeBreakdown;

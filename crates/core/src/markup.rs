@@ -90,6 +90,11 @@ impl Value {
         Self::number(bytes, "bytes", display::bytes(bytes.to_f64()))
     }
 
+    /// Room in a GPU's memory.
+    pub fn memory(bytes: Count) -> Self {
+        Self::number(bytes, "bytes", display::memory(bytes.to_f64()))
+    }
+
     /// A time.
     pub fn seconds(seconds: f64) -> Self {
         Self::number(seconds, "s", display::duration(seconds))

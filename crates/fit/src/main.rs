@@ -5,7 +5,8 @@ mod regression;
 use std::error::Error;
 use std::fs;
 
-use flopsheet_core::time::{Bands, Errors, Source, TimedRun};
+use flopsheet_core::evidence::Errors;
+use flopsheet_core::time::{Bands, TimedRun};
 
 use self::regression::fit;
 
@@ -25,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let runs = Vec::from_iter(TimedRun::all());
     let (mut fitted, mut outcomes) = (fit(&runs)?, Vec::new());
     fitted.entries().into_iter().for_each(|(_, value, _)| *value = (*value * 1e3).round() / 1e3);
-    for source in Source::all() {
+    for source in TimedRun::sources() {
         let (own, others): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.source == source);
         let blind = fit(&others)?;
         outcomes.extend(own.into_iter().map(|run: &'static TimedRun| Outcome {
@@ -42,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("| --- | --- | --- | --- | --- | --- |");
     print_row("Dense", &dense);
     print_row("Experts", &experts);
-    for source in Source::all() {
+    for source in TimedRun::sources() {
         print_row(
             source.name,
             &Vec::from_iter(outcomes.iter().filter(|one| one.run.source == source)),

@@ -2,7 +2,8 @@
 
 use flopsheet_charts::Scatter;
 use flopsheet_core::display::{counted, percent};
-use flopsheet_core::time::{BANDS, Errors, FITTED, Source, TimedRun};
+use flopsheet_core::evidence::{Errors, Source};
+use flopsheet_core::time::{BANDS, FITTED, TimedRun};
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Block, Cell, Column, Panel, Row, Table, Value};
@@ -70,5 +71,5 @@ fn sources(runs: &[(&TimedRun, f64)]) -> Table {
         "where".into(),
         Column::meaning("inferred", "What the source does not state."),
     ];
-    Table::new("sources", columns, Source::all().iter().filter_map(row)).named("Sources")
+    Table::new("sources", columns, TimedRun::sources().iter().filter_map(row)).named("Sources")
 }

@@ -111,6 +111,7 @@ pub fn facts(
         has_mtp: model.is_some_and(|model| model.mtp_modules > 0),
         has_experts: model.is_none_or(|model| model.components.contains(&Component::Experts)),
         has_device: hardware.device.is_some(),
+        has_frozen_weights: settings.training.has_frozen_weights(),
         has_calls: saved.view == View::RlStep,
         is_multimodal: lengths.is_some_and(|lengths| lengths.multimodal),
         has_cost_column: lengths.is_some_and(|lengths| lengths.has_costs),

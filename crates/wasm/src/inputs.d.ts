@@ -27,7 +27,7 @@ export interface Training {
 }
 
 export interface Hardware {
-  /** The GPU, which gives the peak and the bandwidth. With one, a step's time is estimated from its operations. */
+  /** The GPU, which gives the peak and the bandwidth. With one, a step's time and memory are estimated from its operations. */
   device?: Id | null;
   /** The number format of the matrix products. */
   precision?: Id;
@@ -37,6 +37,8 @@ export interface Hardware {
   percent_of_peak?: number;
   /** One GPU's memory bandwidth, which limits generation. The default is the device's. */
   bandwidth_gb_s?: number | null;
+  /** The memory that a process sees on one GPU. The default is the device's. */
+  memory_gib?: number | null;
   /** The GPUs that share NVLink. The default is 8, or 72 for GB200 and GB300. */
   gpus_per_node?: number | null;
   /** The network between nodes, for each GPU. The default is 400 for Hopper and Blackwell, and otherwise 200. */
@@ -81,6 +83,12 @@ export interface Software {
   fusion?: "none" | "some" | "full";
   /** What updates the weights. */
   optimizer?: Id;
+  /** Whether the logits of a whole micro-batch exist at once. */
+  loss?: Id;
+  /** The number format of trained weights, their gradients and the optimizer's state. */
+  master_weights?: Id;
+  /** The number format of the layers' weights that do not learn. */
+  frozen_weights?: Id;
 }
 
 export interface Packing {

@@ -101,6 +101,31 @@ export interface StepTime extends Estimated {
   rough: string[];
 }
 
+/** The fullest GPU, at its fullest moment. */
+export interface StepMemory {
+  /** Live tensors. */
+  peak_bytes: Count;
+  /** Bytes by what they hold. They add up to `peak_bytes`. */
+  breakdown: Record<Id, Count>;
+  /** With fragmentation. */
+  reserved_bytes: Count;
+  /** The CUDA context and NCCL's buffers. */
+  runtime_bytes: Count;
+  /** Null if the device's memory is not known, as is `fits` then. */
+  total_bytes: Count | null;
+  fits: boolean | null;
+  /** Whether it fits by less than the estimate's error. */
+  tight: boolean;
+  rank: number;
+  stage: number;
+  micro_batch: number;
+  tokens: number;
+  in_flight: number;
+  peak_at: Id;
+  /** Why it is only rough, if it is. */
+  rough: string[];
+}
+
 export interface Shard {
   tokens: number;
   padding: number;
@@ -122,6 +147,8 @@ export interface Step extends Waiting {
   step_seconds: number;
   /** With a device. */
   time?: StepTime;
+  /** With a device and a config. */
+  memory?: StepMemory;
   /** With context parallelism: rank → micro-batch → shard. */
   shards?: Shard[][][];
   flops: Flops;
@@ -157,6 +184,14 @@ export interface Report {
   layout_notes: string[];
   /** The layers of each chunk, if another split makes the first step faster. */
   better_split?: number[];
+  /** With a device and a config: the fullest GPU over the steps, and the largest capacity that fits. */
+  memory?: {
+    step: number;
+    fullest: StepMemory;
+    full_bin: StepMemory;
+    largest_capacity: number | null;
+    largest_tight_capacity: number | null;
+  };
   steps: Step[];
 }
 
@@ -180,6 +215,7 @@ export interface Comparison {
       idle_share: BySync<Spread<number>>;
       step_cost: Spread<Count>;
       step_seconds?: Spread<number>;
+      memory?: StepMemory;
       above_best: number | null;
     }[];
   } | null;
@@ -213,7 +249,21 @@ export interface RlStep {
   actor_mfu_percent: number | null;
   actor_mbu_percent: number | null;
   learner_mfu_percent: number | null;
-  calls: { name: string; flops: Count; seconds: number; least_seconds: number; time?: StepTime }[];
+  calls: {
+    name: string;
+    flops: Count;
+    seconds: number;
+    least_seconds: number;
+    time?: StepTime;
+    memory?: StepMemory;
+    /** If it generates. The last two are null if one sequence does not fit. */
+    cache?: {
+      cache_bytes: Count;
+      mean_at_once: Count;
+      slowdown: number | null;
+      seconds: number | null;
+    };
+  }[];
 }
 
 /** Each optional key is there if the saved scenario has used its view. */

@@ -2,6 +2,7 @@
 
 use super::{Device, Precision};
 use crate::choice::Choice;
+use crate::display::GIB;
 use crate::error::{Error, Result};
 use crate::input::inputs;
 use crate::limits;
@@ -11,10 +12,10 @@ inputs! {
     /// an H100 SXM in BF16. [`Hardware::of`] fills in a device's figures.
     #[non_exhaustive]
     pub struct Hardware {
-        /// The GPU, which gives the peak and the bandwidth. With one, a step's time is estimated from its operations.
+        /// The GPU, which gives the peak and the bandwidth. With one, a step's time and memory are estimated from its operations.
         device: Option<Device> = None, Hardware "Device"
             .blank("Custom GPU") .none("custom") .always_stated() .may_grow()
-            .resets(&["peak_tflops", "bandwidth_gb_s", "anchor"]);
+            .resets(&["peak_tflops", "bandwidth_gb_s", "memory_gib", "anchor"]);
         /// The number format of the matrix products.
         precision: Precision = Precision::Bf16, Hardware "Precision" .may_grow();
         /// One GPU's dense peak, without structured sparsity. The default is the device's, or else 989.
@@ -29,6 +30,10 @@ inputs! {
         bandwidth_gb_s: Option<f64> = None, Hardware "Memory bandwidth"
             .unit("GB/s") .between(0.001, 1e9) .blank("not given") .no_flag() .note(Hardware::bandwidth_note)
             .follows(|hardware| Ok(hardware.device.and_then(Device::bandwidth).map(|gb_s| gb_s.to_string()).unwrap_or_default()));
+        /// The memory that a process sees on one GPU. The default is the device's.
+        memory_gib: Option<f64> = None, Hardware "Memory per GPU"
+            .unit("GiB") .blank("not known") .between(0.001, 1e9)
+            .applies(|hardware, facts| hardware.device.is_some() || facts.has_calls);
         /// The GPUs that share NVLink. The default is 8, or 72 for GB200 and GB300.
         gpus_per_node: Option<u32> = None, Hardware "GPUs per node"
             .within(1, limits::GPUS) .applies(|hardware, _| hardware.device.is_some())
@@ -66,6 +71,11 @@ impl Hardware {
             ..Self::default()
         };
         Ok(Self { peak_tflops: named.listed_peak()?, ..named })
+    }
+
+    /// Of one GPU, if that is known.
+    pub(crate) fn memory_bytes(&self) -> Option<u64> {
+        self.memory_gib.map(|gib| (gib * GIB) as u64).or_else(|| self.device?.memory_bytes())
     }
 
     /// What every estimated time is multiplied by.

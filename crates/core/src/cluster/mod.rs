@@ -18,4 +18,6 @@ pub(crate) use self::network::{GpuGroup, Network};
 pub use self::own::OwnHardware;
 pub(crate) use self::parallelism::Mesh;
 pub use self::parallelism::{CpExchange, CpLayout, Parallelism, PpSchedule, Sharding};
-pub use self::software::{AttentionKernel, Fusion, Optimizer, Software, Stack};
+pub use self::software::{
+    AttentionKernel, FrozenWeights, Fusion, Loss, MasterWeights, Optimizer, Software, Stack,
+};

@@ -41,9 +41,9 @@ fn count(case: &Case, figures: &mut Figures) -> Result<()> {
 fn generate(case: &Case, model: &Symbols, figures: &mut Figures) -> Result<()> {
     let (serving, rollouts, engines) =
         (Serving::new(&model.model, Serving::SIXTEEN_BITS)?, case.rollouts()?, case.engines()?);
-    let prefill: Load = rollouts.dealt_to(engines).map(|own| serving.prefill(&own)).sum();
+    let prefill: Load = rollouts.dealt_to(engines).map(|own| serving.prefill(&own.prompts)).sum();
     let decode: Load =
-        rollouts.dealt_to(engines).map(|own| serving.decode(&own, 0..u32::MAX)).sum();
+        rollouts.dealt_to(engines).map(|own| serving.decode(own.samples(), 0..u32::MAX)).sum();
     let bytes = prefill.bytes() + decode.bytes();
     figures.put("prefill_flops", prefill.flops);
     figures.put("decode_flops", decode.flops);

@@ -112,6 +112,7 @@ impl FlopCounter {
             | Operation::Norm(_)
             | Operation::Elementwise(_)
             | Operation::Activation(_)
+            | Operation::Saved(_)
             | Operation::Residual(_)
             | Operation::Routing(_) => {}
         }

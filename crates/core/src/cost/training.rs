@@ -55,6 +55,17 @@ impl Training {
         }
     }
 
+    /// Whether some of the model's own weights do not learn.
+    #[doc(hidden)]
+    pub fn has_frozen_weights(&self) -> bool {
+        self.mode != Mode::Full || !self.frozen.is_empty()
+    }
+
+    /// Whether the weights of `component` get gradients.
+    pub(crate) fn learns(&self, component: Component) -> bool {
+        self.backward(component) == 2
+    }
+
     pub(crate) fn recomputes(&self, component: Component) -> bool {
         self.mode != Mode::Forward
             && match self.recompute {

@@ -44,6 +44,11 @@ impl Count {
         Self(self.0.saturating_sub(other.0))
     }
 
+    /// The nearest to an estimate.
+    pub(crate) fn rounded(estimate: f64) -> Self {
+        Self(estimate.round() as u128)
+    }
+
     pub(crate) fn checked(self) -> Result<Self> {
         if self.0 == u128::MAX {
             return Err(Error::new(

@@ -17,6 +17,8 @@ pub struct OtherLayout {
     pub label: String,
     /// What the step then takes.
     pub seconds: f64,
+    /// Whether it makes a step that fits in memory one that does not.
+    pub overflows: bool,
 }
 
 impl OtherLayout {
@@ -25,17 +27,21 @@ impl OtherLayout {
 }
 
 impl Step {
-    /// The layers of each chunk, if another split makes this step faster. None without an estimate.
+    /// The layers of each chunk, if another split makes this step faster and does not make it
+    /// overflow the memory. None without an estimate.
     pub fn better_split(&self) -> Option<Vec<u32>> {
-        self.timed_split().map(|(split, _)| split)
+        self.timed_split().filter(|(_, other)| !other.overflows).map(|(split, _)| split)
     }
 
-    fn timed_split(&self) -> Option<(Vec<u32>, f64)> {
+    fn timed_split(&self) -> Option<(Vec<u32>, OtherLayout)> {
         let timeline = self.timeline().filter(|timeline| timeline.stages() > 1)?;
         let split = timeline.evener_split()?;
-        let seconds = self.seconds_with(&|own| own.pp_split.clone_from(&split))?;
-        (seconds < timeline.seconds() * (1.0 - OtherLayout::WORTH_A_CHANGE))
-            .then_some((split, seconds))
+        let text = split.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        let label = format!("Layers per chunk: {text}");
+        let other =
+            self.laid_out("pp_split", text, label, &|own| own.pp_split.clone_from(&split))?;
+        (other.seconds < timeline.seconds() * (1.0 - OtherLayout::WORTH_A_CHANGE))
+            .then_some((split, other))
     }
 
     /// A better split, and each other schedule, context layout and exchange that runs, fastest first.
@@ -44,15 +50,7 @@ impl Step {
         let Some((Planner { mesh, .. }, _)) = self.working.plan.as_deref() else {
             return Vec::new();
         };
-        let mut all = Vec::from_iter(self.timed_split().map(|(split, seconds)| {
-            let text = split.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
-            OtherLayout {
-                input: "pp_split",
-                label: format!("Layers per chunk: {text}"),
-                text,
-                seconds,
-            }
-        }));
+        let mut all = Vec::from_iter(self.timed_split().map(|(_, other)| other));
         if mesh.pp > 1 {
             let set = |own: &mut Parallelism, one| own.pp_schedule = Some(one);
             // With one chunk on each stage, interleaving is only 1F1B with a longer start.
@@ -82,18 +80,20 @@ impl Step {
         set: fn(&mut Parallelism, C),
     ) -> impl Iterator<Item = OtherLayout> {
         C::ALL.iter().filter(move |&&one| one != current).filter_map(move |&one| {
-            let seconds = self.seconds_with(&|own| set(own, one))?;
-            Some(OtherLayout {
-                input,
-                text: one.id().into(),
-                label: format!("{name}: {}", one.label()),
-                seconds,
+            self.laid_out(input, one.id().into(), format!("{name}: {}", one.label()), &|own| {
+                set(own, one)
             })
         })
     }
 
     /// None if that layout cannot run.
-    fn seconds_with(&self, change: &dyn Fn(&mut Parallelism)) -> Option<f64> {
+    fn laid_out(
+        &self,
+        input: &'static str,
+        text: String,
+        label: String,
+        change: &dyn Fn(&mut Parallelism),
+    ) -> Option<OtherLayout> {
         let (own, planned) = self.working.plan.as_deref().filter(|_| self.timeline().is_some())?;
         let mut scenario = own.scenario.clone();
         change(&mut scenario.settings.parallelism);
@@ -101,6 +101,15 @@ impl Step {
         let layout =
             fitted_to(&planner.mesh, scenario.settings.capacity, planned.layout.clone(), fitted)
                 .ok()?;
-        Some(planner.timeline(&Planned { layout, ..planned.clone() })?.seconds())
+        let planned = Planned { layout, ..planned.clone() };
+        let fits = self.figures.memory.as_ref().is_some_and(|memory| !memory.overflows());
+        let overflows = fits && planner.memory(&planned).is_some_and(|memory| memory.overflows());
+        Some(OtherLayout {
+            input,
+            text,
+            label,
+            seconds: planner.timeline(&planned)?.seconds(),
+            overflows,
+        })
     }
 }

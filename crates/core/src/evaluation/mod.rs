@@ -10,6 +10,7 @@ mod finding;
 mod floors;
 mod layouts;
 mod listed;
+mod memory;
 mod planning;
 mod scoring;
 mod step;
@@ -26,6 +27,7 @@ pub use self::extremes::Extremes;
 pub use self::faults::Faults;
 pub use self::finding::Finding;
 pub use self::layouts::OtherLayout;
+pub use self::memory::JobMemory;
 pub use self::step::{MicroBatch, Placed, Step, StepFigures, Waiting};
 pub use self::steps::Steps;
 pub use self::summary::{Spread, Summary};
@@ -58,6 +60,9 @@ pub struct Report {
     /// A split of the layers over the pipeline that makes the first step faster, if one is found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub better_split: Option<Vec<u32>>,
+    /// With a device and a config: the fullest GPU over the steps, and the largest capacity that fits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<JobMemory>,
     /// Figures over the steps.
     pub summary: Summary,
     /// Each planned step.
@@ -87,6 +92,7 @@ impl Scenario {
             extremes: self.extremes(0),
             layout_notes: self.layout_notes().into_iter().chain(schedule).collect(),
             better_split: steps.first().and_then(Step::better_split),
+            memory: self.memory(steps.iter().map(|step| &step.figures)),
             summary,
             steps,
         })

@@ -10,6 +10,7 @@ use crate::cluster::Mesh;
 use crate::cost::{BalanceBy, CostFunction, FlopCounter};
 use crate::error::Result;
 use crate::job::Scenario;
+use crate::memory::Footprint;
 use crate::parallel;
 use crate::plan::{
     BinSeconds, BySync, Fitted, Grid, Layout, Problem, Refusal, RowCost, Schedule, Seconds, Slot,
@@ -30,6 +31,8 @@ pub(crate) struct Planner {
     pub(super) estimate: CostFunction,
     /// If steps are timed by the estimate.
     pub(super) estimator: Option<Arc<Estimator>>,
+    /// If there is a device, and the model has shapes.
+    pub(super) footprint: Option<Arc<Footprint>>,
 }
 
 /// A step and its plan. A step that was refused has no micro-batches.
@@ -59,6 +62,7 @@ impl Planner {
                 &counter,
             )?,
             estimator: estimator.transpose()?.map(Arc::new),
+            footprint: Footprint::new(model, settings).map(Arc::new),
             mesh: settings.mesh(),
             scenario: scenario.clone(),
             counter: Arc::new(counter),

@@ -109,6 +109,7 @@ pub(super) fn score(planner: &Planner, planned: Planned) -> Result<Step> {
         costliest_sequences: costs().filter(|&cost| cost == costliest_sequence_cost).count() as u64,
         step_seconds: working.seconds.value,
         time: None,
+        memory: planner.memory(&planned),
     };
     figures.time = planner.step_time(&figures, &flops, working.timeline.as_deref());
     figures.step_seconds = figures.estimate().map_or(figures.step_seconds, |time| time.seconds);

@@ -7,6 +7,7 @@ use super::{Faults, StepTime};
 use crate::cost::{Flops, ScoreBy};
 use crate::count::Count;
 use crate::formula::Formula;
+use crate::memory::StepMemory;
 use crate::parallel::Shard;
 use crate::plan::{BySync, SyncModel};
 
@@ -94,6 +95,9 @@ pub struct StepFigures {
     /// With a device.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<StepTime>,
+    /// With a device and a config, unless the step has no tokens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<StepMemory>,
 }
 
 /// A step's cost under one model of waiting.

@@ -61,6 +61,10 @@ impl Steps {
         self.planned
     }
 
+    pub(crate) fn scenario(&self) -> &Scenario {
+        &self.planner.scenario
+    }
+
     /// How many steps the whole input makes.
     pub fn in_epoch(&self) -> u64 {
         self.batches.in_epoch()

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::formula::{Formula, FormulaLine};
 use crate::input::Inputs;
 use crate::job::{Scenario, Settings};
+use crate::memory::Footprint;
 use crate::plan::{BySync, Fitted, Layout, Slot};
 use crate::statistics;
 use crate::time::{BANDS, Estimator, MicroBatchTime, TimeBreakdown, Timeline};
@@ -285,16 +286,17 @@ impl Scenario {
         Ok(self)
     }
 
-    /// The estimate for its first step, with the tokens of that. None without a device.
-    pub(crate) fn first_estimate(&self, has_value_head: bool) -> Result<Option<(StepTime, Count)>> {
+    /// The figures of its first step. None unless its time is estimated.
+    pub(crate) fn first_estimate(&self, has_value_head: bool) -> Result<Option<StepFigures>> {
         let mut steps = self.steps()?;
         if has_value_head {
-            let estimator = steps.planner.estimator.take().map(Arc::unwrap_or_clone);
-            steps.planner.estimator =
-                estimator.map(|estimator| Arc::new(estimator.with_value_head()));
+            let planner = &mut steps.planner;
+            let estimator = planner.estimator.take().map(Arc::unwrap_or_clone);
+            planner.estimator = estimator.map(|estimator| Arc::new(estimator.with_value_head()));
+            planner.footprint =
+                Footprint::with_value_head(&self.model, &self.settings).map(Arc::new);
         }
         let figures = steps.at(0)?.figures;
-        let time = figures.estimate().filter(|time| time.seconds > 0.0);
-        Ok(time.map(|time| (time.clone(), figures.tokens)))
+        Ok(figures.estimate().is_some_and(|time| time.seconds > 0.0).then_some(figures))
     }
 }

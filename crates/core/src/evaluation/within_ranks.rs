@@ -60,7 +60,7 @@ fn regrouped(rank: &[Slot], shards: u32, capacity: u32, fitted: &Fitted) -> Resu
 }
 
 impl Planner {
-    fn sharder(&self) -> Sharder {
+    pub(super) fn sharder(&self) -> Sharder {
         let settings = &self.scenario.settings;
         Sharder::new(
             &self.mesh,

@@ -19,8 +19,8 @@ use crate::choice::Choice;
 use crate::cluster::{Hardware, Parallelism};
 use crate::cost::{Flops, ModelReport, Training};
 use crate::error::Result;
-use crate::evaluation::compare::{Comparison, Offer, Part, Questions};
-use crate::evaluation::{Extremes, OtherLayout, Step, Steps};
+use crate::evaluation::compare::{Comparison, MemoryFix, Offer, Part, Questions};
+use crate::evaluation::{Extremes, JobMemory, OtherLayout, Step, Steps};
 use crate::formula::Formula;
 use crate::job::{Scenario, Settings};
 use crate::lengths::{Lengths, LengthsReport};
@@ -144,6 +144,22 @@ impl Evaluator {
             scenario.steps().map(PlanAll::new)
         })?;
         task.borrow().so_far()
+    }
+
+    /// What [`Scenario::search_for_room`] has found so far. `memory` is that of all planned steps.
+    pub fn memory_fixes(
+        &self,
+        scenario: &Scenario,
+        memory: &JobMemory,
+    ) -> Result<Partial<Vec<MemoryFix>>> {
+        let task = self.queued("memory fixes", untimed(scenario), |scenario| {
+            Ok(scenario.search_for_room(memory))
+        })?;
+        let search = task.borrow();
+        Ok(Partial {
+            progress: if search.is_done() { 1.0 } else { 0.0 },
+            value: Some(search.fixes()),
+        })
     }
 
     /// One part of [`Scenario::compare`], as far as the queue has come with it.

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::evaluation::compare::Study;
-use crate::evaluation::{StepFigures, Steps, Summary};
+use crate::evaluation::compare::{FixSearch, Study};
+use crate::evaluation::{JobMemory, StepFigures, Steps, Summary};
 
 pub(super) trait Task {
     /// Does a little more. False once there is nothing left.
@@ -36,6 +36,8 @@ pub struct AllSteps {
     pub figures: Vec<StepFigures>,
     /// How they compare.
     pub summary: Summary,
+    /// How full they make a GPU.
+    pub memory: Option<JobMemory>,
 }
 
 pub(super) struct PlanAll {
@@ -64,6 +66,7 @@ impl Task for PlanAll {
             None => {
                 let summary = Summary::of(&self.figures, self.steps.in_epoch());
                 self.outcome = Some(Ok(Rc::new(AllSteps {
+                    memory: self.steps.scenario().memory(&self.figures),
                     figures: std::mem::take(&mut self.figures),
                     summary,
                 })));
@@ -107,5 +110,15 @@ impl Task for Study {
 
     fn is_done(&self) -> bool {
         Study::is_done(self)
+    }
+}
+
+impl Task for FixSearch {
+    fn advance(&mut self) -> bool {
+        FixSearch::advance(self)
+    }
+
+    fn is_done(&self) -> bool {
+        FixSearch::is_done(self)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rollout, Rollouts};
+use super::Rollout;
 use crate::cluster::ValueBytes;
 use crate::cost::{FlopCounter, Pass, Rates, Training};
 use crate::count::Count;
@@ -16,7 +16,7 @@ use crate::model::{Component, Mask, Model, Repeated, Shape};
 /// Some work, and the memory traffic that goes with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Load {
-    /// Product products alone.
+    /// Matrix products alone.
     pub flops: Count,
     /// Weights that are read.
     pub weight_bytes: Count,
@@ -117,6 +117,7 @@ impl Serving {
                 | Operation::Norm(_)
                 | Operation::Elementwise(_)
                 | Operation::Activation(_)
+                | Operation::Saved(_)
                 | Operation::Residual(_)
                 | Operation::Routing(_) => {}
             }
@@ -133,22 +134,24 @@ impl Serving {
     }
 
     /// One engine's prompts, in one pass. The head runs only at the last token of each.
-    pub(crate) fn prefill(&self, rollouts: &Rollouts) -> Load {
+    pub(crate) fn prefill(&self, prompts: &[u32]) -> Load {
         let one = |&prompt: &u32| {
             (self.forward.scores_and_rest(prompt).total() + self.head_flops)
                 .excess_over(self.head_flops * prompt)
         };
-        let tokens: Count = rollouts.prompts.iter().copied().sum();
-        let cached = self.written * tokens + self.state * rollouts.prompts.len() as u64;
-        self.load(rollouts.prompts.iter().map(one).sum(), self.weights(tokens.to_f64()), cached)
+        let tokens: Count = prompts.iter().copied().sum();
+        let cached = self.written * tokens + self.state * prompts.len() as u64;
+        self.load(prompts.iter().map(one).sum(), self.weights(tokens.to_f64()), cached)
     }
 
     /// Some of the passes that follow, from 0. A response of R tokens is in the first R − 1.
-    pub(crate) fn decode(&self, rollouts: &Rollouts, passes: Range<u32>) -> Load {
+    pub(crate) fn decode(
+        &self,
+        rollouts: impl Iterator<Item = Rollout>,
+        passes: Range<u32>,
+    ) -> Load {
         let (mut flops, mut cached, mut ends) = (Count::ZERO, Count::ZERO, Vec::new());
-        for Rollout { prompt, response } in
-            rollouts.samples().filter(|one| one.response - 1 > passes.start)
-        {
+        for Rollout { prompt, response } in rollouts.filter(|one| one.response - 1 > passes.start) {
             let end = (response - 1).min(passes.end);
             let [from, to] = [prompt + passes.start, prompt + end];
             let [before, after] =

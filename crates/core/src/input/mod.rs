@@ -69,6 +69,8 @@ pub struct Facts {
     pub has_experts: bool,
     /// Whether the hardware names a device.
     pub has_device: bool,
+    /// Whether some of the model's own weights do not learn.
+    pub has_frozen_weights: bool,
     /// Whether the view has an RL step's calls, which are timed at a flat share of the peak too.
     pub has_calls: bool,
     /// Whether the lengths have images or diffusion tokens.

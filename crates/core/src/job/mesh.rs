@@ -2,8 +2,8 @@
 
 use super::Settings;
 use crate::choice::Choice;
-use crate::cluster::{CpExchange, CpLayout, Mesh, PpSchedule, Sharding, Stack};
-use crate::display::grouped;
+use crate::cluster::{CpExchange, CpLayout, Device, Mesh, PpSchedule, Sharding, Stack};
+use crate::display::{GIB, amount, grouped};
 use crate::error::{Error, Field, Result};
 use crate::input::Texts;
 use crate::plan::SyncModel;
@@ -34,7 +34,7 @@ impl Settings {
         }
     }
 
-    /// What each input of the layout and the software comes to when it is left empty, in words.
+    /// What each input of the hardware, the layout and the software comes to when it is left empty, in words.
     #[doc(hidden)]
     pub fn assumed(&self) -> Texts {
         let mut unsaid = self.clone();
@@ -53,6 +53,8 @@ impl Settings {
         let named = named.into_iter().chain(kernel.map(|kernel| ("attention_kernel", kernel)));
         let mut texts = Texts::from([("tp".into(), mesh.tp.to_string())]);
         texts.extend(named.map(|(id, label)| (id.into(), format!("{label} (usual)"))));
+        let memory = self.hardware.device.and_then(Device::memory_bytes);
+        texts.extend(memory.map(|bytes| ("memory_gib".into(), amount(bytes as f64 / GIB))));
         texts
     }
 

@@ -2,7 +2,7 @@
 
 use super::Packing;
 use crate::choice::Choice;
-use crate::cluster::{Hardware, Parallelism, Software};
+use crate::cluster::{FrozenWeights, Hardware, Parallelism, Software};
 use crate::cost::{BalanceBy, CustomCost, ScoreBy, Training};
 use crate::error::{Error, Field, Result};
 use crate::input::{Declaration, Facts, InputValue, Inputs, Kind, ValueKind, inputs};
@@ -109,6 +109,10 @@ impl Settings {
     /// Whether steps are timed by the estimate: there is a device, and no fitted time replaces it.
     pub fn is_estimated(&self) -> bool {
         self.hardware.device.is_some() && self.score_by != ScoreBy::Time
+    }
+
+    pub(crate) fn has_quantized_weights(&self) -> bool {
+        self.software.frozen_weights == FrozenWeights::FourBit && self.training.has_frozen_weights()
     }
 
     /// The cost that `best` makes small, and that comparisons judge plans by.

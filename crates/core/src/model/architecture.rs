@@ -4,7 +4,7 @@ use super::Component;
 use super::forward_pass::{ForwardPass, LayerOperations};
 use super::keys::Keys;
 use super::layer::{Layer, Mixer};
-use super::operation::{Norm, Operation, Product};
+use super::operation::{Norm, NormCode, Operation, Product};
 use crate::error::Result;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +74,11 @@ impl Architecture {
     /// With a bias in every norm.
     pub(super) fn with_layer_norms(self) -> Self {
         Self { norm: Norm::biased(self.hidden), ..self }
+    }
+
+    /// With norms that apply their scale in float32.
+    pub(super) fn with_float32_norms(self) -> Self {
+        Self { norm: Norm { code: NormCode::ScaledIn32Bits, ..self.norm }, ..self }
     }
 
     pub(super) fn before_layers(mut self, operation: impl Into<Operation>) -> Self {

@@ -2,7 +2,7 @@
 
 use super::keys::Keys;
 use super::layout::PerLayer;
-use super::operation::{Cache, Norm, Operation, Product, Scores};
+use super::operation::{Cache, Norm, NormCode, Operation, Product, Scores, Source};
 use super::{Component, LoraTarget, Mask};
 use crate::error::{Error, Field, Result};
 
@@ -95,17 +95,20 @@ impl Attention {
         Self { mask, ..self }
     }
 
-    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
+    pub(super) fn operations(&self, hidden: u64, code: NormCode) -> Vec<Operation> {
         let projection = |name, inputs, outputs, target| {
             Product::new(name, Component::AttentionProjections, inputs, outputs).adapted_by(target)
         };
         let input = |name, outputs, target| {
-            Operation::from(projection(name, hidden, outputs, target).biased(self.qkv_bias))
+            let product = projection(name, hidden, outputs, target).biased(self.qkv_bias);
+            Operation::from(product.reading(Source::MixerInput))
         };
         let norm = |heads| match self.qk_norm {
             QkNorm::None => None,
-            QkNorm::OneHead => Some(Norm { runs: heads, ..Norm::rms(self.head_dim) }.into()),
-            QkNorm::AllHeads => Some(Operation::from(Norm::rms(heads * self.head_dim))),
+            QkNorm::OneHead => Some(Norm { runs: heads, code, ..Norm::rms(self.head_dim) }.into()),
+            QkNorm::AllHeads => {
+                Some(Operation::from(Norm { code, ..Norm::rms(heads * self.head_dim) }))
+            }
         };
         let queries = self.heads * self.head_dim * if self.output_gate { 2 } else { 1 };
         let mut operations = vec![input("Query projection", queries, &[LoraTarget::Q])];
@@ -127,7 +130,9 @@ impl Attention {
         }
         let values = self.heads * self.value_dim;
         let output = projection("Output projection", values, hidden, &[LoraTarget::O]);
-        operations.push(output.biased(self.output_bias).into());
+        let source = if self.output_gate { Source::Own } else { Source::Scores };
+        operations.push(output.biased(self.output_bias).reading(source).into());
+        operations.extend(self.output_gate.then_some(Operation::Saved(2 * values)));
         operations.extend(self.sinks.then(|| Operation::elementwise(self.heads)));
         operations.push(Operation::Scores(Scores {
             name: "Scores and values",

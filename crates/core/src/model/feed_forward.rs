@@ -1,7 +1,7 @@
 //! Dense MLPs and mixtures of experts.
 
 use super::keys::Keys;
-use super::operation::{Activation, Operation, Product};
+use super::operation::{Activation, Operation, Product, Source};
 use super::{Component, LoraTarget};
 use crate::error::{Error, Field, Result};
 
@@ -10,17 +10,19 @@ pub(crate) struct Mlp {
     pub(crate) width: u64,
     gated: bool,
     biased: bool,
+    /// As in [`Activation`].
+    pub(super) intermediates: u8,
 }
 
 impl Mlp {
     /// Three matrices: gate, up and down.
     pub(super) fn gated(width: u64) -> Self {
-        Self { width, gated: true, biased: false }
+        Self { width, gated: true, biased: false, intermediates: 1 }
     }
 
     /// Two matrices: up and down.
     pub(super) fn plain(width: u64) -> Self {
-        Self { gated: false, ..Self::gated(width) }
+        Self { gated: false, intermediates: 0, ..Self::gated(width) }
     }
 
     /// Gated, unbiased, and `intermediate_size` wide.
@@ -32,15 +34,33 @@ impl Mlp {
         Self { biased, ..self }
     }
 
-    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
-        let names = ["MLP gate", "MLP up", "MLP down"];
-        let matrices = self.matrices(names, Component::DenseMlp, hidden).map(Operation::from);
-        matrices.chain([self.activation(1)]).collect()
+    /// With the function that the config names at `key`, or else `usual`. transformers spells some out
+    /// step by step. The key counts as read only if it makes a difference.
+    pub(super) fn activated(self, keys: &Keys, key: &str, usual: &str) -> Result<Self> {
+        let of = |function| match function {
+            "gelu_new" => 3,
+            "gelu_fast" => 6,
+            _ => 0,
+        };
+        let intermediates = of(keys.word(key).unwrap_or(usual));
+        if intermediates != of(usual) {
+            keys.layout(key)?;
+        }
+        Ok(Self { intermediates, ..self })
     }
 
-    /// For a token that meets so many such MLPs.
-    fn activation(self, active: u64) -> Operation {
-        Operation::Activation(Activation { width: active * self.width, gated: self.gated })
+    pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
+        let names = ["MLP gate", "MLP up", "MLP down"];
+        let matrices = self
+            .matrices(names, Component::DenseMlp, hidden, Source::FeedForwardInput)
+            .map(Operation::from);
+        matrices.chain([self.activation(1, 0)]).collect()
+    }
+
+    /// For a token that meets so many such MLPs, and has `routed` values sent to them.
+    fn activation(self, active: u64, routed: u64) -> Operation {
+        let Self { width, gated, intermediates, .. } = self;
+        Operation::Activation(Activation { width: active * width, gated, intermediates, routed })
     }
 
     fn matrices(
@@ -48,10 +68,12 @@ impl Mlp {
         [gate, up, down]: [&'static str; 3],
         component: Component,
         hidden: u64,
+        source: Source,
     ) -> impl Iterator<Item = Product> {
+        let widening = |name| Product::new(name, component, hidden, self.width).reading(source);
         let all = [
-            Product::new(gate, component, hidden, self.width).adapted_by(&[LoraTarget::Gate]),
-            Product::new(up, component, hidden, self.width).adapted_by(&[LoraTarget::Up]),
+            widening(gate).adapted_by(&[LoraTarget::Gate]),
+            widening(up).adapted_by(&[LoraTarget::Up]),
             Product::new(down, component, self.width, hidden).adapted_by(&[LoraTarget::Down]),
         ];
         all.into_iter().skip(usize::from(!self.gated)).map(move |matrix| matrix.biased(self.biased))
@@ -101,10 +123,12 @@ impl Experts {
     }
 
     pub(super) fn operations(&self, hidden: u64) -> Vec<Operation> {
-        let router = Product::new("Router", Component::Router, hidden, self.count);
-        let mut matrices = vec![router.biased(self.router_bias)];
+        let (width, input) = (self.latent.unwrap_or(hidden), Source::FeedForwardInput);
+        let router =
+            |name, outputs| Product::new(name, Component::Router, hidden, outputs).reading(input);
+        let mut matrices = vec![router("Router", self.count).biased(self.router_bias)];
         let names = ["Expert gate", "Expert up", "Expert down"];
-        let routed = self.expert.matrices(names, Component::Experts, self.latent.unwrap_or(hidden));
+        let routed = self.expert.matrices(names, Component::Experts, width, Source::Routed);
         matrices.extend(routed.map(|one| Product {
             copies: self.count,
             active: self.active,
@@ -112,22 +136,22 @@ impl Experts {
         }));
         if let Some(shared) = self.shared {
             let names = ["Shared expert gate", "Shared expert up", "Shared expert down"];
-            matrices.extend(shared.matrices(names, Component::Experts, hidden));
+            matrices.extend(shared.matrices(names, Component::Experts, hidden, input));
         }
         if self.shared_gate {
-            matrices.push(Product::new("Shared expert weight", Component::Router, hidden, 1));
+            matrices.push(router("Shared expert weight", 1));
         }
         if let Some(latent) = self.latent {
             // Such experts are unbiased, and their projections follow the shared expert.
             let biased = self.shared.is_some_and(|shared| shared.biased);
             let side =
                 |name, from, to| Product::new(name, Component::Other, from, to).biased(biased);
-            matrices.push(side("Into the experts' width", hidden, latent));
+            matrices.push(side("Into the experts' width", hidden, latent).reading(input));
             matrices.push(side("Out of the experts' width", latent, hidden));
         }
-        let routing = Operation::Routing(self.active * self.latent.unwrap_or(hidden));
-        let others = [routing, self.expert.activation(self.active)];
-        let shared = self.shared.map(|shared| shared.activation(1));
+        let sent = self.active * width;
+        let others = [Operation::Routing(sent), self.expert.activation(self.active, sent)];
+        let shared = self.shared.map(|shared| shared.activation(1, 0));
         matrices.into_iter().map(Operation::from).chain(others).chain(shared).collect()
     }
 

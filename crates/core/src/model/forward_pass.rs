@@ -119,6 +119,6 @@ mod tests {
         assert_eq!(products(&pass.before_layers), ["Out of the embedding's width 512→768"]);
         assert_eq!(products(&pass.after_layers), ["Into the head's width 768→512"]);
         assert_eq!(products(&[pass.head]), ["LM head 512→50272"]);
-        assert_eq!(pass.after_layers[0], Norm { width: 768, vectors: 2, runs: 1 }.into());
+        assert_eq!(pass.after_layers[0], Norm::biased(768).into());
     }
 }

@@ -108,6 +108,11 @@ impl<'a> Keys<'a> {
         spelling(self.config, key).is_some_and(|name| !self.config[name].is_null())
     }
 
+    /// The config's text for `key`. This does not count as reading it.
+    pub(super) fn word(&self, key: &str) -> Option<&'a str> {
+        self.config.get(key)?.as_str()
+    }
+
     /// A size of at least 1.
     pub(super) fn size(&self, key: &str) -> Result<u64> {
         self.size_from(key, 1)

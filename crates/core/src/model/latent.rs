@@ -1,7 +1,7 @@
 //! Multi-head latent attention, in the expanded form that training uses.
 
 use super::keys::Keys;
-use super::operation::{Cache, Norm, Operation, Product, Scores};
+use super::operation::{Cache, Norm, Operation, Product, Scores, Source};
 use super::{Component, LoraTarget, Mask};
 use crate::error::{Error, Field, Result};
 
@@ -64,21 +64,23 @@ impl Latent {
         const KV: &[LoraTarget] = &[LoraTarget::K, LoraTarget::V];
         let queries = self.heads * self.query_dim();
         let mut operations = match self.query_rank {
-            None => vec![projection("Query projection", hidden, queries).adapted_by(Q).into()],
+            None => vec![first("Query projection", hidden, queries).adapted_by(Q).into()],
             Some(rank) => vec![
-                projection("Query down", hidden, rank).biased(self.biased).adapted_by(Q).into(),
+                first("Query down", hidden, rank).biased(self.biased).adapted_by(Q).into(),
                 Norm::rms(rank).into(),
                 projection("Query up", rank, queries).adapted_by(Q).into(),
             ],
         };
         let expanded = self.heads * (self.nope_dim + self.value_dim);
-        let down = projection("Key-value down", hidden, self.kv_rank + self.rope_dim);
+        let down = first("Key-value down", hidden, self.kv_rank + self.rope_dim);
         let output = projection("Output projection", self.heads * self.value_dim, hidden);
         operations.extend([
             down.biased(self.biased).adapted_by(KV).into(),
             Norm::rms(self.kv_rank).into(),
             projection("Key-value up", self.kv_rank, expanded).adapted_by(KV).into(),
-            output.biased(self.biased).adapted_by(&[LoraTarget::O]).into(),
+            output.biased(self.biased).adapted_by(&[LoraTarget::O]).reading(Source::Scores).into(),
+            // The values are a view, which keeps the keys beside them alive.
+            Operation::Saved(self.heads * self.nope_dim),
             Operation::Scores(Scores {
                 name: "Scores and values",
                 heads: self.heads,
@@ -98,8 +100,8 @@ impl Indexer {
         let (heads, width) = (self.heads, self.head_dim);
         [
             projection("Indexer queries", self.query_rank, heads * width).into(),
-            projection("Indexer keys", hidden, width).into(),
-            projection("Indexer head weights", hidden, heads).into(),
+            first("Indexer keys", hidden, width).into(),
+            first("Indexer head weights", hidden, heads).into(),
             Norm::biased(width).into(),
             Operation::Scores(Scores {
                 name: "Indexer scores",
@@ -115,4 +117,9 @@ impl Indexer {
 
 fn projection(name: &'static str, inputs: u64, outputs: u64) -> Product {
     Product::new(name, Component::AttentionProjections, inputs, outputs)
+}
+
+/// A projection of the layer's input.
+fn first(name: &'static str, hidden: u64, outputs: u64) -> Product {
+    projection(name, hidden, outputs).reading(Source::MixerInput)
 }

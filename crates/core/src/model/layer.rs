@@ -43,9 +43,15 @@ impl Layer {
         Self { norms, ..self }
     }
 
+    /// With so many more values kept for the backward pass.
+    pub(super) fn saving(mut self, values: u64) -> Self {
+        self.extras.push(Operation::Saved(values));
+        self
+    }
+
     pub(super) fn operations(&self, hidden: u64, norm: Norm) -> Vec<Operation> {
         let mut operations = match &self.mixer {
-            Some(Mixer::Attention(attention)) => attention.operations(hidden),
+            Some(Mixer::Attention(attention)) => attention.operations(hidden, norm.code),
             Some(Mixer::Latent(latent)) => latent.operations(hidden),
             Some(Mixer::DeltaNet(delta_net)) => delta_net.operations(hidden),
             Some(Mixer::Mamba(mamba)) => mamba.operations(hidden),

@@ -1,5 +1,5 @@
-//! What a token goes through, as operations with shapes. FLOPs, parameters and bytes are all read
-//! from these, so that no reading needs code for a family.
+//! What a token goes through, as operations with shapes. FLOPs, parameters, seconds and bytes are all
+//! read from these, so that no reading needs code for a family.
 
 use super::{Component, LoraTarget, Mask};
 use crate::count::Count;
@@ -20,6 +20,8 @@ pub(crate) enum Operation {
     Residual(u64),
     /// So many values of each token that go to its experts, and as many that come back.
     Routing(u64),
+    /// So many more 16-bit values that the code in transformers keeps for the backward pass.
+    Saved(u64),
 }
 
 /// Each token times a weight matrix.
@@ -36,6 +38,20 @@ pub(crate) struct Product {
     pub(crate) active: u64,
     /// The LoRA targets that put an adapter on it.
     pub(crate) targets: &'static [LoraTarget],
+    pub(crate) source: Source,
+}
+
+/// Where a product's input comes from. The products of a layer that share a source share one tensor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Source {
+    /// No other product reads it.
+    Own,
+    MixerInput,
+    FeedForwardInput,
+    /// The copies of a token that go to its experts.
+    Routed,
+    /// Attention's output, which attention itself keeps.
+    Scores,
 }
 
 /// Attention itself: queries times keys, and the resulting weights times values.
@@ -81,6 +97,10 @@ pub(crate) struct Activation {
     /// Over all the MLPs that a token meets.
     pub(crate) width: u64,
     pub(crate) gated: bool,
+    /// The tensors of that width that plain PyTorch keeps, and a fused kernel does not.
+    pub(crate) intermediates: u8,
+    /// The values of each token that were routed to it. It is 0 if every token meets it.
+    pub(crate) routed: u64,
 }
 
 /// One row of a table per token.
@@ -98,6 +118,17 @@ pub(crate) struct Norm {
     pub(crate) vectors: u64,
     /// How many times it runs per token, as when one norm serves every head.
     pub(crate) runs: u64,
+    pub(crate) code: NormCode,
+}
+
+/// How transformers computes a norm, which decides what it keeps for the backward pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum NormCode {
+    /// One kernel, as PyTorch's LayerNorm is.
+    Kernel,
+    /// It normalizes in float32, and scales in 16 bits.
+    ScaledIn16Bits,
+    ScaledIn32Bits,
 }
 
 impl Operation {
@@ -112,7 +143,12 @@ impl Operation {
 
 impl Product {
     pub(super) fn new(name: &'static str, component: Component, inputs: u64, outputs: u64) -> Self {
-        Self { name, component, inputs, outputs, biased: false, copies: 1, active: 1, targets: &[] }
+        let (biased, targets, source) = (false, &[][..], Source::Own);
+        Self { name, component, inputs, outputs, biased, copies: 1, active: 1, targets, source }
+    }
+
+    pub(super) fn reading(self, source: Source) -> Self {
+        Self { source, ..self }
     }
 
     pub(super) fn biased(self, biased: bool) -> Self {
@@ -170,12 +206,12 @@ impl Recurrence {
 impl Norm {
     /// With a scale and no bias.
     pub(super) fn rms(width: u64) -> Self {
-        Self { width, vectors: 1, runs: 1 }
+        Self { width, vectors: 1, runs: 1, code: NormCode::ScaledIn16Bits }
     }
 
     /// With a scale and a bias.
     pub(super) fn biased(width: u64) -> Self {
-        Self { vectors: 2, ..Self::rms(width) }
+        Self { vectors: 2, code: NormCode::Kernel, ..Self::rms(width) }
     }
 }
 

@@ -33,6 +33,7 @@ impl Totals {
                 Operation::Scores(_)
                 | Operation::Recurrence(_)
                 | Operation::Activation(_)
+                | Operation::Saved(_)
                 | Operation::Residual(_)
                 | Operation::Routing(_) => {}
             }

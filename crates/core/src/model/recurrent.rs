@@ -5,7 +5,7 @@
 
 use super::Component;
 use super::keys::Keys;
-use super::operation::{Norm, Operation, Product, Recurrence};
+use super::operation::{Norm, Operation, Product, Recurrence, Source};
 use crate::count::Count;
 use crate::error::Result;
 
@@ -43,7 +43,9 @@ impl DeltaNet {
         let (values, channels) = (self.value_heads * self.value_dim, self.channels());
         let gates = 2 * self.value_heads;
         vec![
-            projection("Delta net in", hidden, channels + values + gates).into(),
+            projection("Delta net in", hidden, channels + values + gates)
+                .reading(Source::MixerInput)
+                .into(),
             projection("Delta net out", values, hidden).into(),
             Operation::elementwise(self.convolution_weights() + gates),
             Norm { runs: self.value_heads, ..Norm::rms(self.value_dim) }.into(),
@@ -86,6 +88,7 @@ impl Mamba {
         vec![
             projection("Mamba in", hidden, inner + channels + self.heads)
                 .biased(self.biased)
+                .reading(Source::MixerInput)
                 .into(),
             projection("Mamba out", inner, hidden).biased(self.biased).into(),
             Operation::elementwise(filters + 3 * self.heads),

@@ -81,6 +81,11 @@ impl Sharder {
         groups.collect()
     }
 
+    /// The tokens of the fullest shard of `row`, with its padding.
+    pub(crate) fn most_tokens(&self, row: &[Sample]) -> u64 {
+        self.groups(row).iter().map(|group| group.tokens).max().unwrap_or(0)
+    }
+
     /// Every shard of `row`, under whichever of `masks` has the most pairs.
     pub(crate) fn shards(&self, row: &[Sample], masks: &[Mask]) -> Vec<Shard> {
         let mask = self.widest(row, masks);

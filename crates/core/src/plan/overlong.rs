@@ -52,7 +52,7 @@ impl OverlongReport {
         let share = crate::display::percent(self.tokens_lost.share_of(tokens));
         match self.policy {
             _ if self.sequences == 0 => {
-                "Every sequence fits: no sequences or tokens are lost.".into()
+                "No sequence is too long: no sequences or tokens are lost.".into()
             }
             Overlong::Drop => format!("{sequences} dropped: {lost} lost ({share})."),
             Overlong::Split => format!("{sequences} split: no sequences or tokens are lost."),

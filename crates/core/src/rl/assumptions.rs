@@ -67,7 +67,7 @@ impl RlStep {
             assume(
                 true,
                 format!(
-                    "An engine holds all its sequences at once. A weight takes {weight}, and a cached value {value}."
+                    "Outside the card on its cache, an engine holds all its sequences at once. A weight takes {weight}, and a cached value {value}."
                 ),
             );
             let has_experts =
@@ -90,7 +90,7 @@ fn mixers(model: &Model) -> impl Iterator<Item = Mixer> {
 fn mixer_note(mixer: Mixer, gpus_per_engine: u32) -> Option<&'static str> {
     match mixer {
         Mixer::Attention(attention) => (attention.kv_heads < gpus_per_engine.into()).then_some(
-            "The cache is counted once, though an engine with more GPUs than KV heads copies it.",
+            "The cache's traffic is counted once, though an engine with more GPUs than KV heads copies it.",
         ),
         Mixer::Latent(_) => Some(
             "Latent attention caches one latent a token, counted once for an engine. Its FLOPs are those of training: absorbed decoding does more.",

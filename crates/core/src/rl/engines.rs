@@ -74,16 +74,15 @@ impl Generation {
                 running: own.responses.iter().filter(|&&response| response >= tokens[0]).count()
                     as u32,
                 intensity: load.intensity(),
-                least_seconds: (load.flops.to_f64() / limits.flops)
-                    .max(load.bytes().to_f64() / limits.bytes),
+                least_seconds: limits.least_seconds(load),
             };
-            let (first, passes) = (serving.prefill(&own), own.longest() - 1);
+            let (first, passes) = (serving.prefill(&own.prompts), own.longest() - 1);
             let (mut stretches, span) =
                 (vec![stretch(first, [1, 1])], passes.div_ceil(STRETCHES).max(1));
             prefill.push(first);
             for start in (0..passes).step_by(span as usize) {
                 let end = passes.min(start + span);
-                let load = serving.decode(&own, start..end);
+                let load = serving.decode(own.samples(), start..end);
                 stretches.push(stretch(load, [start + 2, end + 1]));
                 decode.push(load);
             }

@@ -3,7 +3,7 @@
 use super::{Call, CallFigures, CallKind, RlStep};
 use crate::cluster::Parallelism;
 use crate::cost::{Mode, Training};
-use crate::evaluation::{Estimated, StepTime};
+use crate::evaluation::{Estimated, StepFigures, StepTime};
 use crate::job::{Scenario, Settings};
 use crate::lengths::{Lengths, SampleCount};
 use crate::model::Model;
@@ -34,7 +34,7 @@ impl Call {
         model: &Model,
         sequences: &[SampleCount],
         shared: &Settings,
-    ) -> Option<StepTime> {
+    ) -> Option<StepFigures> {
         shared.hardware.device?;
         let (lengths, mut settings) = (Lengths::of_counts(sequences).ok()?, shared.clone());
         // No sequence is cut, so that the call does the same work as its FLOPs say.
@@ -53,18 +53,19 @@ impl Call {
             let settings = Settings { ranks: self.gpus / layout.gpus_per_rank, ..layout };
             Scenario::new(model.clone(), lengths.clone(), settings).first_estimate(self.value_head)
         });
-        estimates.find_map(Result::ok)?.map(|(time, _)| time)
+        estimates.find_map(Result::ok)?
     }
 }
 
-/// The calls one after another: each at its estimate, or else at its own seconds. None if none has one.
+/// The calls one after another: each as measured, or else as planned or as its cache allows. None if none was planned.
 pub(super) fn of_step(calls: &[CallFigures]) -> Option<Estimated> {
     calls.iter().find(|call| call.time.is_some() && !call.measured)?;
     let sum = |end: fn(&StepTime) -> f64| {
-        calls
-            .iter()
-            .map(|call| call.time.as_ref().filter(|_| !call.measured).map_or(call.seconds, end))
-            .sum()
+        let seconds = |call: &CallFigures| {
+            let estimate = call.time.as_ref().map(end).or_else(|| call.cache.as_ref()?.seconds);
+            estimate.filter(|_| !call.measured).unwrap_or(call.seconds)
+        };
+        calls.iter().map(seconds).sum()
     };
     Some(Estimated {
         seconds: sum(|time| time.seconds),

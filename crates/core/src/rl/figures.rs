@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Call, CallKind, Generation, Logged, RlStep};
+use super::cache::Unlimited;
+use super::{Call, CallKind, Generation, KvCache, Logged, RlStep};
 use crate::cost::{FlopCounter, Pass, RowRule, Training};
 use crate::count::Count;
 use crate::error::{Error, Field, Result};
 use crate::evaluation::{Estimated, StepTime};
-use crate::generation::{Rollouts, Serving};
+use crate::generation::{Load, Rollouts, Serving};
 use crate::job::Scenario;
 use crate::lengths::SampleCount;
+use crate::memory::StepMemory;
 use crate::model::Model;
 
 /// Where an RL step goes. No figure is clamped.
@@ -19,7 +21,7 @@ pub struct RlFigures {
     pub total_flops: Count,
     /// The calls, one after another.
     pub step_seconds: f64,
-    /// The step again, with each call that has a `time` and was not measured taking that.
+    /// The step again, with each call that was not measured taking its `time`, or the seconds of its `cache`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<Estimated>,
     /// Each call's time on its own GPUs.
@@ -60,6 +62,9 @@ pub struct CallFigures {
     /// With a device, if it scores or trains: its time as a planned step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<StepTime>,
+    /// The fullest GPU of that step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<StepMemory>,
     /// Whether `seconds` was measured.
     pub measured: bool,
     /// With the GPUs at their limits.
@@ -70,6 +75,9 @@ pub struct CallFigures {
     pub mbu_percent: Option<f64>,
     /// If it generates.
     pub generation: Option<Generation>,
+    /// If it generates, and the memory of its GPUs is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache: Option<KvCache>,
     /// What other tools would log for it, if they can count its model.
     pub logged: Option<Logged>,
 }
@@ -82,6 +90,11 @@ pub(super) struct Throughput {
 }
 
 impl Throughput {
+    /// At the peak or at the bandwidth, whichever takes longer.
+    pub(super) fn least_seconds(self, load: Load) -> f64 {
+        (load.flops.to_f64() / self.flops).max(load.bytes().to_f64() / self.bytes)
+    }
+
     fn times(self, factor: f64) -> Self {
         Self { flops: self.flops * factor, bytes: self.bytes * factor }
     }
@@ -162,12 +175,20 @@ impl RlStep {
                 rollouts.samples().map(|one| SampleCount::one(one.prompt + one.response)).collect(),
             ),
         };
+        let mut cache = None;
         let (flops, least_seconds, reached, generation) = match &input {
             Input::Rollouts(rollouts) => {
                 let serving = Serving::new(model, hardware.precision.bytes())?;
                 let engine = limits.times(call.gpus_per_engine.into());
                 let generation = Generation::new(&serving, rollouts, call.engines(), engine);
                 generation.load().bytes().checked()?;
+                let unlimited = Unlimited {
+                    serving: &serving,
+                    rollouts,
+                    generation: &generation,
+                    limits: engine,
+                };
+                cache = self.cache(call, model, hardware, unlimited);
                 (
                     generation.load().flops,
                     generation.slowest().least_seconds(),
@@ -182,18 +203,20 @@ impl RlStep {
         };
         let seconds = call.seconds.unwrap_or(least_seconds * 100.0 / reached);
         let possible = all.times(seconds);
+        let planned = match &input {
+            Input::Rollouts(_) => None,
+            Input::Sequences(sequences) => {
+                call.estimate(model, sequences, &self.settings_of_calls(&scenario.settings))
+            }
+        };
         Ok(CallFigures {
             name: call.name.clone(),
             kind: call.kind,
             gpus: call.gpus,
             flops: flops.checked()?,
             seconds,
-            time: match &input {
-                Input::Rollouts(_) => None,
-                Input::Sequences(sequences) => {
-                    call.estimate(model, sequences, &self.settings_of_calls(&scenario.settings))
-                }
-            },
+            time: planned.as_ref().and_then(|step| step.time.clone()),
+            memory: planned.and_then(|step| step.memory),
             measured: call.seconds.is_some(),
             least_seconds,
             mfu_percent: 100.0 * flops.to_f64() / possible.flops,
@@ -201,6 +224,7 @@ impl RlStep {
                 .as_ref()
                 .map(|one| 100.0 * one.load().bytes().to_f64() / possible.bytes),
             generation,
+            cache,
             logged: Logged::new(call, model, &input, possible),
         })
     }

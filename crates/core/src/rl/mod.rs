@@ -3,6 +3,7 @@
 //! For the page and the command. It is not a stable API.
 
 mod assumptions;
+mod cache;
 mod engines;
 mod estimate;
 mod figures;
@@ -12,6 +13,7 @@ mod presets;
 mod sampling;
 mod step;
 
+pub use self::cache::KvCache;
 pub use self::engines::{Engine, Generation, Stretch};
 pub use self::figures::{CallFigures, RlFigures};
 pub use self::logged::{Logged, OpenInstruct};

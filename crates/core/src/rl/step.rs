@@ -32,6 +32,8 @@ inputs! {
             .unit("responses") .blank("as the lengths suggest") .within(1, limits::STEP_SEQUENCES);
         /// How much of its roofline generation reaches, in a call with no measured time.
         percent_of_roofline: f64 = 60.0, Hardware "Generation reaches" .unit("% of roofline") .between(0.01, 100.0);
+        /// The share of each GPU that an engine takes for its weights and its KV cache, as vLLM's gpu_memory_utilization.
+        engine_memory_percent: f64 = 90.0, Hardware "Engines may use" .unit("% of memory") .between(0.01, 100.0);
     }
     nested {
         /// What every call runs on, if that is not the job's hardware.

@@ -81,8 +81,15 @@ impl Estimator {
         for matrix in &work.matrices {
             // Fewer routed tokens than experts leave some experts out.
             let (rows, all_rows) = (tokens * matrix.rows, tokens * matrix.rows * matrix.count);
+            let turns = (rows / matrix.most_rows).max(1.0);
             let once = matrix.count.min(all_rows.ceil())
-                * gpu.product(rows.max(1.0), matrix.inputs, matrix.outputs, matrix.is_wide);
+                * turns
+                * gpu.product(
+                    (rows / turns).max(1.0),
+                    matrix.inputs,
+                    matrix.outputs,
+                    matrix.is_wide,
+                );
             let passes = [0, 1, 2].map(|pass| if pass <= matrix.backward { once } else { 0.0 });
             spent.compute(passes, if matrix.is_recomputed { once } else { 0.0 }, load);
         }
@@ -91,7 +98,7 @@ impl Estimator {
             + gpu.large_products(tokens * work.shapeless_flops);
         let (once, trained) =
             (between + gpu.pointwise(tokens * work.loss), work.weights.map(|one| one.trained));
-        let gradients = gpu.stream(GRADIENT_BYTES * (trained[0] + trained[1]));
+        let gradients = gpu.stream(GRADIENT_BYTES * self.state_width * (trained[0] + trained[1]));
         spent.compute([once, 2.0 * backward * once, gradients], again * between, load);
         work.attention.iter().for_each(|attention| self.attend(attention, load, &mut spent));
 
@@ -162,7 +169,7 @@ impl Estimator {
             Sharding::Zero2 => 1.0,
             Sharding::Zero3 => 1.0 + self.backward,
         };
-        let rings = work.weights.iter().zip(self.holders()).map(|(weights, holders)| {
+        let rings = work.weights.iter().zip(self.mesh.holders()).map(|(weights, holders)| {
             let ring = |weights: f64| self.network.ring(2.0 * weights, holders.sharing);
             gathers * ring(weights.held) + ring(weights.trained)
         });

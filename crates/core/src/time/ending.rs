@@ -2,6 +2,7 @@
 
 use super::{Estimator, TimeBreakdown};
 use crate::cluster::{GpuGroup, Optimizer, Sharding, Stack};
+use crate::parallel::Holders;
 
 /// AdamW reads and writes a 32-bit weight and two moments, and clips and clears a gradient.
 const ADAMW_BYTES: f64 = 40.0;
@@ -11,25 +12,7 @@ const OFFLOAD_SECONDS: f64 = 0.5e-9;
 /// A 32-bit gradient is scattered, and then gathered.
 const ALL_REDUCE_BYTES: f64 = 8.0;
 
-/// The GPUs that use one set of weights.
-#[derive(Clone, Copy)]
-pub(super) struct Holders {
-    all: GpuGroup,
-    /// Those over which one copy of the state is sharded.
-    pub(super) sharing: GpuGroup,
-}
-
 impl Estimator {
-    /// For all other weights, and then for those of experts that are spread over GPUs.
-    pub(super) fn holders(&self) -> [Holders; 2] {
-        let (mesh, tp) = (&self.mesh, u64::from(self.mesh.tp));
-        let sharing = mesh.shard_group.map_or(mesh.replicas(), u64::from);
-        [tp, mesh.ep.into()].map(|stride| {
-            let group = |replicas: u64| GpuGroup { size: (replicas * tp / stride).max(1), stride };
-            Holders { all: group(mesh.replicas()), sharing: group(sharing) }
-        })
-    }
-
     /// On the stage where it takes longest, after passes that took `makespan`.
     pub(super) fn ending(&self, makespan: f64) -> TimeBreakdown {
         let stages = (0..self.mesh.pp as usize).map(|stage| self.ending_of(stage));
@@ -43,7 +26,7 @@ impl Estimator {
     fn ending_of(&self, stage: usize) -> TimeBreakdown {
         let blocks = self.chunks.iter().skip(stage).step_by(self.mesh.pp as usize).flatten();
         let mut ending = TimeBreakdown::default();
-        for (kind, holders) in self.holders().into_iter().enumerate() {
+        for (kind, holders) in self.mesh.holders().into_iter().enumerate() {
             let trained: f64 = blocks
                 .clone()
                 .map(|&(block, count)| count * self.blocks[block].weights[kind].trained)
@@ -52,25 +35,26 @@ impl Estimator {
             let updated = trained / shards as f64;
             ending.communication += self.reduction(trained, updated, holders);
             ending.optimizer += match self.optimizer {
-                Optimizer::Adamw => self.gpu.stream(ADAMW_BYTES * updated),
+                Optimizer::Adamw => self.gpu.stream(ADAMW_BYTES * self.state_width * updated),
                 Optimizer::AdamwOffload => OFFLOAD_SECONDS * updated,
-                Optimizer::Sgd => self.gpu.stream(SGD_BYTES * updated),
+                Optimizer::Sgd => self.gpu.stream(SGD_BYTES * self.state_width * updated),
             };
         }
         ending
     }
 
     fn reduction(&self, trained: f64, updated: f64, Holders { all, sharing }: Holders) -> f64 {
+        let all_reduce = ALL_REDUCE_BYTES * self.state_width;
         let (bytes, group) = match (self.mesh.sharding, self.stack) {
-            (Sharding::Ddp, _) => (ALL_REDUCE_BYTES * trained, all),
+            (Sharding::Ddp, _) => (all_reduce * trained, all),
             // Megatron only scatters the gradients. Both then gather 16-bit weights.
-            (Sharding::Zero1, Stack::Megatron) => ((ALL_REDUCE_BYTES / 2.0 + 2.0) * trained, all),
-            (Sharding::Zero1, _) => ((ALL_REDUCE_BYTES + 2.0) * trained, all),
+            (Sharding::Zero1, Stack::Megatron) => ((all_reduce / 2.0 + 2.0) * trained, all),
+            (Sharding::Zero1, _) => ((all_reduce + 2.0) * trained, all),
             // Each micro-batch has reduced them within a shard group, which leaves the groups.
             _ => {
                 let copies =
                     GpuGroup { size: all.size / sharing.size, stride: all.stride * sharing.size };
-                (ALL_REDUCE_BYTES * updated, copies)
+                (all_reduce * updated, copies)
             }
         };
         let share = if self.stack == Stack::Megatron {

@@ -1,7 +1,5 @@
 //! One job on one device, ready to time any micro-batch.
 
-use std::sync::Arc;
-
 use flopsheet_solver::pipeline::{Kind, Passes, Pipeline, Shape as PipelineShape};
 
 use super::block::{Load, Pairs};
@@ -14,11 +12,7 @@ use crate::error::Result;
 use crate::job::Settings;
 use crate::lengths::Sample;
 use crate::model::{Component, Mask, Model, Shape};
-use crate::parallel::{Sharded, Sharder, layers_per_chunk};
-
-/// The places in [`Estimator::blocks`] of all that stands before the layers, and after them.
-const FIRST: usize = 0;
-const LAST: usize = 1;
+use crate::parallel::{Blocks, LAST, Sharded, Sharder, chunks};
 
 /// The most GPUs that a published run under ZeRO-2 or ZeRO-3 has.
 const MOST_SHARDED: u64 = 512;
@@ -31,6 +25,8 @@ pub(crate) struct Estimator {
     pub(super) fitted: Fitted,
     pub(super) stack: Stack,
     pub(super) optimizer: Optimizer,
+    /// Of a gradient, a master weight and a moment, as a share of 32 bits.
+    pub(super) state_width: f64,
     /// 1 if there is a backward pass, and otherwise 0. Likewise for what that pass runs again.
     pub(super) backward: f64,
     pub(super) layers_again: f64,
@@ -85,30 +81,13 @@ impl Estimator {
     ) -> Result<Self> {
         let (mesh, training) = (settings.mesh(), &settings.training);
         let gpu = Gpu::new(device, &settings.hardware, &settings.software, fitted);
-        let reader = Reader { mesh: &mesh, training, gpu: &gpu };
+        let reader = Reader { mesh: &mesh, training, loss: settings.software.loss, gpu: &gpu };
         let (blocks, layers, split, width) = match &model.0 {
             Shape::Config(reading) => {
-                let (pass, architecture) =
-                    (reading.forward_pass(training.mtp), &reading.architecture);
-                let first = reader.block([pass.embedding].into_iter().chain(pass.before_layers));
-                let modules =
-                    pass.prediction_modules.iter().flat_map(|module| module.iter().copied());
-                let last =
-                    reader.block(pass.after_layers.into_iter().chain([pass.head]).chain(modules));
-                let (mut kinds, mut layers) = (Vec::new(), Vec::new());
-                for layer in &pass.layers {
-                    let known = kinds.iter().position(|kind| Arc::ptr_eq(kind, layer));
-                    layers.push(LAST + 1 + known.unwrap_or(kinds.len()));
-                    kinds.extend(known.is_none().then(|| layer.clone()));
-                }
-                let kinds = kinds.iter().map(|kind| reader.block(kind.iter().copied()));
-                let split = layers_per_chunk(layers.len() as u32, settings)?;
-                (
-                    [first, last].into_iter().chain(kinds).collect(),
-                    layers,
-                    split,
-                    architecture.hidden as f64,
-                )
+                let Blocks { operations, layers, split } =
+                    Blocks::new(&reading.forward_pass(training.mtp), settings)?;
+                let blocks = operations.iter().map(|block| reader.block(block)).collect();
+                (blocks, layers, split, reading.architecture.hidden as f64)
             }
             // Its FLOPs are spread evenly, as one layer for each chunk.
             &Shape::Coefficients { linear, pair } => {
@@ -128,6 +107,7 @@ impl Estimator {
             fitted: *fitted,
             stack: settings.software.stack,
             optimizer: settings.software.optimizer,
+            state_width: settings.software.master_weights.bytes() / 4.0,
             backward: (training.mode != Mode::Forward).into(),
             layers_again: training.recomputes(Component::Other).into(),
             attention_again: training.recomputes(Component::AttentionScores).into(),
@@ -308,31 +288,15 @@ impl Estimator {
                 "there is no published run with offloading".into(),
             ),
             (
-                self.mesh.sharding.meets_often() && self.holders()[0].sharing.size > MOST_SHARDED,
+                self.mesh.sharding.meets_often()
+                    && self.mesh.holders()[0].sharing.size > MOST_SHARDED,
                 format!(
                     "no published run gathers weights from more than {MOST_SHARDED} GPUs (try a shard group)"
                 ),
             ),
+            (settings.has_quantized_weights(), "it leaves out unpacking 4-bit weights".into()),
             (self.width == 0.0, "two coefficients give no shapes and no communication".into()),
         ];
         all.into_iter().filter(|&(holds, _)| holds).map(|(_, doubt)| doubt).collect()
     }
-}
-
-/// Deals `layers` to chunks of the sizes in `split`.
-pub(super) fn chunks(mut layers: &[usize], split: &[u32]) -> Vec<Vec<(usize, f64)>> {
-    let chunk = |&count: &u32| {
-        let (own, mut blocks) = (layers.split_off(..count as usize), Vec::<(usize, f64)>::new());
-        for &layer in own.unwrap_or_default() {
-            match blocks.iter_mut().find(|(block, _)| *block == layer) {
-                Some((_, count)) => *count += 1.0,
-                None => blocks.push((layer, 1.0)),
-            }
-        }
-        blocks
-    };
-    let mut chunks: Vec<_> = split.iter().map(chunk).collect();
-    chunks[0].push((FIRST, 1.0));
-    chunks[split.len() - 1].push((LAST, 1.0));
-    chunks
 }

@@ -14,7 +14,7 @@ mod work;
 
 pub use self::breakdown::{Part, TimeBreakdown};
 pub(crate) use self::estimator::{Estimator, MicroBatchTime};
-pub use self::published::{Errors, Source, TimedRun};
+pub use self::published::TimedRun;
 pub use self::timeline::{RankTime, Timeline};
 pub use crate::cluster::{BANDS, Bands, FITTED, Fitted};
 pub use flopsheet_solver::pipeline::{Action, Event, Pass};

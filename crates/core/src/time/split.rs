@@ -1,7 +1,7 @@
 //! A split of the layers that loads a pipeline's stages more evenly.
 
 use super::Timeline;
-use super::estimator::chunks;
+use crate::parallel::chunks;
 
 /// Each takes a pass over all layers.
 const MOST_MOVES: usize = 256;

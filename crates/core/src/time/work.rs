@@ -1,9 +1,10 @@
 //! What one GPU does for some operations, whatever the micro-batch: their shapes after the layout has split them.
 
-use crate::cluster::{AttentionRates, Gpu, Mesh};
+use crate::cluster::{AttentionRates, Gpu, Loss, Mesh};
 use crate::cost::Training;
 use crate::model::operation::{Activation, Operation, Product, Scores};
 use crate::model::{Component, Mask};
+use crate::parallel::{ByHolders, Slice, Weights};
 
 /// A layer, or all that stands before or after the layers. Sizes are for one token, and count 16-bit values.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +22,7 @@ pub(super) struct BlockWork {
     pub(super) reduced: Vec<f64>,
     /// Sent to experts.
     pub(super) routed: f64,
-    /// All others, and then those of routed experts.
-    pub(super) weights: [Weights; 2],
+    pub(super) weights: ByHolders<Weights>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,8 @@ pub(super) struct Matrix {
     /// How many such products this GPU runs, and the rows of each for one token of its shard.
     pub(super) count: f64,
     pub(super) rows: f64,
+    /// It runs in turns of so many rows.
+    pub(super) most_rows: f64,
     pub(super) inputs: f64,
     pub(super) outputs: f64,
     /// Whether it stays at 16 bits under fp8.
@@ -49,17 +51,12 @@ pub(super) struct Attention {
     pub(super) width: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Weights {
-    pub(super) held: f64,
-    pub(super) trained: f64,
-}
-
 /// What a block is read for.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub(super) mesh: &'a Mesh,
     pub(super) training: &'a Training,
+    pub(super) loss: Loss,
     pub(super) gpu: &'a Gpu,
 }
 
@@ -67,9 +64,10 @@ pub(super) struct Reader<'a> {
 const LOSS_VALUES: f64 = 5.0 / 3.0;
 
 impl Reader<'_> {
-    pub(super) fn block(self, operations: impl IntoIterator<Item = Operation>) -> BlockWork {
-        let mut work = BlockWork::default();
-        operations.into_iter().for_each(|operation| self.add(&mut work, operation));
+    pub(super) fn block(self, operations: &[Operation]) -> BlockWork {
+        let weights = self.mesh.weights(operations, self.training);
+        let mut work = BlockWork { weights, ..BlockWork::default() };
+        operations.iter().for_each(|&operation| self.add(&mut work, operation));
         work
     }
 
@@ -103,13 +101,9 @@ impl Reader<'_> {
                 work.recurrence_flops += flops / self.tp();
                 2.0 * recurrence.channels as f64
             }
-            Operation::Lookup(lookup) => {
-                let weights = lookup.rows as f64 * lookup.width as f64 / self.tp();
-                work.weights[0].add(weights, self.training.backward(Component::Other));
-                2.0 * lookup.width as f64
-            }
+            Operation::Lookup(lookup) => 2.0 * lookup.width as f64,
             Operation::Norm(norm) => 2.0 * norm.width as f64 * norm.runs as f64,
-            Operation::Activation(Activation { width, gated }) => {
+            Operation::Activation(Activation { width, gated, .. }) => {
                 width as f64 * if gated { 3.0 } else { 2.0 }
             }
             Operation::Residual(width) => {
@@ -121,27 +115,18 @@ impl Reader<'_> {
                 // They are sorted by expert, and back again.
                 4.0 * values as f64
             }
-            Operation::Elementwise(_) => 0.0,
+            Operation::Elementwise(_) | Operation::Saved(_) => 0.0,
         };
         work.pointwise += touched / self.tp();
     }
 
     /// Returns the values that its adapter's scaling and sum touch.
     fn add_product(self, work: &mut BlockWork, product: Product) -> f64 {
-        let (inputs, outputs) = (product.inputs as f64, product.outputs as f64);
-        let (copies, active) = (product.copies as f64, product.active as f64);
-        // Experts that are spread over GPUs are whole. Any other matrix is split along its longer side.
-        let is_spread = product.copies > 1 && self.mesh.ep > 1;
-        let (ways, gpus) = if is_spread { (1.0, self.mesh.ep.into()) } else { (self.tp(), 1.0) };
-        let count = (copies / gpus).max(1.0);
-        let (inputs, outputs) =
-            if outputs >= inputs { (inputs, outputs / ways) } else { (inputs / ways, outputs) };
+        let Slice { copies, inputs, outputs, ways, .. } = self.mesh.slice(&product);
+        let (count, active) = (copies.max(1.0), product.active as f64);
+        let rows = active * ways / self.tp() / count;
         let mut add = |component, inputs: f64, outputs: f64| {
-            let rows = active * ways / self.tp() / count;
-            let matrix = Matrix { count, rows, ..self.matrix(component, inputs, outputs) };
-            work.weights[usize::from(is_spread)]
-                .add(copies / gpus * inputs * outputs, matrix.backward);
-            work.matrices.push(matrix);
+            work.matrices.push(Matrix { count, rows, ..self.matrix(component, inputs, outputs) });
         };
         add(product.component, inputs, outputs);
         if self.training.adapts(&product) {
@@ -157,9 +142,11 @@ impl Reader<'_> {
     }
 
     fn matrix(self, component: Component, inputs: f64, outputs: f64) -> Matrix {
+        let is_chunked = component == Component::LmHead && self.loss == Loss::Chunked;
         Matrix {
             count: 1.0,
             rows: 1.0,
+            most_rows: if is_chunked { Loss::CHUNK_TOKENS } else { f64::INFINITY },
             inputs,
             outputs,
             is_wide: matches!(
@@ -183,13 +170,5 @@ impl Reader<'_> {
             width,
         });
         2.0 * (heads + kv_heads) * scores.key_width as f64
-    }
-}
-
-impl Weights {
-    /// `backward` is as in [`Matrix`].
-    fn add(&mut self, weights: f64, backward: u8) {
-        self.held += weights;
-        self.trained += if backward == 2 { weights } else { 0.0 };
     }
 }

@@ -82,8 +82,8 @@ impl Run<'_> {
         if let Some(rows) = each.or(passes) {
             (settings.pack_first, settings.micro_batches) = (true, Some(rows.try_into().ok()?));
         }
-        let (time, tokens) = Scenario { settings, ..job.clone() }.first_estimate(false).ok()??;
-        Some((time.estimated(), tokens.to_f64(), time.rough))
+        let step = Scenario { settings, ..job.clone() }.first_estimate(false).ok()??;
+        step.time.map(|time| (time.estimated(), step.tokens.to_f64(), time.rough))
     }
 
     fn of_one_length(

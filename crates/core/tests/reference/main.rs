@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers may panic like the tests that call them")]
 
 mod measured;
+mod memory;
 mod parallel;
 mod published;
 #[path = "../support/mod.rs"]
@@ -42,6 +43,9 @@ fn main() -> ExitCode {
         measured::the_best_packer_is_within_one_bin_of_each_optimum,
         measured::every_paste_is_read_rightly_or_refused,
         measured::a_real_config_and_512_lengths_make_a_link_of_under_3000_characters,
+        memory::simulated_steps_are_within_their_targets,
+        memory::the_kept_readings_are_the_published_ones,
+        memory::every_device_has_its_memory,
         parallel::every_row_is_sharded_as_upstream_shards_it,
         parallel::dynamic_groups_are_megatrons,
         parallel::every_pipeline_runs_as_upstream_runs_it,

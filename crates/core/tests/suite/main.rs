@@ -3,6 +3,7 @@
 
 mod best;
 mod bounds;
+mod caches;
 mod comparisons;
 mod configs;
 mod conventions;
@@ -11,6 +12,7 @@ mod inputs;
 mod layers;
 mod lengths;
 mod links;
+mod memory;
 mod models;
 mod packers;
 mod pastes;
@@ -20,6 +22,7 @@ mod properties;
 mod refusals;
 mod remembering;
 mod rl;
+mod room;
 mod seconds;
 mod shards;
 #[path = "../support/mod.rs"]

@@ -1,6 +1,7 @@
 //! The estimate of a step's time.
 
-use flopsheet_core::time::{Errors, FITTED, TimedRun};
+use flopsheet_core::evidence::Errors;
+use flopsheet_core::time::{FITTED, TimedRun};
 use flopsheet_core::utilization::{Measurement, RateUnit};
 use flopsheet_core::{
     Choice, LengthsPreset, Model, Part, Questions, Saved, Scenario, StepTime, Strategy, TimeBasis,

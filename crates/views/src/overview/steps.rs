@@ -17,7 +17,7 @@ pub(super) fn card(all: &Partial<Rc<AllSteps>>, shown: &StepFigures) -> Card {
     Card { progress: Progress::of(all), ..Card::new("steps", "All steps", blocks) }
 }
 
-fn blocks(AllSteps { figures, summary }: &AllSteps, shown: &StepFigures) -> Vec<Block> {
+fn blocks(AllSteps { figures, summary, .. }: &AllSteps, shown: &StepFigures) -> Vec<Block> {
     let chart = StepsChart::new(figures).showing(shown.index);
     let scope = match summary.sample {
         true => format!(

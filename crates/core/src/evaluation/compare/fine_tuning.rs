@@ -11,6 +11,7 @@ use crate::error::{Error, Field, Result};
 use crate::evaluation::{Steps, scoring};
 use crate::job::{Scenario, Settings};
 use crate::limits;
+use crate::memory::StepMemory;
 use crate::plan::{OverlongReport, Packer};
 
 const MOST_VALUES: usize = 4;
@@ -66,6 +67,9 @@ pub struct SetupFigures {
     pub steps_in_epoch: u64,
     /// All the epoch's work, at the rate that the planned steps get through theirs.
     pub gpu_hours: f64,
+    /// With a device: the fullest GPU of its steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<StepMemory>,
     /// Whether only a sample of a histogram was packed.
     pub sample: bool,
 }
@@ -225,22 +229,37 @@ fn figures(run: &Run, sequences: u64) -> Option<SetupFigures> {
         steps_in_epoch: epoch.steps,
         gpu_hours: gpus * seconds / 3600.0 * epoch.timed_work
             / run.sum(&|step| step.timed_work).to_f64().max(1.0),
+        memory: run.memory.clone(),
         sample: epoch.is_sample,
     })
 }
 
 impl FineTuning {
-    /// Of the setups that lose and cut the least, the one that takes the fewest GPU-hours.
+    /// Of the setups that fit in memory and then lose and cut the least, the one that takes the fewest GPU-hours.
     pub fn choice(&self) -> Option<(&Setup, &SetupFigures)> {
         let planned = self.setups.iter().filter_map(|setup| Some((setup, setup.figures.as_ref()?)));
-        planned.min_by_key(|(_, figures)| {
+        let fitting = planned
+            .filter(|(_, figures)| !figures.memory.as_ref().is_some_and(StepMemory::overflows));
+        fitting.min_by_key(|(_, figures)| {
             (figures.tokens_lost, figures.sequences_cut, figures.gpu_hours.to_bits())
         })
     }
 
     /// Its finding, in a sentence.
     pub fn headline(&self) -> String {
-        let Some((setup, figures)) = self.choice() else { return "No setup has a plan".into() };
+        let Some((setup, figures)) = self.choice() else {
+            let has_plan = self.setups.iter().any(|setup| setup.figures.is_some());
+            return if has_plan { "No setup fits in memory" } else { "No setup has a plan" }.into();
+        };
+        let overflows = |setup: &Setup| {
+            setup
+                .figures
+                .as_ref()
+                .and_then(|one| one.memory.as_ref())
+                .is_some_and(StepMemory::overflows)
+        };
+        let among =
+            if self.setups.iter().any(overflows) { ", among the setups that fit" } else { "" };
         let aim = match (figures.tokens_lost == Count::ZERO, figures.sequences_cut) {
             (true, 0) => "With no sequence cut".into(),
             (true, _) => "With no token lost".into(),
@@ -254,7 +273,7 @@ impl FineTuning {
             binary(setup.capacity.into()),
         );
         format!(
-            "{aim}, an epoch takes as little as {hours} GPU-hours: max length {length}, bins of {capacity}, {}",
+            "{aim}{among}, an epoch takes as little as {hours} GPU-hours: max length {length}, bins of {capacity}, {}",
             setup.packer.name()
         )
     }

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod fine_tuning;
+mod fixes;
 mod kernels;
 mod offer;
 mod penalty;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::evidence::{BinCosts, Evidence, Misranked};
 pub use self::fine_tuning::{FineTuning, Setup, SetupFigures};
+pub use self::fixes::{Change, FixSearch, MemoryFix};
 pub use self::kernels::KernelPenalty;
 pub use self::offer::Offer;
 pub use self::penalty::{Judgement, Penalty};

@@ -8,6 +8,7 @@ use crate::display::near_the_bound;
 use crate::evaluation::StepFigures;
 use crate::job::Scenario;
 use crate::markup::{Text, Value, text};
+use crate::memory::StepMemory;
 use crate::plan::Strategy;
 
 /// Less than this is no reason to change.
@@ -61,9 +62,13 @@ impl Scenario {
 }
 
 impl Offer {
-    /// Whether it is faster, or keeps a rule that the step's own plan breaks.
+    /// Whether it is faster, or keeps a rule that the step's own plan breaks. One that does not fit in memory never is.
     pub fn is_worth_taking(&self) -> bool {
-        self.saving.is_none_or(|saving| saving >= WORTH_TAKING)
+        !self.overflows() && self.saving.is_none_or(|saving| saving >= WORTH_TAKING)
+    }
+
+    fn overflows(&self) -> bool {
+        self.figures.memory.as_ref().is_some_and(StepMemory::overflows)
     }
 
     /// The offer in a sentence.
@@ -84,6 +89,7 @@ impl Offer {
         let seconds = self.figures.estimate().map(|time| Value::seconds(time.seconds));
         let other = self.other_saving.map(|saving| self.other_sync_note(saving));
         match (self.saving, seconds) {
+            _ if self.overflows() => text!("{} for this step does not fit in memory.", plan),
             (None, Some(seconds)) => {
                 text!("{} keeps every sequence within capacity, and takes about {}.", plan, seconds)
             }

@@ -9,6 +9,7 @@ use crate::evaluation::floors;
 use crate::evaluation::planning::Planned;
 use crate::evaluation::{Faults, Steps, scoring};
 use crate::job::{Scenario, Settings};
+use crate::memory::StepMemory;
 use crate::plan::{BySync, Schedule, SyncModel};
 use crate::time::Timeline;
 
@@ -21,6 +22,8 @@ pub(super) struct Run {
     pub(super) outcomes: Vec<Outcome>,
     /// The tokens that its length limit loses.
     pub(super) tokens_lost: Count,
+    /// The fullest GPU of its steps.
+    pub(super) memory: Option<StepMemory>,
     /// What stopped it. Its outcomes are then void.
     pub(super) error: Option<Error>,
 }
@@ -59,13 +62,20 @@ pub(super) struct Outcome {
 impl Run {
     pub(super) fn new(mut settings: Settings, notes: Notes) -> Self {
         settings.steps = Some(settings.steps.unwrap_or(MOST_STEPS).min(MOST_STEPS));
-        Self { settings, notes, outcomes: Vec::new(), tokens_lost: Count::ZERO, error: None }
+        Self {
+            settings,
+            notes,
+            outcomes: Vec::new(),
+            tokens_lost: Count::ZERO,
+            memory: None,
+            error: None,
+        }
     }
 
     /// Takes the next of `steps`, which are None at the start and at the end.
     pub(super) fn advance(&mut self, scenario: &Scenario, steps: Option<Steps>) -> Option<Steps> {
         self.try_advance(scenario, steps).unwrap_or_else(|error| {
-            (self.error, self.outcomes) = (Some(error), Vec::new());
+            (self.error, self.outcomes, self.memory) = (Some(error), Vec::new(), None);
             None
         })
     }
@@ -83,6 +93,8 @@ impl Run {
         };
         let outcome = self.note(&steps, &planned);
         self.outcomes.push(outcome);
+        let memory = self.memory.take().into_iter().chain(steps.planner.memory(&planned));
+        self.memory = memory.reduce(StepMemory::fuller);
         Ok(Some(steps))
     }
 
@@ -164,6 +176,15 @@ fn step_costs(schedules: &BySync<Schedule>) -> BySync<Count> {
 
 fn step_times(timeline: &Timeline) -> BySync<Count> {
     BySync::from_fn(|sync| femtoseconds(timeline.seconds_under(sync)))
+}
+
+/// `settings` with fewer steps if Flopsheet plans them, which takes far longer than a trainer does.
+pub(super) fn shortened(mut settings: Settings) -> Settings {
+    const OUR_STEPS: u64 = 8;
+    if settings.strategy.is_ours() && !settings.pack_first {
+        settings.steps = Some(settings.steps.unwrap_or(OUR_STEPS).min(OUR_STEPS));
+    }
+    settings
 }
 
 impl Scenario {

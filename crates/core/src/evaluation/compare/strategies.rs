@@ -9,6 +9,7 @@ use crate::count::Count;
 use crate::display::{counted, near_the_bound, percent};
 use crate::evaluation::{Faults, Spread};
 use crate::job::{Scenario, Settings};
+use crate::memory::StepMemory;
 use crate::plan::{BySync, Strategy, SyncModel};
 
 /// The id of the contender that packs first.
@@ -52,6 +53,9 @@ pub struct Contender {
     /// Their estimated times, with a device.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step_seconds: Option<Spread<f64>>,
+    /// With a device: the fullest GPU of its steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<StepMemory>,
     /// The mean number of micro-batches per rank.
     pub micro_batches: f64,
     /// The share of its micro-batches' room that tokens take, fillers included.
@@ -61,7 +65,7 @@ pub struct Contender {
     /// The rules that it breaks, in all.
     pub faults: Faults,
     /// How much longer its steps are in all than `best`'s. None if it is not ranked: it breaks a
-    /// rule, or packs first.
+    /// rule, packs first, or does not fit in memory where `best` does.
     pub above_best: Option<f64>,
     /// How much longer its steps are in all than the bound for as many micro-batches. Only for Flopsheet's own plans,
     /// and not for an estimated time, which has no such bound.
@@ -122,7 +126,9 @@ fn contender(run: &Run, best: &Run) -> Contender {
     let total = |run: &Run| run.sum(&|step| *step.cost.get(settings.sync));
     let (bins, slots) =
         (run.sum(&|step| step.bins.into()), run.sum(&|step| step.micro_batches.into()));
-    let is_ranked = strategy.is_some() && faults(run).is_empty();
+    let overflows = |run: &Run| run.memory.as_ref().is_some_and(StepMemory::overflows);
+    let is_ranked =
+        strategy.is_some() && faults(run).is_empty() && (overflows(best) || !overflows(run));
     let above =
         |base: Count| if base == Count::ZERO { 0.0 } else { total(run).share_of(base) - 1.0 };
     Contender {
@@ -135,6 +141,7 @@ fn contender(run: &Run, best: &Run) -> Contender {
         step_seconds: settings.is_estimated().then(|| {
             Spread::of_reals(run.planned().filter_map(|step| step.estimated_seconds).collect())
         }),
+        memory: run.memory.clone(),
         micro_batches: slots.share_of(steps.into()),
         fill: run
             .sum(&|step| step.tokens.into())
@@ -154,6 +161,12 @@ fn faults(run: &Run) -> Faults {
 }
 
 impl Contender {
+    /// Whether its plans are known not to fit in memory.
+    #[doc(hidden)]
+    pub fn overflows(&self) -> bool {
+        self.memory.as_ref().is_some_and(StepMemory::overflows)
+    }
+
     /// Its faults and whatever else its figures should be read with, each in a few words.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.faults.describe();
@@ -166,9 +179,10 @@ impl Contender {
 }
 
 impl StrategyRanking {
-    /// `best`, and the trainer that comes nearest to it.
+    /// `best`, and the trainer that comes nearest to it. Neither is one that does not fit in memory.
     pub fn leaders(&self) -> Option<[&Contender; 2]> {
-        let ranked = || self.contenders.iter().filter(|one| one.above_best.is_some());
+        let ranked =
+            || self.contenders.iter().filter(|one| one.above_best.is_some() && !one.overflows());
         let best = ranked().find(|one| one.strategy == Some(Strategy::BEST))?;
         Some([best, ranked().find(|one| one.strategy.is_some_and(|strategy| !strategy.is_ours()))?])
     }
@@ -176,7 +190,14 @@ impl StrategyRanking {
     /// Its finding, in a sentence.
     pub fn headline(&self) -> String {
         let Some([best, trainer]) = self.leaders() else {
-            return "No trainer can be ranked here".into();
+            return match self.contenders.iter().filter(|one| one.overflows()).count() {
+                0 => "No trainer can be ranked here".into(),
+                all if all == self.contenders.len() => "No strategy's plan fits in memory".into(),
+                some => format!(
+                    "{some} of {} plans do not fit in memory, so none is picked",
+                    self.contenders.len()
+                ),
+            };
         };
         let (name, above) = (&trainer.name, trainer.above_best.unwrap_or(0.0));
         let bound = best.above_bound.map(|above| format!(", which is {}", near_the_bound(above)));

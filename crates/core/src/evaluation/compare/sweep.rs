@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::run::{Notes, Run};
+use super::run::{Notes, Run, shortened};
 use super::{Judgement, Penalty, verdict};
 use crate::choice::{Choice, choice};
 use crate::cost::{BalanceBy, ScoreBy};
@@ -57,6 +57,9 @@ pub struct SweepPoint {
     pub idle_share: BySync<f64>,
     /// The tokens of the whole input that are cut off or dropped at this value.
     pub tokens_lost: Count,
+    /// Whether the proxy's plans fit in the device's memory, if that is known.
+    #[serde(default)]
+    pub fits: Option<bool>,
 }
 
 impl Axis {
@@ -109,6 +112,10 @@ impl Axis {
             }),
             idle_share: BySync::from_fn(|sync| verdict::under(proxy, sync).idle_shares(sync).mean),
             tokens_lost: exact[0].tokens_lost,
+            fits: verdict::under(proxy, scenario.settings.sync)
+                .memory
+                .as_ref()
+                .and_then(|memory| memory.fits),
         };
         let sweep = |&axis: &Self| {
             let values = axis.values(scenario);
@@ -128,22 +135,12 @@ impl Axis {
     }
 }
 
-fn pipeline(scenario: &Scenario) -> Settings {
-    /// Flopsheet's own planner takes far longer than a trainer's, and a sweep makes 84 runs of it.
-    const OUR_STEPS: u64 = 8;
-    let mut pipeline = verdict::pipeline(scenario);
-    if pipeline.strategy.is_ours() {
-        pipeline.steps = Some(pipeline.steps.unwrap_or(OUR_STEPS).min(OUR_STEPS));
-    }
-    pipeline
-}
-
 pub(super) fn runs(scenario: &Scenario, proxy: BalanceBy) -> Result<Vec<Run>> {
     verdict::require(scenario, proxy)?;
     let mut runs = Vec::new();
     for &axis in Axis::ALL {
         for value in axis.values(scenario) {
-            let pipeline = axis.set(pipeline(scenario), value);
+            let pipeline = axis.set(shortened(verdict::pipeline(scenario)), value);
             for cost in [pipeline.judged_by(), proxy] {
                 runs.extend(
                     verdict::trials(&pipeline, cost)

@@ -118,7 +118,9 @@ fn dense_then_sparse(
         let experts = Experts::read(keys, "n_routed_experts", Mlp::gated(width))?
             .sharing(keys.count("n_shared_experts")? * width);
         let shared = experts.shared.map(|shared| shared.biased(biased));
-        Ok(Layer::sparse(mixer(i), Experts { shared, ..experts }))
+        // The router works on a float32 copy of its input.
+        let copy = 2 * keys.size("hidden_size")?;
+        Ok(Layer::sparse(mixer(i), Experts { shared, ..experts }).saving(copy))
     })
 }
 

@@ -18,7 +18,10 @@ pub(super) const GEMMA: Family = Family {
         sizes: &[&shape(3072, 28, 16, 256_000), &[(MLP, 24_576), (KV_HEADS, 16)], SIZES],
         switched_on: &[TIED],
     },
-    build: |keys| Architecture::uniform(keys, Layer::dense(attention(keys)?, Mlp::read(keys)?)),
+    build: |keys| {
+        let layer = Layer::dense(attention(keys)?, Mlp::read(keys)?);
+        Ok(Architecture::uniform(keys, layer)?.with_float32_norms())
+    },
 };
 
 pub(super) const GEMMA2: Family = Family {
@@ -46,5 +49,6 @@ fn local_and_global(
     pattern: impl FnOnce() -> Result<PerLayer>,
 ) -> Result<Architecture> {
     let (mlp, masks) = (Mlp::read(keys)?, layer_masks(keys, window_mask(keys)?, pattern)?);
-    Architecture::stack(keys, |i| Ok(Layer::dense(attention.masked(masks[i]), mlp).with_norms(4)))
+    let layer = |i: usize| Ok(Layer::dense(attention.masked(masks[i]), mlp).with_norms(4));
+    Ok(Architecture::stack(keys, layer)?.with_float32_norms())
 }

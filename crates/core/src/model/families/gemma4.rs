@@ -60,7 +60,8 @@ fn build(keys: &Keys) -> Result<Architecture> {
             layer.extras.push(side("Layer input projection", input, hidden).into());
         }
         Ok(layer)
-    })?;
+    })?
+    .with_float32_norms();
     if input == 0 {
         return Ok(model);
     }

@@ -20,8 +20,8 @@ pub(super) const GPT2: Family = Family {
     },
     build: |keys| {
         let attention = Attention::read_classic(keys)?.biased(true);
-        let model = classic(keys, attention, mlp(keys)?.biased(true))?;
-        with_positions(keys, model, 0)
+        let mlp = mlp(keys)?.biased(true).activated(keys, "activation_function", "gelu_new")?;
+        with_positions(keys, classic(keys, attention, mlp)?, 0)
     },
 };
 
@@ -33,7 +33,10 @@ pub(super) const GPT_NEOX: Family = Family {
     },
     build: |keys| {
         let attention = Attention::read_classic(keys)?.biased(keys.switch("attention_bias")?);
-        classic(keys, attention, mlp(keys)?.biased(true))
+        let mlp = mlp(keys)?.biased(true).activated(keys, "hidden_act", "gelu")?;
+        // Its values are a view that keeps queries and keys alive, and its two norms share one input.
+        let layer = Layer::dense(attention, mlp).saving(keys.size("hidden_size")?);
+        Ok(Architecture::uniform(keys, layer)?.with_layer_norms())
     },
 };
 

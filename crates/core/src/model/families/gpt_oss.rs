@@ -26,7 +26,11 @@ fn build(keys: &Keys) -> Result<Architecture> {
     let attention = Attention::read(keys)?.biased(keys.switch("attention_bias")?);
     let attention = Attention { sinks: true, ..attention };
     let masks = layer_masks(keys, window_mask(keys)?, || keys.each_layer(|i| !closes(i, 2)))?;
-    let experts = Experts::read(keys, "num_local_experts", Mlp::read(keys)?.biased(true))?;
+    let mut expert = Mlp::read(keys)?.biased(true);
+    // Its activation clamps, shifts and multiplies in steps of their own.
+    expert.intermediates = 4;
+    let experts = Experts::read(keys, "num_local_experts", expert)?;
     let experts = Experts { router_bias: true, ..experts };
-    Architecture::stack(keys, |i| Ok(Layer::sparse(attention.masked(masks[i]), experts)))
+    let layer = |i: usize| Ok(Layer::sparse(attention.masked(masks[i]), experts));
+    Ok(Architecture::stack(keys, layer)?.with_float32_norms())
 }

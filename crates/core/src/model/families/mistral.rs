@@ -40,7 +40,12 @@ pub(super) const MIXTRAL: Family = Family {
 pub(super) const PHI3: Family = Family {
     types: &["phi3"],
     defaults: Defaults { sizes: &[&shape(3072, 32, 32, 32_064), &[(MLP, 8192)]], switched_on: &[] },
-    build: |keys| Architecture::uniform(keys, Layer::dense(windowed(keys)?, Mlp::read(keys)?)),
+    build: |keys| {
+        let attention = windowed(keys)?;
+        // Its values are a view that keeps queries and keys alive.
+        let others = (attention.heads + attention.kv_heads) * attention.head_dim;
+        Architecture::uniform(keys, Layer::dense(attention, Mlp::read(keys)?).saving(others))
+    },
 };
 
 pub(super) const PHIMOE: Family = Family {

@@ -16,7 +16,10 @@ pub(super) const OLMO2: Family = Family {
         sizes: &[&shape(4096, 32, 32, 50_304), &[(MLP, 11_008)]],
         switched_on: &[],
     },
-    build: |keys| Architecture::uniform(keys, Layer::dense(attention(keys)?, Mlp::read(keys)?)),
+    build: |keys| {
+        let layer = Layer::dense(attention(keys)?, Mlp::read(keys)?);
+        Ok(Architecture::uniform(keys, layer)?.with_float32_norms())
+    },
 };
 
 pub(super) const OLMO3: Family = Family {
@@ -28,7 +31,8 @@ pub(super) const OLMO3: Family = Family {
     build: |keys| {
         let (attention, mlp) = (attention(keys)?, Mlp::read(keys)?);
         let masks = layer_masks(keys, window_mask(keys)?, || keys.each_layer(|i| !closes(i, 4)))?;
-        Architecture::stack(keys, |i| Ok(Layer::dense(attention.masked(masks[i]), mlp)))
+        let layer = |i: usize| Ok(Layer::dense(attention.masked(masks[i]), mlp));
+        Ok(Architecture::stack(keys, layer)?.with_float32_norms())
     },
 };
 

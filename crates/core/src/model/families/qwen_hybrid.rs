@@ -34,6 +34,7 @@ pub(super) const QWEN3_NEXT: Family = Family {
     build: |keys| {
         let mixers = mixers(keys)?;
         interleaved(keys, shared_and_routed(keys)?, |i| mixers[i])
+            .map(Architecture::with_float32_norms)
     },
 };
 
@@ -46,6 +47,7 @@ pub(super) const QWEN3_5: Family = Family {
     build: |keys| {
         let (mixers, mlp) = (mixers(keys)?, Mlp::read(keys)?);
         Architecture::stack(keys, |i| Ok(Layer::dense(mixers[i], mlp)))
+            .map(Architecture::with_float32_norms)
     },
 };
 
@@ -62,6 +64,7 @@ pub(super) const QWEN3_5_MOE: Family = Family {
     build: |keys| {
         let (mixers, experts) = (mixers(keys)?, shared_and_routed(keys)?);
         Architecture::stack(keys, |i| Ok(Layer::sparse(mixers[i], experts)))
+            .map(Architecture::with_float32_norms)
     },
 };
 

@@ -2,33 +2,16 @@
 
 use std::sync::LazyLock;
 
-use serde_json::{Map, Value};
-
 use super::{Estimator, Fitted};
 use crate::choice::Choice;
 use crate::cluster::{Device, Software};
 use crate::display::{binary, counted};
-use crate::formula::nearest_rank;
-use crate::input::{Inputs, Texts};
+use crate::evidence::{Row, Source, rows};
 use crate::job::Settings;
 use crate::lengths::Sample;
 use crate::model::Model;
 
-/// The first four columns are a run's own. The rest are inputs, by their ids.
 const RUNS: &str = include_str!("runs.csv");
-const MODELS: &str = include_str!("models.json");
-
-/// Where some runs were published.
-#[derive(Debug, PartialEq)]
-pub struct Source {
-    id: &'static str,
-    /// Its name for people.
-    pub name: &'static str,
-    /// Where to find its figures.
-    pub reference: &'static str,
-    /// What had to be inferred of its runs.
-    pub inferred: &'static str,
-}
 
 const SOURCES: &[Source] = &[
     Source {
@@ -82,22 +65,19 @@ pub struct TimedRun {
     pub seconds: f64,
 }
 
-impl Source {
-    /// Every one.
-    pub fn all() -> &'static [Self] {
-        SOURCES
-    }
-}
-
 impl TimedRun {
     /// Every one.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<TimedRun>> = LazyLock::new(|| {
-            let models: Map<String, Value> = serde_json::from_str(MODELS).unwrap_or_default();
-            let runs = rows().map(|row| TimedRun::read(row, &models));
+            let runs = rows(RUNS, SOURCES).map(|row| TimedRun::read(row?));
             runs.collect::<Option<_>>().expect("a test reads every published run")
         });
         &ALL
+    }
+
+    /// Where they were published.
+    pub fn sources() -> &'static [Source] {
+        SOURCES
     }
 
     /// Whether any ran on `device`.
@@ -105,19 +85,16 @@ impl TimedRun {
         RUNS.lines().any(|line| line.split(',').nth(4) == Some(device.id()))
     }
 
-    fn read(row: Vec<(&'static str, &'static str)>, models: &Map<String, Value>) -> Option<Self> {
-        let ([(_, source), (_, model_name), (_, tokens), (_, seconds)], inputs) =
-            row.split_first_chunk()?;
-        let (config, blank) = (models.get(*model_name)?, Settings::new(1, 1));
-        let mut texts: Texts = blank.texts();
-        texts.extend(inputs.iter().map(|&(id, text)| (id.into(), text.into())));
+    fn read(
+        Row { source, model_name, model, own: [tokens, seconds], settings }: Row,
+    ) -> Option<Self> {
         Some(Self {
-            source: SOURCES.iter().find(|known| known.id == *source)?,
+            source,
             model_name,
-            model: Model::read(config.to_string()).ok()?,
-            has_experts: config.get("num_experts").is_some(),
+            has_experts: model.to_object().contains_key("num_experts"),
+            model,
             tokens_per_sequence: tokens.parse().ok()?,
-            settings: Settings { pack_first: true, ..blank.with(&texts).ok()? },
+            settings,
             seconds: seconds.parse().ok()?,
         })
     }
@@ -151,35 +128,5 @@ impl TimedRun {
             estimator.repeating(&row, settings.micro_batches? as usize, 1.0).ok()
         });
         timeline.expect("a test estimates every published run").seconds()
-    }
-}
-
-/// Each cell with its heading.
-fn rows() -> impl Iterator<Item = Vec<(&'static str, &'static str)>> {
-    let mut lines = RUNS.lines();
-    let header = lines.next().unwrap_or_default();
-    lines.map(move |line| header.split(',').zip(line.split(',')).collect())
-}
-
-/// How far some estimates are from what was measured, as shares of that.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Errors {
-    /// How many there are.
-    pub runs: usize,
-    /// Half of them are within this.
-    pub median: f64,
-    /// Nine in ten are within this.
-    pub ninth: f64,
-}
-
-impl Errors {
-    /// Of estimated ÷ measured. None if there are none.
-    pub fn of(ratios: impl Iterator<Item = f64>) -> Option<Self> {
-        let mut sizes: Vec<f64> = ratios.map(|ratio| (ratio - 1.0).abs()).collect();
-        crate::order::sort(&mut sizes, f64::total_cmp);
-        let at = |percent| {
-            sizes.get((nearest_rank(sizes.len() as u64, percent) as usize).checked_sub(1)?)
-        };
-        Some(Self { runs: sizes.len(), median: *at(50)?, ninth: *at(90)? })
     }
 }
