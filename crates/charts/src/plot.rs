@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use flopsheet_core::{ScoreBy, display};
+use flopsheet_core::ScoreBy;
+use flopsheet_core::display::{self, GIB};
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 use plotters::element::{Drawable, PointCollection};
@@ -59,6 +60,8 @@ pub(crate) enum Units {
     Time,
     /// Seconds, as a power of ten.
     Decades,
+    /// Bytes, in GiB.
+    Memory,
     Share,
     /// A share with its sign.
     Change,
@@ -78,6 +81,14 @@ impl Units {
             Self::Flops => (&["", "k", "M", "G", "T", "P", "E", "Z", "Y"], "FLOP"),
             Self::Time => (&["f", "p", "n", "µ", "m", ""], "s"),
             Self::Share | Self::Change => (&[""], ""),
+            Self::Memory => {
+                let ticks =
+                    RangedCoordf64::from(range.start / GIB..range.end / GIB).key_points(room);
+                return (
+                    ticks.into_iter().map(|gib| (gib * GIB, tidy(gib))).collect(),
+                    format!("{name}, GiB"),
+                );
+            }
             Self::Decades => {
                 let powers = (range.start.ceil() as i32..=range.end.floor() as i32).map(f64::from);
                 let ticks = powers.map(|power| (power, tidy(libm::exp10(power))));

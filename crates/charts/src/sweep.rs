@@ -42,11 +42,14 @@ impl Chart for SweepChart {
     fn key(&self) -> Key {
         let [chosen, other] =
             [self.0.sync, self.0.sync.other()].map(|sync| format!("waiting {}", sync.when()));
-        vec![
+        let mut key = vec![
             Ink::Accent.meaning(&chosen),
             Ink::Neutral.meaning(&other),
             Ink::Wash.meaning("good enough"),
-        ]
+        ];
+        let overflows = self.0.points.iter().any(|point| point.fits == Some(false));
+        key.extend(overflows.then(|| Ink::Fault.meaning("does not fit in memory")));
+        key
     }
 
     fn topic(&self) -> String {
@@ -98,6 +101,9 @@ impl Chart for SweepChart {
             if sweep.points[number].penalty.get(sweep.sync).judgement == Judgement::Unranked {
                 plot.centred_label("n/a", (x, top), 18.0, Ink::Muted);
             }
+            if sweep.points[number].fits == Some(false) {
+                plot.rect(x - 0.5..x + 0.5, bottom..bottom + (top - bottom) * 0.05, Ink::Fault);
+            }
             plot.mark(
                 x - 0.5..x + 0.5,
                 bottom..top,
@@ -122,7 +128,7 @@ impl Chart for SweepChart {
     }
 
     fn detail(&self, mark: usize) -> Option<Detail> {
-        let (SweepPoint { value, penalty, idle_share, tokens_lost, .. }, Self(sweep)) =
+        let (SweepPoint { value, penalty, idle_share, tokens_lost, fits, .. }, Self(sweep)) =
             (self.0.points.get(mark)?, self);
         let said = |penalty: &Penalty| match penalty.judgement {
             Judgement::Unranked => Judgement::Unranked.label().into(),
@@ -134,13 +140,19 @@ impl Chart for SweepChart {
         };
         let lost =
             if *tokens_lost == Count::ZERO { "none".into() } else { compact(tokens_lost.to_f64()) };
-        let facts = vec![
+        let mut facts = vec![
             fact("Each micro-batch", said(&penalty.microbatch)),
             fact("Once per step", said(&penalty.step)),
             fact("95% interval", penalty.get(sweep.sync).range().unwrap_or("none".into()).into()),
             fact("Idle", Value::share(*idle_share.get(sweep.sync))),
             fact("Tokens lost", Value::count(*tokens_lost).shown_as(lost)),
         ];
+        if sweep.points.iter().any(|point| point.fits == Some(false)) {
+            facts.push(fact(
+                "Out of memory",
+                if *fits == Some(false) { "yes" } else { "no" }.into(),
+            ));
+        }
         Some(Detail { heading: format!("At {}", binary(*value)), facts })
     }
 

@@ -8,11 +8,11 @@ use flopsheet_core::input::{Facts, Inputs};
 use flopsheet_core::utilization::PublishedRun;
 use flopsheet_core::{
     Choice, Count, LengthsPreset, LengthsReport, ModelPreset, ModelReport, OverlongReport, Result,
-    Saved, Scenario, ScoreBy, Training,
+    Saved, Scenario, ScoreBy, StepMemory, Training,
 };
 
 use crate::document::{Block, Caveat, Style};
-use crate::{estimate, form};
+use crate::{estimate, form, memory};
 
 /// A scenario, and what its model and its lengths were read as.
 pub(crate) struct Job<'a> {
@@ -112,6 +112,7 @@ impl<'a> Job<'a> {
         let is_doubtful = |timings| !self.evaluator.calibration(timings).warnings.is_empty();
         let all = [
             self.rough(),
+            self.rough_memory(),
             caveat(
                 self.is_estimated() && self.scenario.settings.hardware.anchor.is_some(),
                 "Anchored",
@@ -146,6 +147,15 @@ impl<'a> Job<'a> {
         estimate::rough(&step.figures.estimate()?.rough)
     }
 
+    /// That of the step on show.
+    pub(crate) fn step_memory(&self) -> Option<StepMemory> {
+        self.evaluator.step(self.scenario, self.saved.step).ok()?.figures.memory.clone()
+    }
+
+    fn rough_memory(&self) -> Option<Caveat> {
+        memory::rough(&self.step_memory()?)
+    }
+
     /// What the figures of a plan rest on.
     pub(crate) fn assumptions(&self) -> Result<Vec<String>> {
         let (model, lengths, overlong) =
@@ -158,6 +168,7 @@ impl<'a> Job<'a> {
             self.scenario.extrapolation(),
             self.schedule_warning(),
             self.rough().map(|caveat| caveat.meaning),
+            self.rough_memory().map(|caveat| caveat.meaning),
             Some(self.basis().into()),
         ];
         let departures = self.departures(&overlong);
@@ -180,7 +191,7 @@ impl<'a> Job<'a> {
     pub(crate) fn basis(&self) -> &'static str {
         match self.is_timed() {
             _ if self.is_estimated() => {
-                "FLOPs are counted. Seconds are estimated from the model's operations, with constants fitted to healthy NVIDIA runs of one length each. Nothing here says whether the job fits in memory."
+                "FLOPs are counted. Seconds and memory are estimated from the model's operations, and checked against healthy NVIDIA runs of one length each. Memory is that of training alone, with nothing else on the GPU."
             }
             true => {
                 "Costs are times, fitted to measured micro-batches. They leave out whatever those did, such as communication."

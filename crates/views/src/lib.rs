@@ -10,6 +10,7 @@ mod context;
 pub mod document;
 mod estimate;
 pub mod form;
+mod memory;
 mod overview;
 mod registry;
 pub mod render;

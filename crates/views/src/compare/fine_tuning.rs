@@ -11,6 +11,7 @@ use crate::context::Job;
 use crate::document::{
     Action, Block, Button, ButtonStyle, Card, Cell, Column, Row, Table, Tone, Value,
 };
+use crate::memory;
 use crate::overview::adopt;
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
@@ -45,7 +46,7 @@ pub(super) fn placeholders(found: &Findings) -> Texts {
 }
 
 fn table(job: &Job, tuning: &FineTuning) -> Table {
-    let columns: [Column; 11] = [
+    let mut columns: Vec<Column> = vec![
         "Packer".into(),
         "max length".into(),
         "capacity".into(),
@@ -59,8 +60,8 @@ fn table(job: &Job, tuning: &FineTuning) -> Table {
         Column::meaning("idle", "The mean over the planned steps."),
         "sequences per step".into(),
         Column::meaning("steps", "In one epoch."),
-        "use".into(),
     ];
+    columns.extend(has_memory(tuning).then(memory::column).into_iter().chain(["use".into()]));
     let runs = tuning.setups.chunk_by(|one, other| {
         (one.max_length, one.capacity) == (other.max_length, other.capacity)
     });
@@ -72,6 +73,10 @@ fn table(job: &Job, tuning: &FineTuning) -> Table {
     Table::new("setups", columns, rows).named("Max length, capacity and packer")
 }
 
+fn has_memory(tuning: &FineTuning) -> bool {
+    tuning.setups.iter().flat_map(|setup| &setup.figures).any(|epoch| epoch.memory.is_some())
+}
+
 fn row(job: &Job, tuning: &FineTuning, setup: &Setup) -> Row {
     let Setup { max_length, capacity, packer, .. } = *setup;
     let is_choice = tuning.choice().is_some_and(|(choice, _)| choice == setup);
@@ -79,7 +84,7 @@ fn row(job: &Job, tuning: &FineTuning, setup: &Setup) -> Row {
     let most_hours = hours.fold(f64::MIN_POSITIVE, f64::max);
     let loss = |share: f64| Cell::fault_if(share > 0.0, Tone::Quiet, Value::share(share));
     let figures = match &setup.figures {
-        Some(epoch) => vec![
+        Some(epoch) => [
             Cell::barred(Value::amount(epoch.gpu_hours), epoch.gpu_hours / most_hours, is_choice),
             loss(epoch.sequences_cut_share),
             loss(epoch.tokens_lost_share),
@@ -87,10 +92,16 @@ fn row(job: &Job, tuning: &FineTuning, setup: &Setup) -> Row {
             Value::share(epoch.idle_share).into(),
             Value::amount(epoch.sequences_a_step).into(),
             Value::count(epoch.steps_in_epoch).into(),
-            Cell { button: Some(use_button(job, setup, tuning.micro_batches)), ..Cell::default() },
-        ],
+        ]
+        .into_iter()
+        .chain(has_memory(tuning).then(|| memory::cell(epoch.memory.as_ref())))
+        .chain([Cell {
+            button: Some(use_button(job, setup, tuning.micro_batches)),
+            ..Cell::default()
+        }])
+        .collect(),
         None => vec![Cell {
-            extra_columns: 7,
+            extra_columns: 7 + u8::from(has_memory(tuning)),
             ..Cell::toned(Tone::Fault, setup.refused.clone().unwrap_or_default()).phrase()
         }],
     };

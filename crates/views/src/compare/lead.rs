@@ -2,11 +2,13 @@
 
 use flopsheet_core::display::{amount, binary};
 use flopsheet_core::markup::text;
-use flopsheet_core::{Choice, Contender};
+use flopsheet_core::{Choice, Contender, StepMemory, View};
 
 use super::Findings;
 use crate::context::Job;
-use crate::document::{Answer, Block, Lead, MarkedFinding, Progress, Text, Tile, Value};
+use crate::document::{
+    Action, Answer, Block, Button, ButtonStyle, Lead, MarkedFinding, Progress, Text, Tile, Value,
+};
 
 pub(super) fn lead(
     job: &Job,
@@ -32,6 +34,25 @@ pub(super) fn lead(
         vec![scoring(job)],
     ];
     Lead { finding, progress, blocks: vec![Block::Answers(answers.concat())], is_fault: false }
+}
+
+/// None unless the step on show is known not to fit.
+pub(super) fn out_of_memory(job: &Job) -> Option<Block> {
+    let gpu = job.step_memory().filter(StepMemory::overflows)?;
+    let [needed, total] = [gpu.needed_bytes(), gpu.total_bytes?].map(Value::memory);
+    Some(Block::Notice {
+        text: text!(
+            "This job does not fit in memory as it is: a GPU needs about {} and has {}.",
+            needed,
+            total
+        ),
+        buttons: vec![Button::new(
+            ButtonStyle::Link,
+            "See what would fit",
+            vec![Action::ShowView(View::Overview)],
+        )],
+        is_urgent: true,
+    })
 }
 
 fn answer(card: &str, name: &str, found: &Findings, said: Option<(Value, Text)>) -> Answer {

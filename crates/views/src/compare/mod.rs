@@ -84,6 +84,7 @@ pub(crate) fn document(saved: &Saved, evaluator: &Evaluator, parts: &[Part]) -> 
         Some(calibration::card(&job)),
     ];
     let mut lead = lead::lead(&job, verdict, strategies, tuning);
+    lead.blocks.extend(lead::out_of_memory(&job));
     lead.blocks.extend((overlong.tokens_lost > Count::ZERO).then(|| job.losses(&overlong, "")));
     Ok(Document {
         context: [job.context(), vec![format!("bins of {}", binary(settings.capacity.into()))]]

@@ -1,7 +1,7 @@
 //! Every strategy on the same steps. A row opens its timeline.
 
 use flopsheet_core::display::{counted, flops_beside, percent};
-use flopsheet_core::{BalanceBy, Choice, Contender, Count, Overlong, StrategyRanking};
+use flopsheet_core::{BalanceBy, Choice, Contender, Count, MemoryFit, Overlong, StrategyRanking};
 
 use super::Findings;
 use crate::context::Job;
@@ -45,7 +45,7 @@ fn table(job: &Job, ranking: &StrategyRanking) -> Table {
         Column::meaning("Strategy", "Click a row for its timeline."),
         Column::meaning(
             "vs best",
-            "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked.",
+            "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked, nor is one that runs out of memory where Flopsheet's does not.",
         ),
     ];
     let last = [
@@ -109,7 +109,9 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
     let is_faulty = !one.faults.is_empty();
     let unranked = if is_faulty { Cell::toned(Tone::Fault, "faults") } else { Cell::absent() };
     let rank = one.above_best.map_or(unranked, |above| Value::change(above).into());
-    let notes = Cell::fault_if(is_faulty, Tone::Quiet, notes(job, one).join("; ")).phrase();
+    let notes =
+        Cell::fault_if(is_faulty || one.overflows(), Tone::Quiet, notes(job, one).join("; "))
+            .phrase();
     let is_open = job.saved.timeline.as_ref() == Some(&one.id);
     Row {
         toggle: Some(Action::OpenTimeline((!is_open).then(|| one.id.clone()))),
@@ -131,7 +133,11 @@ fn notes(job: &Job, one: &Contender) -> Vec<String> {
         _ if departure.real == Overlong::Refuse.id() => "really stops on a long sequence".into(),
         _ => format!("really {}", departure.habit),
     });
-    one.notes().into_iter().chain(habits).collect()
+    let memory = one.memory.as_ref().filter(|gpu| gpu.fit() > Some(MemoryFit::Fits)).map(|gpu| {
+        let verdict = if gpu.tight { "tight in memory" } else { "does not fit" };
+        format!("{verdict} ({})", Value::memory(gpu.peak_bytes))
+    });
+    memory.into_iter().chain(one.notes()).chain(habits).collect()
 }
 
 fn is_in_use(job: &Job, one: &Contender) -> bool {

@@ -69,7 +69,7 @@ fn as_text(sweep: &Sweep) -> Table {
     let row = |point: &SweepPoint| {
         Row::new(
             "",
-            &binary(point.value),
+            &(binary(point.value) + if point.fits == Some(false) { " (does not fit)" } else { "" }),
             SyncModel::ALL.iter().map(|&sync| cell(point.penalty.get(sync))),
         )
     };

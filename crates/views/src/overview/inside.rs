@@ -114,9 +114,12 @@ fn layouts(others: Option<&[OtherLayout]>, seconds: f64) -> Block {
     const TOPIC: &str = "The same micro-batches, laid out otherwise";
     let Some(others) = others else { return Block::heading(TOPIC, "Working…") };
     let change = |other: &OtherLayout| other.seconds / seconds - 1.0;
-    let finding = match others.first() {
+    let finding = match others.iter().find(|other| !other.overflows) {
         Some(best) if change(best) < -OtherLayout::WORTH_A_CHANGE => {
             format!("One change saves {} of this step", Value::fraction(-change(best)))
+        }
+        _ if others.iter().any(|other| other.overflows) => {
+            "No single change that fits in memory makes this step faster".into()
         }
         _ => "No single change makes this step faster".into(),
     };
@@ -129,7 +132,8 @@ fn layouts(others: Option<&[OtherLayout]>, seconds: f64) -> Block {
             Value::change(change(other)).into(),
             Cell { button, ..Cell::default() },
         ];
-        Row::new(&format!("{}={}", other.input, other.text), &other.label, cells)
+        let name = other.label.clone() + if other.overflows { " (does not fit)" } else { "" };
+        Row::new(&format!("{}={}", other.input, other.text), &name, cells)
     };
     let table = (!others.is_empty()).then(|| {
         Table::new("layouts", ["With", "step", "change", ""], others.iter().map(row)).into()

@@ -2,16 +2,19 @@
 
 use flopsheet_core::display::grouped;
 use flopsheet_core::evaluator::AllSteps;
-use flopsheet_core::{OverlongReport, StepFigures};
+use flopsheet_core::{Choice, OverlongReport, StepFigures};
 
 use super::Shown;
+use super::memory::Known;
 use crate::document::{KeyFigure, Value};
+use crate::memory;
 
 /// `all` is None if there is one step, or while the others are being planned.
 pub(super) fn key_figures(
     shown: &Shown,
     all: Option<&AllSteps>,
     overlong: &OverlongReport,
+    memory: Option<&Known>,
 ) -> Vec<KeyFigure> {
     let Shown { job, step, .. } = shown;
     // A refused step costs nothing, which would read as a saving.
@@ -50,12 +53,20 @@ pub(super) fn key_figures(
         ]
     });
     let lost = KeyFigure::share("tokens_lost_share", "Tokens lost, of all", Value::fraction(lost));
+    let fullest = memory.map(|memory| &memory.job.fullest);
+    let memory = [
+        fullest.map(|gpu| KeyFigure::new("peak_bytes", "Peak memory", memory::peak(gpu))),
+        fullest.and_then(|gpu| {
+            Some(KeyFigure::new("memory_fit", "Memory", gpu.fit()?.label().into()))
+        }),
+    ];
     // Programs may rely on the places of the first eight.
     of_step
         .map(placed)
         .into_iter()
         .chain([lost])
         .chain(timed.map(placed))
+        .chain(memory.into_iter().flatten())
         .chain(all.into_iter().flat_map(|all| means(all, own)))
         .collect()
 }

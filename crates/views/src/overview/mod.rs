@@ -1,8 +1,10 @@
 //! The Overview: one step's finding, its figures, and the charts behind them.
 
+mod fixes;
 mod flops;
 mod inside;
 mod key_figures;
+mod memory;
 mod offer;
 mod ranks;
 mod seconds;
@@ -16,10 +18,13 @@ use flopsheet_core::display::{counted, grouped};
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::{Count, Formula, OverlongReport, Result, Saved, Step, Summary, View};
 
+use self::memory::Known;
 pub(crate) use self::offer::adopt;
 pub(crate) use self::ranks::timeline;
 use crate::context::{Job, caveat};
-use crate::document::{Block, Card, Document, Lead, Medium, Panel, Stepper, Style, Text, Value};
+use crate::document::{
+    Block, Card, Document, Lead, MarkedFinding, Medium, Panel, Stepper, Style, Text, Value,
+};
 use crate::{ViewUnit, form};
 
 pub(crate) const VIEW: ViewUnit = ViewUnit {
@@ -56,6 +61,7 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let (figures, overlong) = (&shown.step.figures, job.overlong()?);
     let (offer, all) = (offer::notice(&shown)?, evaluator.all_steps(scenario)?);
     let summary = all.value.as_ref().map(|all| &all.summary);
+    let memory = Known::new(&shown, all.value.as_deref())?;
 
     let stepper = Stepper {
         shown: figures.index,
@@ -74,6 +80,7 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
         cards.extend([flops::card(&shown)?, bins(&shown)]);
         cards.extend(seconds::card(&shown, anchor.clone().unwrap_or(None)));
     }
+    cards.extend(memory.as_ref().map(|memory| memory.card(&shown)));
     cards.extend((planned > 1).then(|| steps::card(&all, figures)));
 
     let place = format!("step {} of {}", grouped(figures.index + 1), grouped(planned));
@@ -82,7 +89,7 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     Ok(Document {
         context: [job.context(), vec![scenario.settings.planner(), place]].concat(),
         caveats: job.caveats().into_iter().chain(short).collect(),
-        lead: Rc::new(lead(&shown, &overlong, offer, summary)),
+        lead: Rc::new(lead(&shown, &overlong, offer, summary, memory.as_ref())),
         cards: cards.into_iter().map(Rc::new).collect(),
         small_print: format!(
             "{} Click any underlined figure for its formula and exact value. Your input stays in this browser and in the link.",
@@ -92,8 +99,9 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
             &shown,
             all.value.as_deref().filter(|_| planned > 1),
             &overlong,
+            memory.as_ref().filter(|memory| memory.is_final),
         ),
-        awaits_key_figures: planned > 1 && !all.is_done(),
+        awaits_key_figures: (planned > 1 || memory.is_some()) && !all.is_done(),
         assumptions: job.assumptions()?,
         placeholders: scenario.settings.assumed(),
         refusals: anchor.err().filter(|_| job.is_estimated()).into_iter().collect(),
@@ -101,12 +109,23 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     })
 }
 
-fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<&Summary>) -> Lead {
+fn lead(
+    shown: &Shown,
+    overlong: &OverlongReport,
+    offer: Block,
+    summary: Option<&Summary>,
+    memory: Option<&Known>,
+) -> Lead {
     let (job, figures) = (shown.job, &shown.step.figures);
     let (mut finding, extremes) =
         (figures.marked_finding(), job.evaluator.extremes(job.scenario, figures.index));
     finding.headline =
         Text::join([overlong.alarm(job.lengths.figures.tokens).into(), finding.headline], " ");
+    let overflows = memory.is_some_and(|memory| memory.job.fullest.overflows());
+    if overflows {
+        let rest = Text::join([finding.headline, finding.detail], " ");
+        finding = MarkedFinding::new("This job does not fit in memory.", rest);
+    }
     finding.detail = finding.detail.explained(&shown.formulas);
 
     let faults = summary.filter(|all| all.steps > 1 && !all.faults.is_empty()).map(|all| {
@@ -131,8 +150,15 @@ fn lead(shown: &Shown, overlong: &OverlongReport, offer: Block, summary: Option<
         " ",
     );
     let blocks = [
-        figures.faults.refusal.is_none().then(|| tiles::tiles(shown, extremes.as_ref())),
-        Some(offer),
+        figures
+            .faults
+            .refusal
+            .is_none()
+            .then(|| tiles::tiles(shown, extremes.as_ref(), memory.map(Known::tile))),
+        memory.and_then(fixes::notice),
+        memory.and_then(Known::full_bin_warning),
+        // A faster plan is of no use until the job fits.
+        Some(offer).filter(|_| !overflows || !figures.faults.is_empty()),
         seconds::device_offer(shown),
         faults,
         states_losses.then(|| job.losses(overlong, ranges)),

@@ -99,7 +99,7 @@ pub(super) fn device_offer(Shown { job, .. }: &Shown) -> Option<Block> {
     let device = [usual].iter().chain(Device::ALL).copied().find(has_the_peak).unwrap_or(usual);
     let actions = vec![Action::set("device", device.id()), Action::set("peak_tflops", "")];
     let notice = Block::Notice {
-        text: "This plan names no device, so its time is a flat share of the peak. A device adds kernels, communication and bubbles."
+        text: "This plan names no device, so its time is a flat share of the peak. A device adds kernels, communication, bubbles, and whether it fits in memory."
             .into(),
         buttons: vec![Button::new(ButtonStyle::Link, &format!("Estimate it on {}", device.label()), actions)],
         is_urgent: false,

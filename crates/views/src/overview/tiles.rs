@@ -7,7 +7,7 @@ use super::Shown;
 use crate::document::{Block, Tile, Value};
 use crate::estimate::{self, range};
 
-pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
+pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>, memory: Option<Tile>) -> Block {
     let (step, flops, settings) =
         (&shown.step.figures, &shown.step.flops, &shown.job.scenario.settings);
     let share = |key, share| Value::fraction(share).explained(key, &shown.formulas);
@@ -63,7 +63,7 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
             }),
         ),
     };
-    Block::Tiles(vec![
+    let tiles = [
         ranged(
             Tile::new("FLOPs this step", shown.flops("train_flops", flops.train_flops), passes),
             |ends| ends.train_flops.map(Value::flops),
@@ -76,7 +76,8 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>) -> Block {
             ends.step_cost.map(|end| ends.scored_by.value(end))
         }),
         seconds,
-    ])
+    ];
+    Block::Tiles(tiles.into_iter().chain(memory).collect())
 }
 
 /// Approximate lengths widen its band.

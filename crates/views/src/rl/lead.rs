@@ -1,24 +1,44 @@
 //! Where the step goes, in a sentence, and the figures beside it.
 
+use flopsheet_core::StepMemory;
 use flopsheet_core::markup::text;
 use flopsheet_core::rl::{CallFigures, RlFigures};
 
-use crate::document::{Block, Lead, MarkedFinding, Medium, Tile, Value};
+use crate::document::{Block, Lead, MarkedFinding, Medium, Style, Tile, Value};
 use crate::estimate;
 
 pub(super) fn lead(step: &RlFigures) -> Lead {
     let impossible = step.calls.iter().find(|call| call.is_impossible());
     let planned = step.time.map(|time| {
         let time = estimate::with_band(time, "estimated_step_seconds");
-        Block::note(text!("These take a flat share of the peak. With scoring and training planned on the device, the step takes {}. That band leaves generation out.", time))
+        Block::note(text!("These take a flat share of the peak. With scoring and training planned on the device, and generation within its KV cache, the step takes {}. That band leaves generation out.", time))
     });
     let assumptions = Block::note(step.assumptions.join(" ")).only(Medium::Page);
     Lead {
         finding: impossible.map_or_else(|| longest_call(step), too_fast),
         is_fault: impossible.is_some(),
-        blocks: [tiles(step)].into_iter().chain(planned).chain([assumptions]).collect(),
+        blocks: [tiles(step)]
+            .into_iter()
+            .chain(super::cache::warning(step))
+            .chain(out_of_memory(step))
+            .chain(planned)
+            .chain([assumptions])
+            .collect(),
         ..Lead::default()
     }
+}
+
+/// None unless a call that was planned is known not to fit. One that was measured has run.
+fn out_of_memory(step: &RlFigures) -> Option<Block> {
+    let overflows = |call: &&CallFigures| {
+        !call.measured && call.memory.as_ref().is_some_and(StepMemory::overflows)
+    };
+    let names: Vec<_> = step.calls.iter().filter(overflows).map(|call| &call.name[..]).collect();
+    let text = format!(
+        "Out of memory with the job's capacity and layout: {}. The Overview lists what saves memory.",
+        names.join(", ")
+    );
+    (!names.is_empty()).then(|| Block::Paragraph(Style::Alarm, text.into()))
 }
 
 fn too_fast(call: &CallFigures) -> MarkedFinding {

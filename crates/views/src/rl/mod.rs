@@ -1,5 +1,6 @@
 //! The RL step view: generation, scoring and training, side by side.
 
+mod cache;
 mod generation;
 mod lead;
 mod logged;
@@ -10,13 +11,13 @@ use std::rc::Rc;
 use flopsheet_charts::BarsChart;
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::input::{Group, Inputs};
-use flopsheet_core::rl::{CallFigures, RlFigures};
+use flopsheet_core::rl::{CallFigures, CallKind, RlFigures};
 use flopsheet_core::{Error, Field, Result, Saved, View};
 
 use crate::context::Job;
 use crate::document::{Block, Card, Document, KeyFigure, Panel, Value};
 use crate::form::Section;
-use crate::{ViewUnit, estimate};
+use crate::{ViewUnit, estimate, memory};
 
 pub(crate) const VIEW: ViewUnit = ViewUnit {
     view: View::RlStep,
@@ -45,7 +46,7 @@ pub(crate) const VIEW: ViewUnit = ViewUnit {
         "score_by",
         "measured_step_seconds",
     ],
-    in_cards: &[],
+    in_cards: &["engine_memory_percent"],
     document,
 };
 
@@ -60,18 +61,20 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let cards = [calls]
         .into_iter()
         .chain(planned::card(&figures))
+        .chain(cache::card(&figures))
         .chain(generation::cards(&figures).into_iter().flatten())
         .chain([logged::card(&figures)]);
     Ok(Document {
         context: vec![job.model_name()],
         lead: Rc::new(lead::lead(&figures)),
         cards: cards.map(Rc::new).collect(),
-        small_print: "Times at a share of the peak rest on counted FLOPs and bytes. They leave out communication, weight transfer, scheduling, and whether \
-            the cache fits in memory. Click any underlined figure for its formula."
+        small_print: "Times at a share of the peak rest on counted FLOPs and bytes. They leave out communication, weight transfer, scheduling, and the \
+            limit of the KV cache. Click any underlined figure for its formula."
             .into(),
         key_figures: key_figures(&figures),
         assumptions: figures.assumptions.clone(),
-        caveats: figures.calls.iter().find_map(|call| estimate::rough(&call.time.as_ref()?.rough)).into_iter().collect(),
+        caveats: figures.calls.iter().find_map(|call| estimate::rough(&call.time.as_ref()?.rough)).into_iter()
+            .chain(figures.calls.iter().filter(|call| call.kind == CallKind::Train).find_map(|call| memory::rough(call.memory.as_ref()?))).collect(),
         placeholders: saved.scenario.settings.assumed().into_iter().chain([
             ("prompts_per_step".into(), figures.prompts.to_string()),
             ("samples_per_prompt".into(), (figures.responses / figures.prompts).to_string()),
@@ -124,5 +127,18 @@ fn key_figures(all: &RlFigures) -> Vec<KeyFigure> {
             estimate::value(time.seconds),
         )
     });
-    totals.into_iter().chain(shares.into_iter().flatten()).chain(times).chain(planned).collect()
+    let at_once = all.actor().and_then(|call| call.cache.as_ref()).map(|cache| {
+        KeyFigure::new(
+            "mean_at_once",
+            "Sequences in an engine's cache",
+            Value::count(cache.mean_at_once),
+        )
+    });
+    totals
+        .into_iter()
+        .chain(shares.into_iter().flatten())
+        .chain(times)
+        .chain(planned)
+        .chain(at_once)
+        .collect()
 }

@@ -3,7 +3,7 @@
 use flopsheet_core::rl::{CallFigures, RlFigures};
 
 use crate::document::{Block, Card, Cell, Column, Row, Table, Value};
-use crate::{Appendix, estimate};
+use crate::{Appendix, estimate, memory};
 
 /// None if no call has an estimate.
 pub(super) fn card(step: &RlFigures) -> Option<Card> {
@@ -14,6 +14,7 @@ pub(super) fn card(step: &RlFigures) -> Option<Card> {
             Cell::quiet(estimate::band(time.estimated())),
             Value::share(time.idle_share).into(),
             Value::points(time.mfu_percent).into(),
+            memory::cell(call.memory.as_ref()),
             Cell {
                 note: call.measured.then(|| "measured".into()),
                 ..Cell::quiet(Value::seconds(call.seconds))
@@ -31,6 +32,7 @@ pub(super) fn card(step: &RlFigures) -> Option<Card> {
         "band".into(),
         "GPUs idle".into(),
         "MFU".into(),
+        memory::column(),
         Column::meaning(
             "flat or measured",
             "The time that the figures above use: measured, or at a flat share of the peak.",
@@ -48,7 +50,8 @@ pub(super) fn card(step: &RlFigures) -> Option<Card> {
         Table::new("planned", columns, rows).named("Planned calls").into(),
         Block::note(
             "Each is packed, dealt to its GPUs and timed from its operations, as in the Overview. It takes the job's layout \
-             where that fits its GPUs, and otherwise one GPU per rank. Generation keeps its flat share of the peak, and adds nothing to the band.",
+             where that fits its GPUs, and otherwise one GPU per rank. Memory is for each call alone on its GPUs. \
+             Generation keeps its flat share of the peak, and adds nothing to the band.",
         ),
         Block::Appendix(Appendix::PublishedRuns),
     ];
