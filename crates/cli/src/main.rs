@@ -1,6 +1,7 @@
 //! The `flopsheet` command.
 
 mod args;
+mod checks;
 mod commands;
 mod flags;
 mod input;

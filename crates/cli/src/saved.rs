@@ -1,18 +1,17 @@
-//! `flopsheet run`: a saved scenario as text, JSON, Markdown or SVG, and as a check for CI.
+//! `flopsheet run`: a saved scenario as text, JSON, Markdown or SVG.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use flopsheet_charts::standalone;
-use flopsheet_core::display::{counted, percent};
 use flopsheet_core::evaluator::Evaluator;
-use flopsheet_core::input::read_real;
-use flopsheet_core::{Error, Field, Result, Saved, Summary};
+use flopsheet_core::{Error, Field, Result, Saved};
 use flopsheet_views::render::terminal::harmless;
 use flopsheet_views::requests::Run;
 use flopsheet_views::{document, finished, review};
 
+use crate::checks::Checks;
 use crate::commands::{Answer, Output};
 use crate::options::PageOptions;
 use crate::{input, progress};
@@ -31,18 +30,10 @@ pub(crate) struct SavedOptions {
     /// Also write the view's charts into this folder
     #[arg(long, value_name = "FOLDER", help_heading = "Output")]
     svg: Option<PathBuf>,
-    /// Exit with 3 if ranks idle more than this, on average over the planned steps, or if a plan breaks a rule
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    max_idle: Option<f64>,
+    #[command(flatten)]
+    checks: Checks,
     #[command(flatten)]
     page: PageOptions,
-}
-
-fn percentage(text: &str) -> std::result::Result<f64, &'static str> {
-    let number = read_real(text.trim_end_matches('%'));
-    number
-        .filter(|number| (0.0..=100.0).contains(number))
-        .ok_or("Give a percentage from 0 to 100, such as 5.")
 }
 
 impl SavedOptions {
@@ -56,11 +47,7 @@ impl SavedOptions {
             }
             Output::Text { .. } => under_the_senders_words(saved, &output.of(&request)?)?,
         };
-        let failed_check = self
-            .max_idle
-            .map(|most| progress::shown(|| idle_check(saved, most)))
-            .transpose()?
-            .flatten();
+        let failed_check = progress::shown(|| self.checks.failure(&saved.scenario))?;
         self.svg.iter().try_for_each(|folder| progress::shown(|| write_charts(saved, folder)))?;
         Ok(Answer { text, failed_check })
     }
@@ -73,27 +60,6 @@ fn under_the_senders_words(saved: &Saved, view: &str) -> Result<String> {
     Ok(harmless(
         &sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n"),
     ))
-}
-
-/// Why the check fails, if it does. A plan that breaks a rule cannot pass, however little it idles.
-fn idle_check(saved: &Saved, most_percent: f64) -> Result<Option<String>> {
-    let steps = saved.scenario.steps()?;
-    let in_epoch = steps.in_epoch();
-    let summary = Summary::of(&steps.figures()?, in_epoch);
-    let idle = summary.time_idle_share.as_ref().unwrap_or(&summary.idle_share).mean;
-    let steps = counted(summary.steps, "step");
-    if !summary.faults.is_empty() {
-        let faults = summary.faults.describe().join(" and ");
-        return Ok(Some(format!(
-            "over {steps} the strategy {faults}, so --max-idle cannot be met."
-        )));
-    }
-    Ok((100.0 * idle > most_percent).then(|| {
-        format!(
-            "ranks idle {} on average over {steps}, above the {most_percent}% of --max-idle.",
-            percent(idle)
-        )
-    }))
 }
 
 fn write_charts(saved: &Saved, folder: &Path) -> Result<()> {

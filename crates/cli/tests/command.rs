@@ -278,6 +278,31 @@ fn an_idle_share_above_the_threshold_fails_a_job_and_still_reports() {
 }
 
 #[test]
+fn a_job_that_does_not_fit_fails_the_memory_check_and_is_told_what_would() {
+    let check = |flags: &str| {
+        let plan =
+            format!("plan --model llama-3.1-8b --lengths - --ranks 8 --batch 8 --link {flags}");
+        let output = run("run - --must-fit", &printed(&plan, &"4096 ".repeat(16)));
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        (output.status.code().unwrap(), stdout + &stderr)
+    };
+    let (code, said) = check("--device h100-sxm --capacity 4k --sharding ddp");
+    assert!(
+        code == 3
+            && said.contains("step 1 does not fit in memory")
+            && said.contains("--sharding zero2"),
+        "{said}"
+    );
+    assert_eq!(check("--device h100-sxm --capacity 4k").0, 0);
+    // No bin of a whole epoch is full, but one of a step that was not planned may be.
+    assert_eq!(check("--device h100-sxm --capacity 64k --strategy best").0, 0);
+    let (code, said) = check("--device h100-sxm --capacity 64k --strategy best --steps 1");
+    assert!(code == 3 && said.contains("may fill a bin"), "{said}");
+    assert_eq!(check("--capacity 4k").0, 1);
+}
+
+#[test]
 fn links_take_a_base_address() {
     assert!(quarter_idle("").starts_with("http://127.0.0.1:8080/#v1."));
     assert!(
