@@ -1,6 +1,7 @@
 import { command, expect, report, test, text } from "./support.js";
 
-const JOB = "--model llama-3.1-8b --lengths long-chat --capacity 128k --batch 512 --steps 1";
+const JOB =
+  "--model llama-3.1-8b --lengths long-chat --capacity 128k --batch 512 --recompute full --steps 1";
 const planned = (flags) => report(["plan", ...`${JOB} ${flags}`.split(" ")]).steps[0];
 const title = (sheet, name, place = 0) => sheet.chart(name).locator("h3").nth(place);
 
@@ -20,7 +21,7 @@ test("the example has its seconds, with a band, tokens per second and MFU", asyn
 });
 
 test("the evidence is one click away, with its sources and what it lacks", async ({ sheet }) => {
-  await sheet.unfold("How far to trust it");
+  await sheet.unfold("How far to trust it:");
   await expect(sheet.chart("seconds").locator("circle[data-mark]")).toHaveCount(120);
   await expect(sheet.chart("seconds")).toContainText("mosaicml/llm-foundry");
   await expect(sheet.chart("seconds")).toContainText("healthy NVIDIA runs");

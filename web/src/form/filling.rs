@@ -10,9 +10,9 @@ use flopsheet_views::form;
 use super::rl::RlForm;
 use super::{Form, PastedLengths, example};
 
-/// The example's job, beside what its presets suggest.
-const CLUSTER: [(&str, &str); 3] =
-    [("ranks", "16"), ("gpus_per_rank", "8"), ("device", EXAMPLE_DEVICE)];
+/// The example's job, beside what its presets suggest. Its long rows fit only with recomputation.
+const JOB: [(&str, &str); 4] =
+    [("ranks", "16"), ("gpus_per_rank", "8"), ("device", EXAMPLE_DEVICE), ("recompute", "full")];
 const EXAMPLE_DEVICE: &str = "h100-sxm";
 
 impl Default for Form {
@@ -40,9 +40,8 @@ impl Default for Form {
             own_model: None,
             own_lengths: None,
         };
-        form.texts.extend(
-            CLUSTER.into_iter().chain(example::RUN).map(|(id, text)| (id.into(), text.into())),
-        );
+        form.texts
+            .extend(JOB.into_iter().chain(example::RUN).map(|(id, text)| (id.into(), text.into())));
         form.pick_lengths(&LengthsPreset::all()[0]);
         form
     }

@@ -100,6 +100,8 @@ impl Lesson {
             .take()
             .or_else(|| form.lesson.is_none().then(|| Rc::new(form.clone())));
         *form = Form::default();
+        // Lessons leave memory out, and with it what the example does to fit.
+        form.type_in("recompute", "none");
         // A lesson on plans teaches them in FLOPs, which are exact.
         if matches!(self.own_view, View::Overview | View::Compare) {
             form.type_in("device", "");

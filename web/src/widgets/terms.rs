@@ -53,6 +53,14 @@ pub(crate) const TERMS: &[Term] = &[
         meaning: "One copy of the model that generates, on one GPU or several. Its sequences advance together, one token per pass.",
     },
     Term {
+        name: "KV cache",
+        meaning: "The keys and values that an engine keeps for every token of every running sequence.",
+    },
+    Term {
+        name: "Logits",
+        meaning: "One score for each word of the vocabulary, for every token of a micro-batch. A plain loss holds them all at once.",
+    },
+    Term {
         name: "Prefill",
         meaning: "The one pass over a whole prompt, before a response is decoded token by token.",
     },
