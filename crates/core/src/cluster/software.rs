@@ -75,7 +75,7 @@ choice! {
     /// How the loss is computed from the last hidden state.
     pub enum Loss {
         Plain = "plain", "Plain", "All of a micro-batch's logits are made, and then cast to float32, as in transformers.";
-        Chunked = "chunked", "Fused", "Any fused linear cross-entropy, such as Liger's. It makes a few logits at a time.";
+        Chunked = "chunked", "Fused (chunked)", "Any fused linear cross-entropy, such as Liger's. It makes a few logits at a time.";
     }
 }
 

@@ -28,6 +28,9 @@ pub struct JobMemory {
     pub largest_tight_capacity: Option<u32>,
     #[serde(skip)]
     pub(super) bins: FullBins,
+    /// Of the largest micro-batch at any step's peak, over all its shards.
+    #[serde(skip)]
+    pub(super) most_tokens: u64,
 }
 
 /// A rank whose micro-batches are all full, at any capacity.
@@ -70,6 +73,8 @@ impl Scenario {
             full_bin: bins.at(bins.capacity)?,
             largest_capacity: bins.largest(MemoryFit::Fits),
             largest_tight_capacity: bins.largest(MemoryFit::Tight),
+            most_tokens: steps.iter().map(|(_, memory)| memory.tokens).max()?
+                * u64::from(self.settings.parallelism.cp),
             bins,
         })
     }
@@ -100,7 +105,7 @@ impl FullBins {
     /// A larger capacity is not taken to end the accumulation of gradients, since the next step may be longer.
     pub(super) fn count_at(&self, capacity: u32) -> u64 {
         let count = (self.count * u64::from(self.capacity)).div_ceil(capacity.into());
-        count.max(self.count.min(2)).min(limits::STEP_PIECES / u64::from(self.footprint.chunks()))
+        count.max(self.count.min(2)).min(u32::MAX.into())
     }
 
     /// The largest round capacity whose verdict is no worse than `fit`.

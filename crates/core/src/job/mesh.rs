@@ -12,7 +12,12 @@ impl Settings {
     pub(crate) fn mesh(&self) -> Mesh {
         let (given, on_megatron) = (&self.parallelism, self.software.stack == Stack::Megatron);
         let has_stages = given.pp > 1;
-        let waiting = if self.sync == SyncModel::Step { Sharding::Zero1 } else { Sharding::Zero3 };
+        // Megatron gathers no weights unless it is told to.
+        let waiting = if self.sync == SyncModel::Step || on_megatron {
+            Sharding::Zero1
+        } else {
+            Sharding::Zero3
+        };
         let sharding = given.sharding.unwrap_or(waiting);
         Mesh {
             ranks: self.ranks,

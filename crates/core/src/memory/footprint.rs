@@ -70,11 +70,6 @@ impl Footprint {
         Self::with_head(model, settings, |head| Product { outputs: 1, copies: 1, ..head })
     }
 
-    /// Of the whole pipeline.
-    pub(crate) fn chunks(&self) -> u32 {
-        self.mesh.chunks()
-    }
-
     fn with_head(
         model: &Model,
         settings: &Settings,

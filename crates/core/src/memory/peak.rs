@@ -3,6 +3,7 @@
 use flopsheet_solver::pipeline::{Action, Kind, Pass};
 
 use super::{Footprint, MemoryBreakdown, Moment, StepMemory};
+use crate::cluster::PpSchedule;
 
 /// One pass on one stage, and what is held as it starts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +26,11 @@ impl Footprint {
     /// `ranks` has the tokens that each of its micro-batches puts on one GPU. Their number is one that the
     /// schedule runs. None if they are all empty.
     pub(crate) fn peak(&self, ranks: &[Vec<u64>]) -> Option<StepMemory> {
+        self.peak_beside(ranks, 0)
+    }
+
+    /// With `more` micro-batches like each rank's first in flight on every stage, all the time.
+    fn peak_beside(&self, ranks: &[Vec<u64>], more: u32) -> Option<StepMemory> {
         let shape = self.mesh.pipeline(ranks.first()?.len())?;
         let frees = if shape.kind == Kind::ZeroBubble { Pass::Weight } else { Pass::Backward };
         let mut fullest: Option<(f64, Moment, Place)> = None;
@@ -34,6 +40,8 @@ impl Footprint {
                 let start = Place {
                     rank,
                     stage,
+                    in_flight: more,
+                    others: f64::from(more) * self.kept(stage, *tokens.first()?),
                     has_gradients: self.has_gradient_buffers,
                     ..Place::default()
                 };
@@ -50,10 +58,18 @@ impl Footprint {
 
     /// With `count` micro-batches on a rank, or the next number that the schedule runs, each of `tokens` over all its shards.
     pub(crate) fn peak_of_equal(&self, tokens: u64, count: usize) -> Option<StepMemory> {
-        // Without a pipeline, each after the second is like the second.
-        let count =
-            if self.mesh.pp == 1 { count.min(2) } else { self.mesh.runnable(count).ok()? };
-        self.peak(&[vec![tokens.div_ceil(self.mesh.cp.into()); count]])
+        // After a few rounds a schedule only repeats itself. GPipe then still holds all that it has begun.
+        let enough = 4 * self.mesh.pp.max(self.mesh.group.unwrap_or(0)) as usize;
+        let more =
+            if self.mesh.schedule == PpSchedule::Gpipe { count.saturating_sub(enough) } else { 0 };
+        let followed = self.mesh.runnable(count.min(enough)).ok()?;
+        self.peak_beside(&[vec![tokens.div_ceil(self.mesh.cp.into()); followed]], more as u32)
+    }
+
+    /// What a forward pass through `chunk` holds until its backward pass.
+    fn kept(&self, chunk: usize, tokens: u64) -> f64 {
+        let head = if chunk + 1 == self.chunks.len() { self.head.waiting } else { 0.0 };
+        tokens as f64 * (self.chunks[chunk].saved + head)
     }
 
     /// Visits each moment at which the stage can be fullest.
@@ -65,15 +81,14 @@ impl Footprint {
         tokens: &[u64],
         visit: &mut impl FnMut(Moment, &Place),
     ) {
-        let mut held = 0.0;
+        let mut held = place.others;
         for &Action { pass, micro_batch, chunk } in actions {
             let (tokens, chunk) = (tokens[micro_batch as usize], chunk as usize);
             if tokens == 0 {
                 continue;
             }
             let is_last = chunk + 1 == self.chunks.len();
-            let kept = tokens as f64
-                * (self.chunks[chunk].saved + if is_last { self.head.waiting } else { 0.0 });
+            let kept = self.kept(chunk, tokens);
             if pass == Pass::Forward {
                 (held, place.in_flight) = (held + kept, place.in_flight + 1);
             }

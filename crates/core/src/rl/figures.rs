@@ -282,6 +282,12 @@ impl RlFigures {
 }
 
 impl CallFigures {
+    /// Whether it is known not to fit in memory. One that was measured has run.
+    pub fn overflows(&self) -> bool {
+        let has_no_room = self.cache.as_ref().is_some_and(|cache| cache.slowdown.is_none());
+        !self.measured && (has_no_room || self.memory.as_ref().is_some_and(StepMemory::overflows))
+    }
+
     /// Whether its measured time is below the least possible.
     pub fn is_impossible(&self) -> bool {
         self.measured && self.seconds < self.least_seconds

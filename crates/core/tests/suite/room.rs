@@ -59,6 +59,7 @@ fn every_fix_gives_what_it_says_and_needs_all_its_changes() {
         "ranks=4 gpus_per_rank=2 capacity=64k",
         "ranks=8 capacity=32k pack_first=true micro_batches=2",
         "ranks=1 capacity=16k",
+        "ranks=2 pp=4 virtual_stages=2 capacity=32k",
     ] {
         let scenario = job(data(), &format!("batch=128 {words}"));
         let (own, all) = (fullest(&scenario).fit(), fixes(&scenario));
@@ -67,6 +68,8 @@ fn every_fix_gives_what_it_says_and_needs_all_its_changes() {
             let (changed, name) =
                 (applied(&scenario, &fix, None), format!("{words}: {}", labels(&fix)));
             assert!(fullest(&changed) == fix.memory && fix.memory.fit() < own, "{name}");
+            let mean = |one: &Scenario| one.report().unwrap().summary.step_seconds.unwrap().mean;
+            assert!((mean(&changed) - mean(&scenario) - fix.added_seconds).abs() < 1e-9, "{name}");
             let gpus = |one: &Scenario| one.settings.ranks * one.settings.gpus_per_rank;
             assert_eq!(gpus(&changed), gpus(&scenario), "{name}");
             assert_eq!(
@@ -81,6 +84,46 @@ fn every_fix_gives_what_it_says_and_needs_all_its_changes() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn the_obvious_fix_is_found() {
+    let full = |count: usize| listed(&vec![4096; count]);
+    let of = |preset, words: &str| {
+        Scenario::new(
+            Model::preset(preset).unwrap(),
+            full(64),
+            settings(&format!("device=h100-sxm capacity=4k {words}")),
+        )
+    };
+    for (scenario, obvious) in [
+        // verl refuses the last step, of one sequence.
+        (
+            job(full(65), "ranks=8 batch=64 capacity=32k strategy=verl recompute=full"),
+            "a fused loss",
+        ),
+        (
+            job(
+                full(32),
+                "ranks=8 capacity=128k strategy=hyper-parallel micro_batches=2 sharding=zero2 loss=chunked fusion=none shard_group=4",
+            ),
+            "full recomputation",
+        ),
+        (job(full(256), "ranks=2 capacity=4k pp=4 pp_schedule=gpipe"), "the 1F1B schedule"),
+        (
+            job(
+                full(64),
+                "ranks=16 capacity=4k sharding=zero1 shard_group=1 recompute=full master_weights=fp32 memory_gib=48",
+            ),
+            "ZeRO-2 + one shard group",
+        ),
+        (of("llama-3.1-70b", "mode=lora recompute=full"), "4-bit frozen weights"),
+        // 29B of experts at 6 bytes each, and 11 GB of optimizer state: 64 GB in fours, and 42 GB in eights.
+        (of("qwen3-30b-a3b", "ranks=32 stack=megatron recompute=full"), "expert parallel 8"),
+    ] {
+        let found: Vec<_> = fixes(&scenario).iter().map(labels).collect();
+        assert!(found.iter().any(|one| one == obvious), "{obvious}: {found:?}");
     }
 }
 

@@ -11,7 +11,7 @@ use crate::error::{Error, Field, Result};
 use crate::evaluation::{Steps, scoring};
 use crate::job::{Scenario, Settings};
 use crate::limits;
-use crate::memory::StepMemory;
+use crate::memory::{MemoryFit, StepMemory};
 use crate::plan::{OverlongReport, Packer};
 
 const MOST_VALUES: usize = 4;
@@ -234,12 +234,17 @@ fn figures(run: &Run, sequences: u64) -> Option<SetupFigures> {
     })
 }
 
+impl SetupFigures {
+    fn fit(&self) -> Option<MemoryFit> {
+        self.memory.as_ref()?.fit()
+    }
+}
+
 impl FineTuning {
     /// Of the setups that fit in memory and then lose and cut the least, the one that takes the fewest GPU-hours.
     pub fn choice(&self) -> Option<(&Setup, &SetupFigures)> {
         let planned = self.setups.iter().filter_map(|setup| Some((setup, setup.figures.as_ref()?)));
-        let fitting = planned
-            .filter(|(_, figures)| !figures.memory.as_ref().is_some_and(StepMemory::overflows));
+        let fitting = planned.filter(|(_, figures)| figures.fit() != Some(MemoryFit::DoesNotFit));
         fitting.min_by_key(|(_, figures)| {
             (figures.tokens_lost, figures.sequences_cut, figures.gpu_hours.to_bits())
         })
@@ -251,15 +256,14 @@ impl FineTuning {
             let has_plan = self.setups.iter().any(|setup| setup.figures.is_some());
             return if has_plan { "No setup fits in memory" } else { "No setup has a plan" }.into();
         };
-        let overflows = |setup: &Setup| {
-            setup
-                .figures
-                .as_ref()
-                .and_then(|one| one.memory.as_ref())
-                .is_some_and(StepMemory::overflows)
+        let mut fits = self.setups.iter().flat_map(|setup| &setup.figures).map(SetupFigures::fit);
+        let memory = match figures.fit() {
+            Some(MemoryFit::Tight) => ". Its memory is tight",
+            _ if fits.any(|fit| fit == Some(MemoryFit::DoesNotFit)) => {
+                ". Setups that do not fit are passed over"
+            }
+            _ => "",
         };
-        let among =
-            if self.setups.iter().any(overflows) { ", among the setups that fit" } else { "" };
         let aim = match (figures.tokens_lost == Count::ZERO, figures.sequences_cut) {
             (true, 0) => "With no sequence cut".into(),
             (true, _) => "With no token lost".into(),
@@ -273,7 +277,7 @@ impl FineTuning {
             binary(setup.capacity.into()),
         );
         format!(
-            "{aim}{among}, an epoch takes as little as {hours} GPU-hours: max length {length}, bins of {capacity}, {}",
+            "{aim}, an epoch takes as little as {hours} GPU-hours: max length {length}, bins of {capacity}, {}{memory}",
             setup.packer.name()
         )
     }

@@ -155,6 +155,10 @@ impl Run {
         outcome
     }
 
+    pub(super) fn overflows(&self) -> bool {
+        self.memory.as_ref().is_some_and(StepMemory::overflows)
+    }
+
     /// Those that have a plan.
     pub(super) fn planned(&self) -> impl Iterator<Item = &Outcome> {
         self.outcomes.iter().filter(|outcome| outcome.faults.refusal.is_none())

@@ -126,9 +126,8 @@ fn contender(run: &Run, best: &Run) -> Contender {
     let total = |run: &Run| run.sum(&|step| *step.cost.get(settings.sync));
     let (bins, slots) =
         (run.sum(&|step| step.bins.into()), run.sum(&|step| step.micro_batches.into()));
-    let overflows = |run: &Run| run.memory.as_ref().is_some_and(StepMemory::overflows);
     let is_ranked =
-        strategy.is_some() && faults(run).is_empty() && (overflows(best) || !overflows(run));
+        strategy.is_some() && faults(run).is_empty() && (best.overflows() || !run.overflows());
     let above =
         |base: Count| if base == Count::ZERO { 0.0 } else { total(run).share_of(base) - 1.0 };
     Contender {

@@ -1,7 +1,7 @@
 //! The settings that can be changed to save memory, each with its values from the mildest up.
 
 use crate::choice::Choice;
-use crate::cluster::{Fusion, Loss, Optimizer, Sharding};
+use crate::cluster::{FrozenWeights, Fusion, Loss, Optimizer, PpSchedule, Sharding};
 use crate::cost::{Mode, Recompute};
 use crate::display::{binary, counted};
 use crate::input::Texts;
@@ -18,8 +18,21 @@ pub struct Change {
 }
 
 /// In the order in which they are tried. A lower capacity comes last, since its values depend on the others.
-pub(super) const LEVERS: [fn(&Settings) -> Vec<Change>; 6] =
-    [fused_loss, recomputation, sharding, context_parallelism, fused_kernels, offloading];
+pub(super) const LEVERS: [fn(&Settings) -> Vec<Change>; 10] = [
+    fused_loss,
+    recomputation,
+    sharding,
+    one_shard_group,
+    plain_schedule,
+    expert_parallelism,
+    context_parallelism,
+    fused_kernels,
+    four_bits,
+    offloading,
+];
+
+/// Of the degrees of parallelism that may run.
+const TRIED: usize = 4;
 
 impl Change {
     fn new<const N: usize>(label: impl Into<String>, texts: [(&str, &str); N]) -> Self {
@@ -49,16 +62,49 @@ fn recomputation(Settings { training, .. }: &Settings) -> Vec<Change> {
 fn sharding(settings: &Settings) -> Vec<Change> {
     let mesh = settings.mesh();
     let stronger = Sharding::ALL.iter().filter(|&&one| one > mesh.sharding && mesh.replicas() > 1);
-    let stronger =
-        stronger.map(|one| Change::new(one.label(), [("sharding", one.id()), ("sync", "")]));
-    let wider = mesh.shard_group.map(|_| Change::new("one shard group", [("shard_group", "")]));
-    stronger.chain(wider).collect()
+    stronger.map(|one| Change::new(one.label(), [("sharding", one.id()), ("sync", "")])).collect()
+}
+
+fn one_shard_group(settings: &Settings) -> Vec<Change> {
+    Vec::from_iter(
+        settings.mesh().shard_group.map(|_| Change::new("one shard group", [("shard_group", "")])),
+    )
+}
+
+/// It has the fewest micro-batches in flight.
+fn plain_schedule(settings: &Settings) -> Vec<Change> {
+    let (mesh, plain) = (settings.mesh(), PpSchedule::OneForwardOneBackward);
+    let mut change = Change::new("the 1F1B schedule", [("pp_schedule", plain.id())]);
+    if mesh.virtual_stages > 1 {
+        change.texts.extend(Change::new("", [("virtual_stages", "1"), ("pp_split", "")]).texts);
+    }
+    Vec::from_iter((mesh.schedule != plain).then_some(change))
+}
+
+/// Those that do not divide the model's experts are refused later.
+fn expert_parallelism(settings: &Settings) -> Vec<Change> {
+    let mesh = settings.mesh();
+    let gpus = mesh.replicas() * u64::from(mesh.tp);
+    let degrees = (1..=TRIED)
+        .map(|doublings| u64::from(mesh.ep) << doublings)
+        .filter(|&ep| gpus.is_multiple_of(ep));
+    degrees
+        .map(|ep| {
+            Change::new(format!("expert parallel {ep}"), [("ep", &ep.to_string()), ("sync", "")])
+        })
+        .collect()
+}
+
+fn four_bits(settings: &Settings) -> Vec<Change> {
+    let change =
+        || Change::new("4-bit frozen weights", [("frozen_weights", FrozenWeights::FourBit.id())]);
+    Vec::from_iter(
+        (settings.training.mode == Mode::Lora && !settings.has_quantized_weights()).then(change),
+    )
 }
 
 /// On the same GPUs, and so with fewer ranks.
 fn context_parallelism(settings: &Settings) -> Vec<Change> {
-    /// Of the numbers that divide the ranks.
-    const TRIED: usize = 4;
     let mesh = settings.mesh();
     let factors =
         (2..=limits::SHARDS / mesh.cp).filter(|&factor| mesh.ranks.is_multiple_of(factor));

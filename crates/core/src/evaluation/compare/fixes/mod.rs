@@ -6,28 +6,31 @@ mod screening;
 use std::collections::VecDeque;
 
 pub use self::levers::Change;
-use self::screening::{Candidate, LeverSet, Screen, lever_sets};
+use self::screening::{Candidate, LeverSet, Screen};
 use super::run::{Notes, Run, shortened};
 use crate::cost::ScoreBy;
 use crate::evaluation::{JobMemory, Steps};
 use crate::job::{Scenario, Settings};
 use crate::memory::{MemoryFit, StepMemory};
 use crate::plan::OverlongReport;
+use crate::statistics;
 
 const MOST_FIXES: usize = 6;
 const MOST_RUNS: usize = 16;
 
-/// Some changes under which a job has more room, and none of which can be left out.
+/// Some changes under which a job has more room, and whose verdict is worse without any one of them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MemoryFix {
     /// One for each setting.
     pub changes: Vec<Change>,
     /// The fullest GPU then.
     pub memory: StepMemory,
-    /// What they add to the mean step, for as many tokens.
+    /// What they add to the mean step.
     pub added_seconds: f64,
     /// That as a share of the step.
     pub added_share: f64,
+    /// Whether full bins would fit too. The planned steps may have none.
+    pub holds_full_bins: bool,
     /// What they do to the whole input, if they cut more of it than the job does.
     pub cuts: Option<OverlongReport>,
     set: LeverSet,
@@ -44,30 +47,30 @@ pub struct FixSearch {
     /// The job as it is. Once that is done, each candidate in turn.
     run: Option<(Run, Option<Candidate>)>,
     steps: Option<Steps>,
-    own: Option<Pace>,
+    own: Option<Outcome>,
     runs: usize,
     found: Vec<MemoryFix>,
 }
 
 #[derive(Clone, Copy)]
-struct Pace {
-    step_seconds: f64,
-    token_seconds: f64,
+struct Outcome {
+    /// The mean of the steps that have a plan.
+    seconds: f64,
+    refused_steps: usize,
 }
 
 impl Scenario {
     /// For a job whose `memory` is tight or does not fit. For any other there is nothing to look for.
     #[doc(hidden)]
     pub fn search_for_room(&self, memory: &JobMemory) -> FixSearch {
-        let (fit, bins) = (memory.fullest.fit().unwrap_or(MemoryFit::Fits), &memory.bins);
-        let fullest = memory.fullest.tokens * u64::from(self.settings.parallelism.cp);
-        // A rank that needs several micro-batches can fill one.
-        let tokens = if bins.count > 1 { fullest.max(bins.capacity.into()) } else { fullest };
+        let fit = memory.fullest.fit().unwrap_or(MemoryFit::Fits);
+        let screen =
+            Screen { scenario: self.clone(), tokens: memory.most_tokens, count: memory.bins.count };
         let is_wanted = fit != MemoryFit::Fits;
         FixSearch {
-            screen: Screen { scenario: self.clone(), tokens, count: bins.count },
             fit,
-            sets: if is_wanted { lever_sets().into() } else { VecDeque::new() },
+            sets: if is_wanted { screen.lever_sets().into() } else { VecDeque::new() },
+            screen,
             waiting: None,
             run: is_wanted.then(|| (run_of(&self.settings), None)),
             steps: None,
@@ -103,10 +106,10 @@ impl FixSearch {
         self.run.is_none() && self.sets.is_empty()
     }
 
-    /// Those that keep all sequences come first, then those with the whole margin, and then the cheapest.
+    /// Those that keep all sequences come first, then those with the whole margin, then those that hold full bins, and then the cheapest.
     pub fn fixes(&self) -> Vec<MemoryFix> {
         let mut fixes = self.found.clone();
-        let class = |fix: &MemoryFix| (fix.cuts.is_some(), fix.memory.tight);
+        let class = |fix: &MemoryFix| (fix.cuts.is_some(), fix.memory.tight, !fix.holds_full_bins);
         crate::order::sort(&mut fixes, |one, other| {
             class(one).cmp(&class(other)).then(one.added_seconds.total_cmp(&other.added_seconds))
         });
@@ -149,33 +152,38 @@ impl FixSearch {
     }
 
     fn conclude(&mut self, run: &Run, candidate: Option<Candidate>) {
-        let seconds: f64 = run.planned().filter_map(|step| step.estimated_seconds).sum();
-        let (steps, tokens) = (run.planned().count(), run.sum(&|step| step.tokens.into()).to_f64());
-        let pace = (seconds > 0.0).then(|| Pace {
-            step_seconds: seconds / steps as f64,
-            token_seconds: seconds / tokens,
-        });
-        let Some(Candidate { changes, settings, memory: screened, cuts }) = candidate else {
-            self.own = pace;
+        let seconds: Vec<f64> = run.planned().filter_map(|step| step.estimated_seconds).collect();
+        let outcome = Outcome {
+            seconds: statistics::mean(&seconds),
+            refused_steps: run.outcomes.len() - seconds.len(),
+        };
+        let Some(Candidate { changes, settings, memory: screened, holds_full_bins, cuts }) =
+            candidate
+        else {
+            self.own = Some(outcome).filter(|own| own.seconds > 0.0);
             return;
         };
-        let (Some(own), Some(pace), Some(memory), Some(&set)) =
-            (self.own, pace, run.memory.clone(), self.sets.front())
+        let (Some(own), Some(memory), Some(&set)) =
+            (self.own, run.memory.clone(), self.sets.front())
         else {
             return;
         };
         // The steps that were left out are known only by the job's fullest micro-batch.
-        let is_short =
-            run.settings.steps != settings.steps && run.settings.steps == Some(steps as u64);
+        let is_short = run.settings.steps != settings.steps
+            && run.settings.steps == Some(run.outcomes.len() as u64);
         let memory = if is_short { memory.fuller(screened) } else { memory };
-        if steps == run.outcomes.len() && self.is_better(set, &memory, cuts.is_some()) {
-            let added_share = pace.token_seconds / own.token_seconds - 1.0;
+        if outcome.refused_steps <= own.refused_steps
+            && self.is_better(set, &memory, cuts.is_some())
+        {
+            let added_seconds = outcome.seconds - own.seconds;
+            let added_share = added_seconds / own.seconds;
             self.found.retain(|fix| fix.set != set);
             self.found.push(MemoryFix {
                 changes,
                 memory,
-                added_seconds: added_share * own.step_seconds,
+                added_seconds,
                 added_share,
+                holds_full_bins,
                 cuts,
                 set,
             });

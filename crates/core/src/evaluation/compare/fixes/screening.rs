@@ -6,24 +6,22 @@ use crate::input::Inputs;
 use crate::job::{Scenario, Settings};
 use crate::memory::{Footprint, MemoryFit, StepMemory};
 use crate::parallel;
-use crate::plan::OverlongReport;
+use crate::plan::{Overlong, OverlongReport};
 
 /// A set of levers, as one bit for each. The highest is the capacity's.
-pub(super) type LeverSet = u8;
+pub(super) type LeverSet = u16;
 const CAPACITY: LeverSet = 1 << LEVERS.len();
 
-/// Every set, the smaller ones first.
-pub(super) fn lever_sets() -> Vec<LeverSet> {
-    let mut sets: Vec<LeverSet> = (1..2 * CAPACITY).collect();
-    crate::order::sort(&mut sets, |one, other| one.count_ones().cmp(&other.count_ones()));
-    sets
-}
+/// More changes at once would be another job.
+const MOST_CHANGES: u32 = 4;
 
 pub(super) struct Candidate {
     pub(super) changes: Vec<Change>,
     pub(super) settings: Settings,
     /// Of the job's fullest micro-batch under them.
     pub(super) memory: StepMemory,
+    /// Whether full bins would fit too.
+    pub(super) holds_full_bins: bool,
     /// What they do to the whole input, if they cut more of it than the job does.
     pub(super) cuts: Option<OverlongReport>,
 }
@@ -37,6 +35,19 @@ pub(super) struct Screen {
 }
 
 impl Screen {
+    /// Every set of levers that each have a value that runs, the smaller ones first.
+    pub(super) fn lever_sets(&self) -> Vec<LeverSet> {
+        let runs = |change: &Change| self.changed(std::slice::from_ref(change)).is_some();
+        let usable = (0..LEVERS.len())
+            .filter(|&lever| LEVERS[lever](&self.scenario.settings).iter().any(runs));
+        let usable = usable.fold(CAPACITY, |set, lever| set | 1 << lever);
+        let mut sets: Vec<LeverSet> = (1..=usable)
+            .filter(|set| set & !usable == 0 && set.count_ones() <= MOST_CHANGES)
+            .collect();
+        crate::order::sort(&mut sets, |one, other| one.count_ones().cmp(&other.count_ones()));
+        sets
+    }
+
     /// The mildest values of `set` that fit, or else the mildest that are tight. There are a few of
     /// the former, since a real plan can have fuller micro-batches.
     pub(super) fn candidates(&self, set: LeverSet) -> Vec<Candidate> {
@@ -55,9 +66,11 @@ impl Screen {
             mixes = mixes.into_iter().flat_map(|mix| self.with_lower_capacities(mix)).collect();
         }
         let all = mixes.into_iter().filter_map(|mix| self.candidate(mix));
-        // Cutting sequences changes what is learned, so it is offered only by itself.
-        let all =
-            all.filter(|one| !one.memory.overflows() && (one.cuts.is_none() || set == CAPACITY));
+        // Cutting sequences changes what is learned, so it is offered only by itself, and only if the trainer can do it.
+        let own = &self.scenario.settings;
+        let may_cut = set == CAPACITY
+            && (own.pack_first || own.strategy.habits.overlong != Some(Overlong::Refuse));
+        let all = all.filter(|one| !one.memory.overflows() && (one.cuts.is_none() || may_cut));
         let (tight, fitting): (Vec<_>, Vec<_>) = all.partition(|one| one.memory.tight);
         if fitting.is_empty() {
             tight.into_iter().take(1).collect()
@@ -95,7 +108,8 @@ impl Screen {
                 .filter(|cuts| Some(cuts) != overlong(own).as_ref() && cuts.sequences > 0),
             false => None,
         };
-        Some(Candidate { changes, settings, memory, cuts })
+        let holds_full_bins = !bins.at(settings.capacity)?.overflows();
+        Some(Candidate { changes, settings, memory, holds_full_bins, cuts })
     }
 
     /// None if they cannot run.
