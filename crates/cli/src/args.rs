@@ -19,7 +19,7 @@ Examples:
   flopsheet lengths long-chat
   flopsheet flops --model qwen3-8b --lengths chat
   flopsheet pack --lengths code --capacity 8k
-  flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512 --device h100-sxm --tp 8
+  flopsheet plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --batch 512 --device h100-sxm --tp 8 --recompute full
   flopsheet compare --model qwen3-8b --lengths rl-rollouts --capacity 32k --ranks 8 --batch 256
   flopsheet calibrate timings.csv
   flopsheet count --convention palm --model llama-3.1-8b --input batch.json

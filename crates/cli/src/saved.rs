@@ -47,7 +47,7 @@ impl SavedOptions {
             }
             Output::Text { .. } => under_the_senders_words(saved, &output.of(&request)?)?,
         };
-        let failed_check = progress::shown(|| self.checks.failure(&saved.scenario))?;
+        let failed_check = progress::shown(|| self.checks.failure(saved))?;
         self.svg.iter().try_for_each(|folder| progress::shown(|| write_charts(saved, folder)))?;
         Ok(Answer { text, failed_check })
     }

@@ -295,11 +295,27 @@ fn a_job_that_does_not_fit_fails_the_memory_check_and_is_told_what_would() {
         "{said}"
     );
     assert_eq!(check("--device h100-sxm --capacity 4k").0, 0);
-    // No bin of a whole epoch is full, but one of a step that was not planned may be.
-    assert_eq!(check("--device h100-sxm --capacity 64k --strategy best").0, 0);
-    let (code, said) = check("--device h100-sxm --capacity 64k --strategy best --steps 1");
-    assert!(code == 3 && said.contains("may fill a bin"), "{said}");
+    // No bin of the whole epoch is full.
+    assert_eq!(check("--device h100-sxm --capacity 64k --strategy best --steps 1").0, 0);
     assert_eq!(check("--capacity 4k").0, 1);
+}
+
+#[test]
+fn the_memory_check_looks_past_the_planned_steps() {
+    let check = |flags: &str, lengths: &str| {
+        let job = "--model llama-3.1-8b --device h100-sxm --mode lora --recompute full --ranks 1 --steps 1";
+        let output = run(
+            "run - --must-fit",
+            &printed(&format!("plan {job} --lengths - --link {flags}"), lengths),
+        );
+        assert_eq!(output.status.code(), Some(3));
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(
+        check("--strategy verl --capacity 30000 --batch 3", "9 9 9 19000 19000 19000")
+            .contains("step 2 does not fit")
+    );
+    assert!(check("--capacity 64k --batch 1", &"9 ".repeat(1025)).contains("a later one may be"));
 }
 
 #[test]
