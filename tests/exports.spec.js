@@ -10,7 +10,7 @@ const exported = async (sheet, name) => {
 };
 
 for (const [view, charts] of Object.entries({
-  Overview: 7,
+  Overview: 9,
   Compare: 4,
   Utilization: 2,
   "RL step": 4,

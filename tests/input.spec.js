@@ -102,7 +102,7 @@ test("long work shows progress, and is dropped when the input changes", async ({
     "Bin capacity": "8k",
   });
   await sheet.field("Steps to plan").fill("1000000");
-  await expect(page.getByRole("progressbar")).toBeVisible();
+  await expect(page.getByRole("progressbar", { name: "All steps" })).toBeVisible();
   await sheet.fill({ "Sequence lengths": "[40, 2]" });
   await sheet.shows({ tokens: 42 });
 });

@@ -128,6 +128,7 @@ test("a long link comes with a warning and a short one", async ({ sheet, page, s
 test("a link that only Discord would cut says so", async ({ sheet, page }) => {
   await expect(page.getByText("This link has")).toHaveCount(0);
   await sheet.fill({ "Sequence lengths": scattered(800).join("\n") });
+  await expect.poll(() => page.url().length).toBeGreaterThan(2000);
   await expect(
     page.getByText(
       `This link has ${page.url().length.toLocaleString("en")} characters. Discord takes only 2,000.`,

@@ -19,11 +19,9 @@ test("the example fits, and its figure is the fullest GPU of all its steps", asy
     peak_bytes: Math.max(...peaks),
     full_bin_peak_bytes: memory.full_bin.peak_bytes,
   });
-  await expect(tile(sheet)).toContainText("fits in 79.1 GiB");
+  await expect(tile(sheet)).toContainText(/: fits.*of 79.1 GiB/);
   const card = sheet.chart("memory");
-  await expect(card).toContainText(
-    `largest capacity that fits is ${memory.largest_capacity / 1024}k`,
-  );
+  await expect(card).toContainText(`fit up to a capacity of ${memory.largest_capacity / 1024}k`);
   await sheet.unfold("How far to trust the memory");
   await expect(card.locator("circle[data-mark]")).toHaveCount(41);
 });
@@ -32,14 +30,14 @@ test("a job that does not fit says why, and one click makes it fit", async ({ sh
   const job = "--model qwen2.5-7b --lengths - --device h20 --ranks 3 --cp 2 --cp-layout ulysses";
   await open(sheet, `${job} --recompute full --capacity 100000`, "25000 ".repeat(24));
   await expect(sheet.headline()).toContainText("does not fit in memory");
-  await expect(page.locator("[data-offer=memory]")).toContainText("largest part is logits");
+  await expect(page.locator(".headline")).toContainText("largest part is logits");
   const promised = await page
     .locator("[data-id='loss=chunked'] [data-value]")
     .first()
     .getAttribute("data-value");
   await sheet.click("Use: a fused loss");
-  await sheet.shows({ peak_bytes: promised });
-  await expect(tile(sheet)).toContainText("fits in 95.0 GiB");
+  await sheet.shows({ needed_bytes: promised });
+  await expect(tile(sheet)).toContainText(/: fits.*of 95.0 GiB/);
   await expect(page.locator("[data-offer=memory]")).toHaveCount(0);
 });
 
@@ -53,7 +51,7 @@ test("more context parallelism keeps the GPUs, and gives what it promised", asyn
   const promised = await row.locator("[data-value]").first().getAttribute("data-value");
   await row.getByRole("button").click();
   await sheet.settled();
-  await sheet.shows({ peak_bytes: promised });
+  await sheet.shows({ needed_bytes: promised });
   await expect(page.locator("main")).toContainText("4 ranks × 32 GPUs");
 });
 
@@ -66,7 +64,7 @@ test("a bin that overflows in a later step is named, and can be shown", async ({
   );
   await expect(tile(sheet)).toContainText("does not fit");
   await sheet.click("Show step 2");
-  await expect(sheet.headline()).toContainText("overflows 1 bin");
+  await expect(sheet.page.locator(".headline")).toContainText("overflows 1 bin");
 });
 
 test("the GPU's memory can be given, and a capacity picked from the chart", async ({
@@ -75,10 +73,10 @@ test("the GPU's memory can be given, and a capacity picked from the chart", asyn
 }) => {
   await sheet.unfold("Hardware");
   await sheet.fill({ "Memory per GPU": 52 });
-  await expect(tile(await stranger(await sheet.copy()))).toContainText("tight in 52.0 GiB");
+  await expect(tile(await stranger(await sheet.copy()))).toContainText(/: tight.*of 52.0 GiB/);
   await sheet.chart("memory").locator(".pickable [data-mark='1']").click();
   await sheet.settled();
-  await expect(tile(sheet)).toContainText("fits in 52.0 GiB");
+  await expect(tile(sheet)).toContainText(/: fits.*of 52.0 GiB/);
 });
 
 test("Compare marks what does not fit, and picks what does", async ({ sheet, page }) => {
@@ -86,7 +84,7 @@ test("Compare marks what does not fit, and picks what does", async ({ sheet, pag
   await open(sheet, `${job} --capacity 32k`, "32768 2048 ".repeat(8));
   await sheet.click("Compare");
   await expect(sheet.chart("strategies")).toContainText("No strategy's plan fits in memory");
-  await expect(sheet.chart("fine-tuning")).toContainText(/among the setups that fit.*bins of 16k/);
+  await expect(sheet.chart("fine-tuning")).toContainText(/bins of 16k.*(passed over|tight)/);
   await expect(page.locator("[data-id='bfd-32768-32768']")).toContainText("does not fit");
 });
 

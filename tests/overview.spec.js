@@ -3,7 +3,7 @@ import { expect, path, reference, report, test, text } from "./support.js";
 const CONFIG = path("fixtures/config.json");
 const HISTOGRAM = path("fixtures/histogram.csv");
 const EXAMPLE =
-  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --device h100-sxm".split(
+  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --device h100-sxm --recompute full".split(
     " ",
   );
 
@@ -16,7 +16,7 @@ async function agreesWithTheCommand(sheet, config, lengths) {
     "GPUs per rank": 1,
     "Sequences per step": 256,
   });
-  const options = "--capacity 131072 --ranks 16 --batch 256 --device h100-sxm".split(" ");
+  const options = "--capacity 131072 --ranks 16 --batch 256 --device h100-sxm --recompute full".split(" ");
   await sheet.showsReport(report(["plan", "--model", config, "--lengths", lengths, ...options]));
   for (const name of ["flops", "bins", "ranks"]) {
     await expect(sheet.chart(name).locator("svg [data-mark]").first()).toBeVisible();

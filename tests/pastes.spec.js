@@ -105,7 +105,8 @@ test("figures from buckets are marked with their range, here and through a link"
   for (const one of [sheet, await stranger(link)]) {
     await one.showsReport(report(["run", link]));
     await expect(one.page.getByText("Approximate lengths")).toBeVisible();
-    await expect(one.page.locator(".tiles .range")).toHaveText(Array(5).fill(/ to /));
+    const ranges = [...Array(5).fill(/ to /), /^needs /];
+    await expect(one.page.locator(".tiles .range")).toHaveText(ranges);
   }
 });
 

@@ -1,7 +1,7 @@
 import { expect, report, test } from "./support.js";
 
 const EXAMPLE =
-  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --steps 1";
+  "plan --model llama-3.1-8b --lengths long-chat --capacity 128k --ranks 16 --gpus-per-rank 8 --batch 512 --steps 1 --recompute full";
 const example = (flags) => report(`${EXAMPLE} ${flags}`.trim().split(" "));
 
 test.beforeEach(({ sheet }) => sheet.dropDevice());

@@ -64,6 +64,6 @@ test("the diffusion preset has samples of one length and different costs", async
   await sheet.field("Block mask over image runs").check();
   await sheet.field("Prepend a timestep token").check();
   const plan =
-    "plan --model llama-3.1-8b --lengths diffusion --capacity 64k --ranks 16 --gpus-per-rank 8 --batch 256 --device h100-sxm";
+    "plan --model llama-3.1-8b --lengths diffusion --capacity 64k --ranks 16 --gpus-per-rank 8 --batch 256 --device h100-sxm --recompute full";
   await sheet.showsReport(report([...plan.split(" "), "--block-mask", "--timestep-token"]));
 });

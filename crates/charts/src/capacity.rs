@@ -28,11 +28,11 @@ impl CapacityChart {
             _ if job.full_bin.total_bytes.is_none() => {
                 format!("A full bin needs {}", memory(job.full_bin.needed_bytes().to_f64()))
             }
-            (Some(most), _) => format!("The largest capacity that fits is {}", tokens(most)),
+            (Some(most), _) => format!("Full bins fit up to a capacity of {}", tokens(most)),
             (None, Some(most)) => {
-                format!("Any capacity is tight, and {} is the most", tokens(most))
+                format!("Full bins are tight at any capacity up to {}", tokens(most))
             }
-            (None, None) => "No capacity fits: the model's state is too large".into(),
+            (None, None) => "With these settings, no capacity fits".into(),
         };
         Self {
             title,
@@ -103,7 +103,10 @@ impl Chart for CapacityChart {
         for (number, at) in line(StepMemory::needed_bytes).enumerate() {
             if at.0 == f64::from(self.own) {
                 plot.dot(at, Ink::Accent);
-                plot.label("now", at, (5.0, 10.0), HPos::Left, Ink::Emphasis);
+                let has_room = plot.across(end) - plot.across(at.0) > 32.0;
+                let (offset, side) =
+                    if has_room { ((5.0, 10.0), HPos::Left) } else { ((-9.0, -2.0), HPos::Right) };
+                plot.label("now", at, offset, side, Ink::Emphasis);
             }
             let from = number.checked_sub(1).map_or(0.0, |before| across[before].midpoint(at.0));
             let to = across.get(number + 1).map_or(end, |next| next.midpoint(at.0));

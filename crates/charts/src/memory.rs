@@ -81,7 +81,11 @@ impl Chart for MemoryChart {
     }
 
     fn key(&self) -> Key {
-        vec![Ink::AccentSoft.meaning("live tensors"), Ink::Neutral.meaning("overhead")]
+        vec![
+            Ink::AccentSoft.meaning("tensors"),
+            Ink::Neutral.meaning("overhead"),
+            Ink::Hatch.meaning("margin"),
+        ]
     }
 
     fn draw(&self, width: f64) -> String {

@@ -60,7 +60,7 @@ pub(crate) enum Units {
     Time,
     /// Seconds, as a power of ten.
     Decades,
-    /// Bytes, in GiB.
+    /// Bytes.
     Memory,
     Share,
     /// A share with its sign.
@@ -82,11 +82,13 @@ impl Units {
             Self::Time => (&["f", "p", "n", "µ", "m", ""], "s"),
             Self::Share | Self::Change => (&[""], ""),
             Self::Memory => {
+                let (unit, symbol) =
+                    if range.end > 4000.0 * GIB { (GIB * 1024.0, "TiB") } else { (GIB, "GiB") };
                 let ticks =
-                    RangedCoordf64::from(range.start / GIB..range.end / GIB).key_points(room);
+                    RangedCoordf64::from(range.start / unit..range.end / unit).key_points(room);
                 return (
-                    ticks.into_iter().map(|gib| (gib * GIB, tidy(gib))).collect(),
-                    format!("{name}, GiB"),
+                    ticks.into_iter().map(|tick| (tick * unit, tidy(tick))).collect(),
+                    format!("{name}, {symbol}"),
                 );
             }
             Self::Decades => {

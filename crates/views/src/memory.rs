@@ -4,31 +4,33 @@ use flopsheet_core::{Choice, MemoryFit, StepMemory};
 
 use crate::context::caveat;
 use crate::document::{Caveat, Cell, Column, Tone, Value};
-use crate::estimate::range;
+
+pub(crate) const ALARM: &str = "This job does not fit in memory.";
 
 pub(crate) fn peak(gpu: &StepMemory) -> Value {
     Value::memory(gpu.peak_bytes).approximate(true)
 }
 
-/// What the device has to hold, without the margin and with it.
-pub(crate) fn needed(gpu: &StepMemory) -> String {
-    range(&[gpu.needed_bytes(), gpu.most_bytes()].map(Value::memory))
+/// What the device has to hold. A verdict stands only beside this, since the peak alone can be below the device's memory.
+pub(crate) fn needed(gpu: &StepMemory) -> Value {
+    Value::memory(gpu.needed_bytes())
 }
 
 pub(crate) fn column() -> Column {
     Column::meaning(
-        "peak memory",
-        "The live tensors of the fullest GPU. Whether they fit also counts fragmentation and a margin.",
+        "memory",
+        "What the fullest GPU needs: its live tensors, fragmentation, CUDA and NCCL.",
     )
 }
 
 /// For a table, where only a verdict other than "fits" is worth its room.
 pub(crate) fn cell(gpu: Option<&StepMemory>) -> Cell {
-    let Some(gpu) = gpu else { return Cell::absent() };
-    let (peak, fit) =
-        (Value::memory(gpu.peak_bytes), gpu.fit().filter(|&fit| fit != MemoryFit::Fits));
-    let shown = fit.map_or(peak.shown.clone(), |fit| format!("{} · {peak}", fit.label()));
-    Cell::fault_if(gpu.overflows(), Tone::Plain, peak.shown_as(shown))
+    let Some((gpu, needed)) = gpu.map(|gpu| (gpu, needed(gpu))) else { return Cell::absent() };
+    match gpu.fit() {
+        Some(fit @ MemoryFit::DoesNotFit) => Cell::toned(Tone::Fault, needed.shown_as(fit.label())),
+        Some(MemoryFit::Tight) => needed.clone().shown_as(format!("tight · {needed}")).into(),
+        _ => needed.into(),
+    }
 }
 
 /// None if it has no doubts.

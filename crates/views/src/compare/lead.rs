@@ -41,11 +41,7 @@ pub(super) fn out_of_memory(job: &Job) -> Option<Block> {
     let gpu = job.step_memory().filter(StepMemory::overflows)?;
     let [needed, total] = [gpu.needed_bytes(), gpu.total_bytes?].map(Value::memory);
     Some(Block::Notice {
-        text: text!(
-            "This job does not fit in memory as it is: a GPU needs about {} and has {}.",
-            needed,
-            total
-        ),
+        text: text!("A GPU needs about {} and has {}.", needed, total),
         buttons: vec![Button::new(
             ButtonStyle::Link,
             "See what would fit",

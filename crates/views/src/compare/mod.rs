@@ -15,8 +15,8 @@ use flopsheet_core::{Comparison, Count, Error, Part, Result, Saved, View};
 
 pub(crate) use self::calibration::fits_as_text;
 use crate::context::Job;
-use crate::document::{Card, Document, Progress};
-use crate::{ViewUnit, form};
+use crate::document::{Card, Document, Progress, Text};
+use crate::{ViewUnit, form, memory};
 
 pub(crate) const VIEW: ViewUnit = ViewUnit {
     view: View::Compare,
@@ -84,7 +84,10 @@ pub(crate) fn document(saved: &Saved, evaluator: &Evaluator, parts: &[Part]) -> 
         Some(calibration::card(&job)),
     ];
     let mut lead = lead::lead(&job, verdict, strategies, tuning);
-    lead.blocks.extend(lead::out_of_memory(&job));
+    if let Some(notice) = lead::out_of_memory(&job) {
+        lead.finding.headline = Text::join([memory::ALARM.into(), lead.finding.headline], " ");
+        lead.blocks.push(notice);
+    }
     lead.blocks.extend((overlong.tokens_lost > Count::ZERO).then(|| job.losses(&overlong, "")));
     Ok(Document {
         context: [job.context(), vec![format!("bins of {}", binary(settings.capacity.into()))]]

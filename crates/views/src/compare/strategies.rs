@@ -9,6 +9,7 @@ use crate::document::{
     Action, Block, Button, ButtonStyle, Card, Cell, Column, ColumnGroup, Row, Stepper, Table, Tone,
     Value,
 };
+use crate::memory;
 use crate::overview::{adopt, timeline};
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
@@ -135,7 +136,7 @@ fn notes(job: &Job, one: &Contender) -> Vec<String> {
     });
     let memory = one.memory.as_ref().filter(|gpu| gpu.fit() > Some(MemoryFit::Fits)).map(|gpu| {
         let verdict = if gpu.tight { "tight in memory" } else { "does not fit" };
-        format!("{verdict} ({})", Value::memory(gpu.peak_bytes))
+        format!("{verdict} (needs {})", memory::needed(gpu))
     });
     memory.into_iter().chain(one.notes()).chain(habits).collect()
 }

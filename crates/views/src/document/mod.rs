@@ -59,7 +59,7 @@ pub struct Caveat {
 pub struct Lead {
     /// Empty in an answer that is only figures.
     pub finding: MarkedFinding,
-    /// Whether it says that the inputs cannot be right.
+    /// Whether it says that the inputs cannot be right, or that the job cannot run.
     pub is_fault: bool,
     /// That of the finding.
     pub progress: Progress,

@@ -1,36 +1,23 @@
 //! The smallest changes that would give a job room in memory, each with its cost and a button.
 
-use flopsheet_core::display::{counted, duration};
+use flopsheet_core::display::{counted, duration, percent};
 use flopsheet_core::evaluator::Partial;
+use flopsheet_core::input::{Inputs, Texts};
 use flopsheet_core::markup::text;
 use flopsheet_core::{Count, MemoryFix, StepMemory};
 
 use super::memory::Known;
+use crate::context::Job;
 use crate::document::{
     Action, Block, Button, ButtonStyle, Cell, Column, Medium, Row, Table, Text, Value,
 };
 use crate::memory;
 
-/// Why a job is tight or does not fit, and the first of its fixes. None if it fits.
-pub(super) fn notice(Known { job, is_final, fixes }: &Known) -> Option<Block> {
-    let gpu = &job.fullest;
-    let (total, largest) = (Value::memory(gpu.total_bytes?), gpu.breakdown.largest());
-    let [needed, bytes] = [gpu.needed_bytes(), largest.bytes].map(Value::memory);
-    let why = match gpu.tight {
-        _ if gpu.overflows() => text!(
-            "A GPU needs about {} and has {}. The largest part is {}, at {}.",
-            needed,
-            total,
-            largest.label.to_lowercase(),
-            bytes
-        ),
-        true if *is_final => text!(
-            "Memory is tight: a GPU needs about {} of its {}, which leaves less than the estimate's error.",
-            needed,
-            total
-        ),
-        _ => return None,
-    };
+/// The first of a job's fixes. None if it fits.
+pub(super) fn notice(known @ Known { job, fixes, .. }: &Known) -> Option<Block> {
+    // For a job that does not fit, the finding gives it.
+    let (gpu, cause) = (&job.fullest, known.cause()?);
+    let why = Some(cause).filter(|_| gpu.tight);
     let found =
         fixes.as_ref().filter(|found| found.is_done()).and_then(|found| found.value.as_ref());
     let best = found.and_then(|all| all.first()).filter(|fix| fix.cuts.is_none());
@@ -45,48 +32,50 @@ pub(super) fn notice(Known { job, is_final, fixes }: &Known) -> Option<Block> {
                 .into()
         }
     };
-    let buttons = Vec::from_iter(best.map(|fix| button(fix, ButtonStyle::Primary, "Make it fit")));
-    Some(
-        Block::Notice { text: text!("{} {}", why, what), buttons, is_urgent: gpu.overflows() }
-            .tagged("data-offer", "memory"),
-    )
+    let label = |fix: &MemoryFix| if fix.memory.tight { "Try it" } else { "Make it fit" };
+    let buttons = Vec::from_iter(best.map(|fix| button(fix, ButtonStyle::Primary, label(fix))));
+    let notice = Block::Notice {
+        text: Text::join([why.into(), what], " "),
+        buttons,
+        is_urgent: gpu.overflows(),
+    };
+    Some(notice.tagged("data-offer", "memory"))
 }
 
 /// `own` is the job's fullest GPU as it is.
-pub(super) fn table(found: &Partial<Vec<MemoryFix>>, own: &StepMemory) -> Block {
-    let topic = if own.tight { "What would give it the whole margin" } else { "What would fit" };
+pub(super) fn table(found: &Partial<Vec<MemoryFix>>, own: &StepMemory, job: &Job) -> Block {
+    let topic = if own.tight { "What would leave more room" } else { "What would fit" };
     let fixes = found.value.as_deref().unwrap_or_default();
-    let finding =
-        match fixes.iter().filter(|fix| fix.cuts.is_none()).map(|fix| fix.changes.len()).min() {
-            _ if !found.is_done() => "Working…".into(),
-            Some(1) => "One change is enough".into(),
-            Some(fewest) => format!("It takes {fewest} changes"),
-            None if fixes.is_empty() => {
-                "Nothing that was tried is enough: try more GPUs, a pipeline, or LoRA".into()
-            }
-            None => "Only cutting sequences is enough on these GPUs".into(),
-        };
-    let table = |last: &str, cell: fn(&MemoryFix) -> Cell| {
+    let finding = match fixes.first() {
+        _ if !found.is_done() => "Working…".into(),
+        Some(fix) if fix.cuts.is_some() => "Only cutting sequences is enough on these GPUs".into(),
+        Some(fix) if fix.memory.tight => format!("At best it is tight, with {}", words(fix)),
+        Some(fix) => format!("The cheapest way is {}", words(fix)),
+        None => "Nothing that was tried is enough: it needs more GPUs, or larger ones".into(),
+    };
+    let table = |last: &str, cell: &dyn Fn(&MemoryFix) -> Cell| {
         let columns = [
             "With".into(),
             memory::column(),
-            Column::meaning("step", "What the change adds to the mean step, for as many tokens."),
+            Column::meaning("step", "What the change adds to the mean step."),
             "change".into(),
             last.into(),
         ];
         Block::from(Table::new::<Column>(
             "fixes",
             columns,
-            fixes.iter().map(|fix| row(fix, cell(fix))),
+            fixes.iter().map(|fix| row(fix, cell(fix), job)),
         ))
     };
     let with_button = |fix: &MemoryFix| Cell {
         button: Some(button(fix, ButtonStyle::Link, "Use")),
         ..Cell::default()
     };
+    let with_flags =
+        |fix: &MemoryFix| Cell::quiet(flags(fix, &job.scenario.settings.texts())).phrase();
     let tables = [
-        table("", with_button).only(Medium::Page),
-        table("flags", |fix| Cell::quiet(flags(fix)).phrase()).only(Medium::Text),
+        table("", &with_button).only(Medium::Page),
+        table("flags", &with_flags).only(Medium::Text),
     ];
     Block::Stack(
         [Block::heading(topic, finding)]
@@ -96,7 +85,7 @@ pub(super) fn table(found: &Partial<Vec<MemoryFix>>, own: &StepMemory) -> Block 
     )
 }
 
-fn row(fix: &MemoryFix, last: Cell) -> Row {
+fn row(fix: &MemoryFix, last: Cell, job: &Job) -> Row {
     let (words, sign) = (words(fix), if fix.added_seconds < 0.0 { '−' } else { '+' });
     let added = Value::seconds(fix.added_seconds)
         .shown_as(format!("{sign}{}", duration(fix.added_seconds.abs())));
@@ -106,17 +95,20 @@ fn row(fix: &MemoryFix, last: Cell) -> Row {
         Cell::quiet(Value::change(fix.added_share)),
         last,
     ];
-    let ids: Vec<_> = typed(fix).map(|(id, text)| format!("{id}={text}")).collect();
-    let cuts = fix.cuts.as_ref().map(|cuts| {
-        let lost = (cuts.tokens_lost > Count::ZERO)
-            .then(|| format!(" and loses {}", counted(cuts.tokens_lost, "token")));
-        format!(", which cuts {}{}", counted(cuts.sequences, "sequence"), lost.unwrap_or_default())
-    });
-    Row::new(
-        &ids.join(","),
-        &(words[..1].to_uppercase() + &words[1..] + &cuts.unwrap_or_default()),
-        cells,
-    )
+    let ids: Vec<_> = texts(fix)
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(id, text)| format!("{id}={text}"))
+        .collect();
+    let catch = match &fix.cuts {
+        Some(cuts) if cuts.tokens_lost > Count::ZERO => format!(
+            " (loses {} of the tokens)",
+            percent(cuts.tokens_lost.share_of(job.lengths.figures.tokens))
+        ),
+        Some(cuts) => format!(" (splits {})", counted(cuts.sequences, "sequence")),
+        None if !fix.holds_full_bins => " (a full bin would not fit)".into(),
+        None => String::new(),
+    };
+    Row::new(&ids.join(","), &(words[..1].to_uppercase() + &words[1..] + &catch), cells)
 }
 
 fn words(fix: &MemoryFix) -> String {
@@ -139,22 +131,25 @@ fn cost(fix: &MemoryFix) -> Text {
 }
 
 fn button(fix: &MemoryFix, style: ButtonStyle, label: &str) -> Button {
-    let actions =
-        fix.changes.iter().flat_map(|change| &change.texts).map(|(id, text)| Action::set(id, text));
+    let actions = texts(fix).map(|(id, text)| Action::set(id, text));
     Button {
         name: Some(format!("{label}: {}", words(fix))),
         ..Button::new(style, label, actions.collect())
     }
 }
 
-/// The inputs that it gives a value.
-fn typed(fix: &MemoryFix) -> impl Iterator<Item = (&String, &String)> {
-    fix.changes.iter().flat_map(|change| &change.texts).filter(|(_, text)| !text.is_empty())
+fn texts(fix: &MemoryFix) -> impl Iterator<Item = (&String, &String)> {
+    fix.changes.iter().flat_map(|change| &change.texts)
 }
 
-fn flags(fix: &MemoryFix) -> String {
-    typed(fix)
-        .map(|(id, text)| format!("--{} {text}", id.replace('_', "-")))
+/// What to change in a command whose inputs are `given`.
+fn flags(fix: &MemoryFix, given: &Texts) -> String {
+    let flag = |id: &str| format!("--{}", id.replace('_', "-"));
+    let (cleared, set): (Vec<_>, Vec<_>) = texts(fix).partition(|(_, text)| text.is_empty());
+    let cleared =
+        cleared.into_iter().filter(|(id, _)| given.get(*id).is_some_and(|text| !text.is_empty()));
+    let set = set.into_iter().map(|(id, text)| format!("{} {text}", flag(id)));
+    set.chain(cleared.map(|(id, _)| format!("(without {})", flag(id))))
         .collect::<Vec<_>>()
         .join(" ")
 }

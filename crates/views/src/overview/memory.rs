@@ -37,18 +37,40 @@ impl Known {
         Ok(Some(Self { job: memory, is_final: all.is_some(), fixes }))
     }
 
+    /// Why it does not fit or is tight. None if it fits.
+    pub(super) fn cause(&self) -> Option<Text> {
+        let (gpu, largest) = (&self.job.fullest, self.job.fullest.breakdown.largest());
+        let (needed, total) = (memory::needed(gpu), Value::memory(gpu.total_bytes?));
+        match gpu.fit()? {
+            MemoryFit::DoesNotFit => Some(text!(
+                "A GPU needs about {} and has {}. The largest part is {}, at {}.",
+                needed,
+                total,
+                largest.label.to_lowercase(),
+                Value::memory(largest.bytes)
+            )),
+            MemoryFit::Tight if self.is_final => Some(text!(
+                "Memory is tight: a GPU needs about {} of its {}, which leaves less than the estimate's error.",
+                needed,
+                total
+            )),
+            _ => None,
+        }
+    }
+
     pub(super) fn tile(&self) -> Tile {
-        let gpu = &self.job.fullest;
-        let device = gpu.total_bytes.map(Value::memory);
+        let (gpu, needed) = (&self.job.fullest, memory::needed(&self.job.fullest));
         let note = match gpu.fit() {
-            Some(MemoryFit::DoesNotFit) => text!("{} in {}", Text::strong("does not fit"), device),
             // One step can show that the job does not fit, but not that it does.
-            _ if !self.is_final => "in this step, so far".into(),
-            Some(fit) => text!("{} in {}", Text::strong(fit.label()), device),
+            _ if !self.is_final && !gpu.overflows() => "in this step, so far".into(),
+            Some(fit) => text!("of tensors: {}", Text::strong(fit.label())),
             None => "give the GPU's memory".into(),
         };
         Tile {
-            range: Some(format!("needs {}", memory::needed(gpu))),
+            range: Some(match gpu.total_bytes.map(Value::memory) {
+                Some(total) => format!("needs {} of {total}", needed.digits_and_unit().0),
+                None => format!("needs {needed}"),
+            }),
             is_fault: gpu.overflows(),
             ..Tile::new(
                 "Peak memory",
@@ -61,11 +83,11 @@ impl Known {
     /// If the planned steps fit, and one that was not planned may not.
     pub(super) fn full_bin_warning(&self) -> Option<Block> {
         let JobMemory { fullest, full_bin, largest_capacity, .. } = &self.job;
-        let advice =
-            largest_capacity.map(|most| format!(" A capacity of {} is safe.", binary(most.into())));
+        let advice = largest_capacity
+            .map(|most| format!(" Full bins fit up to a capacity of {}.", binary(most.into())));
         let text = text!(
-            "These steps fit only because no bin is full. A full one would peak at {}, which does not fit.{}",
-            memory::peak(full_bin),
+            "No bin of these steps is full. A full one would need {}, and would not fit.{}",
+            memory::needed(full_bin),
             advice
         );
         (self.is_final && !fullest.overflows() && full_bin.overflows())
@@ -96,7 +118,7 @@ impl Known {
         let blocks = [
             Some(Block::Columns(vec![parts, Panel { picks, ..Panel::keyed(chart) }.into()])),
             Some(Block::plain(text!("{} {}", self.place(shown), self.verdicts()))),
-            self.fixes.as_ref().map(|found| fixes::table(found, gpu)),
+            self.fixes.as_ref().map(|found| fixes::table(found, gpu, shown.job)),
             Some(Block::Foot(foot)),
             Some(Block::Appendix(Appendix::PublishedReadings)),
         ];
@@ -131,8 +153,7 @@ impl Known {
 
     fn verdicts(&self) -> Text {
         let JobMemory { fullest, full_bin, .. } = &self.job;
-        let needed =
-            Value::memory(fullest.needed_bytes()).explained("needed_bytes", &fullest.formulas());
+        let needed = memory::needed(fullest).explained("needed_bytes", &fullest.formulas());
         let verdict = full_bin.fit().map(|fit| {
             if fit == MemoryFit::Tight {
                 ", which is tight".into()
@@ -141,9 +162,12 @@ impl Known {
             }
         });
         text!(
-            "With overhead the GPU needs {}. A full bin peaks at {}{}.",
+            "With overhead the GPU needs {}. A full bin peaks at {} and needs {}{}.",
             needed.approximate(true),
-            memory::peak(full_bin).named("full_bin_peak_bytes"),
+            memory::peak(full_bin)
+                .explained("peak_bytes", &full_bin.formulas())
+                .named("full_bin_peak_bytes"),
+            memory::needed(full_bin),
             verdict
         )
     }

@@ -123,8 +123,8 @@ fn lead(
         Text::join([overlong.alarm(job.lengths.figures.tokens).into(), finding.headline], " ");
     let overflows = memory.is_some_and(|memory| memory.job.fullest.overflows());
     if overflows {
-        let rest = Text::join([finding.headline, finding.detail], " ");
-        finding = MarkedFinding::new("This job does not fit in memory.", rest);
+        let detail = Text::join([memory.and_then(Known::cause).into(), finding.headline], " ");
+        finding = MarkedFinding::new(crate::memory::ALARM, detail);
     }
     finding.detail = finding.detail.explained(&shown.formulas);
 
@@ -157,6 +157,9 @@ fn lead(
             .then(|| tiles::tiles(shown, extremes.as_ref(), memory.map(Known::tile))),
         memory.and_then(fixes::notice),
         memory.and_then(Known::full_bin_warning),
+        (job.scenario.settings.hardware.device.is_some()
+            && job.model.figures.params_total.is_none())
+        .then(|| Block::note("Two coefficients give no figure for memory. A config does.")),
         // A faster plan is of no use until the job fits.
         Some(offer).filter(|_| !overflows || !figures.faults.is_empty()),
         seconds::device_offer(shown),
@@ -165,7 +168,12 @@ fn lead(
         // The command says this on standard error, with the flags.
         (!departures.is_empty()).then(|| Block::warning(departures).only(Medium::Page)),
     ];
-    Lead { finding, blocks: blocks.into_iter().flatten().collect(), ..Lead::default() }
+    Lead {
+        finding,
+        is_fault: overflows,
+        blocks: blocks.into_iter().flatten().collect(),
+        ..Lead::default()
+    }
 }
 
 fn bins(Shown { job, step, .. }: &Shown) -> Card {

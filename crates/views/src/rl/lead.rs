@@ -1,6 +1,5 @@
 //! Where the step goes, in a sentence, and the figures beside it.
 
-use flopsheet_core::StepMemory;
 use flopsheet_core::markup::text;
 use flopsheet_core::rl::{CallFigures, RlFigures};
 
@@ -28,14 +27,16 @@ pub(super) fn lead(step: &RlFigures) -> Lead {
     }
 }
 
-/// None unless a call that was planned is known not to fit. One that was measured has run.
+/// None unless a call that was planned is known not to fit.
 fn out_of_memory(step: &RlFigures) -> Option<Block> {
-    let overflows = |call: &&CallFigures| {
-        !call.measured && call.memory.as_ref().is_some_and(StepMemory::overflows)
-    };
-    let names: Vec<_> = step.calls.iter().filter(overflows).map(|call| &call.name[..]).collect();
+    let names: Vec<_> = step
+        .calls
+        .iter()
+        .filter(|call| call.overflows() && call.cache.is_none())
+        .map(|call| &call.name[..])
+        .collect();
     let text = format!(
-        "Out of memory with the job's capacity and layout: {}. The Overview lists what saves memory.",
+        "Out of memory with the job's capacity and layout: {}. Recomputation, a fused loss or a lower capacity saves memory.",
         names.join(", ")
     );
     (!names.is_empty()).then(|| Block::Paragraph(Style::Alarm, text.into()))
