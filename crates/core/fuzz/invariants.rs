@@ -3,6 +3,7 @@
 #![allow(unreachable_pub, reason = "the test suite includes this library as a module")]
 
 use base64::Engine;
+use flopsheet_core::import::{Import, Own};
 use flopsheet_core::{Lengths, Model, Saved, Scenario, ScoreBy, Settings, Timings, Training};
 
 /// A model that is read has counts or a refusal, and the same after its link.
@@ -24,6 +25,23 @@ pub fn config(bytes: &[u8]) {
     assert_eq!(counts(&again), counts(&model));
     let lengths = Lengths::read("[900, 70, 30]".as_bytes()).expect("a plain list is read");
     survives_its_link(Scenario::new(model, lengths, Settings::new(1000, 2)));
+}
+
+/// A job that is read gives a form nothing but numbers and plain ids, so that no path or key can reach a link.
+pub fn import(bytes: &[u8]) {
+    let Ok(job) = Import::read(&[bytes]) else { return };
+    let texts = job
+        .texts(Own::default())
+        .into_values()
+        .chain(job.run_texts().into_iter().flat_map(|texts| texts.into_values()));
+    for text in texts {
+        assert!(
+            text.len() < 400
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || ".,- ".contains(c)),
+            "{text}"
+        );
+    }
+    assert!(job.figures(Own::default())["missing"].is_array());
 }
 
 /// Lengths that are read come back the same from their own text, and from their link.

@@ -54,6 +54,7 @@ mod number;
 mod plan;
 mod saved;
 mod text;
+mod tidy;
 mod timings;
 
 // For Flopsheet's own crates. They are no part of the stable API.
@@ -61,6 +62,8 @@ mod timings;
 pub mod evaluator;
 #[doc(hidden)]
 pub mod evidence;
+#[doc(hidden)]
+pub mod import;
 #[doc(hidden)]
 pub mod input;
 #[doc(hidden)]

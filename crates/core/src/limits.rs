@@ -14,6 +14,9 @@ pub(crate) const LITERAL_NODES: usize = 10_000_000;
 /// For lengths in a format that cannot be read line by line.
 pub(crate) const WHOLE_TEXT_BYTES: u64 = 512 << 20;
 pub(crate) const LINE_BYTES: u64 = 64 << 20;
+/// A gzip file may unpack to this, or to so many times what has been read of it.
+pub(crate) const UNPACKED_BYTES: u64 = 256 << 20;
+pub(crate) const UNPACKED_RATIO: u64 = 200;
 pub(crate) const BUCKETS: usize = 4096;
 
 pub(crate) const TOKENS: u32 = 1 << 27;
@@ -43,6 +46,12 @@ pub(crate) const GPUS: u32 = 1 << 24;
 pub(crate) const LORA_RANK: u32 = 65_536;
 /// The largest integer that every JSON reader keeps.
 pub(crate) const SEED: u64 = (1 << 53) - 1;
+
+/// Of a longer script or log, so much is read at its start and at its end.
+pub(crate) const IMPORT_END_BYTES: usize = 1 << 20;
+pub(crate) const IMPORT_BYTES: usize = 256 << 20;
+/// The characters that a script's expansions may go through or make.
+pub(crate) const SHELL_WORK: usize = 8_000_000;
 
 pub(crate) const SCENARIO_BYTES: usize = 64 << 20;
 pub(crate) const TIMINGS_BYTES: usize = 8 << 20;

@@ -35,14 +35,33 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
 /// What is inside the Markdown code fences, with the prose blanked so that lines keep their numbers.
 /// None if there is no fence.
 pub(crate) fn fenced(text: &str) -> Option<String> {
-    let is_fence =
-        |line: &str| line.trim_start().starts_with("```") && line.matches("```").count() == 1;
-    lines(text).find(|(_, line)| is_fence(line))?;
-    let (mut code, mut inside) = (String::new(), false);
-    for (_, line) in lines(text) {
-        inside ^= is_fence(line);
-        code += if inside && !is_fence(line) { line } else { "" };
+    const FENCE: &str = "```";
+    // One that stands within a cell or a string is data.
+    let opens = |(_, line): &(u64, &str)| {
+        line.split_once(FENCE).is_some_and(|(before, _)| {
+            before.trim().is_empty()
+                || before.trim_end().ends_with(':') && !before.contains(['"', '\''])
+        })
+    };
+    let (first, _) = lines(text).find(opens)?;
+    let (mut code, mut is_inside) = (String::new(), false);
+    for (number, line) in lines(text) {
+        for (place, piece) in line.split(FENCE).enumerate().filter(|_| number >= first) {
+            is_inside ^= place > 0;
+            if is_inside {
+                code += if place > 0 { after_language(piece) } else { piece };
+            }
+        }
         code.push('\n');
     }
     Some(code)
+}
+
+/// What follows an opening fence, without the `json` or `python` that names its language.
+fn after_language(piece: &str) -> &str {
+    let piece = piece.trim_start_matches(['`', ' ']);
+    let rest = piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+-".contains(c));
+    let is_named = piece.starts_with(|c: char| c.is_ascii_alphabetic())
+        && rest.chars().next().is_none_or(|c| " \t{[".contains(c));
+    if is_named { rest } else { piece }
 }

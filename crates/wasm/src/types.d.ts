@@ -50,6 +50,8 @@ export interface LengthsReport {
   tokens: Count;
   exact: boolean;
   read_as: string;
+  /** Why that reading may be the wrong one. */
+  doubt: string | null;
   min: number;
   p50: number;
   p99: number;

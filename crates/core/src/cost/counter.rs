@@ -130,7 +130,7 @@ impl FlopCounter {
                 self.operations.iter_mut().filter(|one| one.component == Component::LmHead)
             {
                 let flops =
-                    operation.rate.value().get() / u128::from(reading.architecture.vocabulary);
+                    operation.rate.value().get() / u128::from(reading.architecture.head_outputs());
                 operation.rate = Term::new("Value head").times(flops, "FLOPs");
             }
         }

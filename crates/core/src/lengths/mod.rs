@@ -44,6 +44,8 @@ pub struct Lengths {
     read_as: String,
     /// The ways to read the same text, the one that was taken first.
     alternatives: Vec<Alternative>,
+    /// Why the reading that was taken may be the wrong one.
+    doubt: Option<String>,
 }
 
 /// Where a table's numbers come from.
@@ -80,6 +82,20 @@ impl Lengths {
         Ok(lengths)
     }
 
+    /// These lengths, unless their reading is in doubt.
+    ///
+    /// # Errors
+    /// Then, with each way to read them.
+    #[doc(hidden)]
+    pub fn beyond_doubt(self) -> Result<Self> {
+        match self.doubt {
+            Some(doubt) => {
+                Err(table::refuse(doubt, "Say which it is.").offering(self.alternatives))
+            }
+            None => Ok(self),
+        }
+    }
+
     /// One sequence.
     ///
     /// # Errors
@@ -108,7 +124,7 @@ impl Lengths {
 
     /// What its report says of how it was read. Equal lengths can differ in that.
     pub(crate) fn notes(&self) -> impl PartialEq + use<> {
-        (self.read_as.clone(), self.alternatives.clone())
+        (self.read_as.clone(), self.alternatives.clone(), self.doubt.clone())
     }
 
     /// A description, spread over this many sequences. Any other lengths stay as they are.
@@ -144,6 +160,7 @@ impl Lengths {
             origin,
             read_as: format!("{kind}, {format}"),
             alternatives: Vec::new(),
+            doubt: None,
         })
     }
 

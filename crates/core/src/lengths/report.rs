@@ -26,6 +26,9 @@ pub struct LengthsReport {
     pub read_as: String,
     /// The ways to read the same text, if there are several. The first was taken.
     pub alternatives: Vec<Alternative>,
+    /// Why the reading that was taken may be the wrong one. Any of `alternatives` settles it.
+    #[serde(default)]
+    pub doubt: Option<String>,
     /// The id of the preset that has these lengths.
     pub preset: Option<String>,
     /// Whether they are a list, whose order the steps follow.
@@ -91,6 +94,7 @@ impl Lengths {
             prompt_tokens: summary.prompt_tokens,
             read_as: self.read_as.clone(),
             alternatives: self.alternatives.clone(),
+            doubt: self.doubt.clone(),
             preset: LengthsPreset::matching(self).map(|preset| preset.id.into()),
             ordered: !table.has_counts(),
             multimodal: table.is_multimodal(),

@@ -2,6 +2,7 @@
 
 use super::Component;
 use super::forward_pass::{ForwardPass, LayerOperations};
+use super::head::ScoreHead;
 use super::keys::Keys;
 use super::layer::{Layer, Mixer};
 use super::operation::{Norm, NormCode, Operation, Product};
@@ -17,6 +18,7 @@ pub(crate) struct Architecture {
     pub(crate) order: Vec<usize>,
     pub(super) embedding_width: u64,
     pub(crate) tied: bool,
+    pub(super) score_head: Option<ScoreHead>,
     /// Every norm over the hidden size is like this one.
     pub(super) norm: Norm,
     pub(super) has_embedding_norm: bool,
@@ -63,6 +65,7 @@ impl Architecture {
             order,
             embedding_width: hidden,
             tied: keys.switch("tie_word_embeddings")?,
+            score_head: None,
             norm: Norm::rms(hidden),
             has_embedding_norm: false,
             has_final_norm: true,
@@ -95,6 +98,11 @@ impl Architecture {
         self.order.len() as u64
     }
 
+    /// The values that the head gives for each token.
+    pub(crate) fn head_outputs(&self) -> u64 {
+        self.score_head.as_ref().map_or(self.vocabulary, |head| head.labels)
+    }
+
     pub(crate) fn layers_of_kind(&self, kind: usize) -> u64 {
         self.order.iter().filter(|&&one| one == kind).count() as u64
     }
@@ -116,7 +124,13 @@ impl Architecture {
             before_layers: after_norm(self.has_embedding_norm, &self.before_layers),
             layers: self.order.iter().map(|&kind| kinds[kind].clone()).collect(),
             after_layers: after_norm(self.has_final_norm, &self.after_layers),
-            head: Product { copies: u64::from(!self.tied), ..head }.into(),
+            head: match self.score_head {
+                Some(ScoreHead { labels, biased, .. }) => {
+                    Product { name: "Score head", outputs: labels, biased, ..head }
+                }
+                None => Product { copies: u64::from(!self.tied), ..head },
+            }
+            .into(),
             prediction_modules: vec![self.prediction_operations(head); prediction_modules as usize],
         }
     }

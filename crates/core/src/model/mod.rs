@@ -10,6 +10,7 @@ mod feed_forward;
 mod formats;
 mod forward_pass;
 mod guess;
+mod head;
 mod keys;
 mod latent;
 mod layer;
@@ -30,6 +31,7 @@ use serde_json::Value;
 
 pub use self::component::{Component, LoraTarget};
 pub use self::edit::edit_config;
+pub(crate) use self::formats::{printed::json as tree_of_literal, yaml::read as tree_of_yaml};
 pub(crate) use self::forward_pass::{ForwardPass, Repeated};
 pub use self::keys::{ConfigKey, KeyKind};
 pub(crate) use self::layer::Mixer;
@@ -72,7 +74,18 @@ impl Model {
     /// # Errors
     /// As for [`Self::read`], and when there is no model there.
     pub fn read_as(config: impl AsRef<[u8]>, key: &str) -> Result<Self> {
-        let found = formats::read(config.as_ref(), key)?;
+        Self::of_found(formats::read(config.as_ref(), key)?)
+    }
+
+    /// From the arguments of a Megatron-LM job.
+    pub(crate) fn from_arguments(config: Object) -> Result<Self> {
+        Self::of_found(dialects::translate(formats::Found {
+            config,
+            read_as: "a job's settings".into(),
+        })?)
+    }
+
+    fn of_found(found: formats::Found) -> Result<Self> {
         let mut model = Self::from_object(&found.config)?;
         if let Shape::Config(reading) = &mut model.0 {
             Arc::make_mut(reading).read_as = found.read_as;

@@ -45,6 +45,20 @@ impl ModelPreset {
         })
     }
 
+    /// The preset that a Hub id or a checkpoint's path names. Tuning leaves a model's shape as it is.
+    pub(crate) fn named_by(path: &str) -> Option<&'static Self> {
+        const TUNINGS: [&str; 10] =
+            ["instruct", "it", "pt", "base", "chat", "thinking", "hf", "bf16", "2507", "v0.1"];
+        let name = path.trim_end_matches('/').rsplit('/').next()?.to_ascii_lowercase();
+        let name = name.trim_start_matches("meta-").trim_start_matches("nvidia-");
+        PRESETS.iter().find(|preset| {
+            let rest = name
+                .strip_prefix(&preset.id)
+                .filter(|rest| rest.is_empty() || rest.starts_with('-'));
+            rest.is_some_and(|rest| rest.split('-').skip(1).all(|word| TUNINGS.contains(&word)))
+        })
+    }
+
     /// The preset that has the same architecture as `model`.
     pub(crate) fn matching(model: &Model) -> Option<&'static Self> {
         let super::Shape::Config(reading) = &model.0 else { return None };

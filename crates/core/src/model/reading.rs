@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Object;
 use super::architecture::Architecture;
 use super::families::{self, FAMILIES, Family};
+use super::head::{CLASSES, ScoreHead};
 use super::keys::{ConfigKey, Defaults, Keys, ReadKey, means, wrong};
 use super::layout::within_layer_limit;
 use super::notes::Notes;
@@ -51,13 +52,14 @@ impl Reading {
         // An unknown model's sizes never come from another family's defaults.
         let sizes = if own.is_some() { family.defaults.sizes } else { &[] };
         let keys = Keys::new(config, Defaults { sizes, ..family.defaults });
-        let architecture = (family.build)(&keys).map_err(|error| match own {
+        let mut architecture = (family.build)(&keys).map_err(|error| match own {
             Some(_) => error,
             None => Error {
                 problem: format!("{} {}", guess_notice(model_type, family), error.problem),
                 ..error
             },
         })?;
+        architecture.score_head = ScoreHead::of(whole, &keys, family.types[0])?;
         let prediction_modules = read_side_keys(&keys, config, &architecture)?;
 
         let (keys, values): (Vec<_>, Vec<_>) = main_sizes_first(keys.into_read())
@@ -66,6 +68,9 @@ impl Reading {
             .unzip();
         let mut kept = Object::new();
         kept.extend(model_type.map(|name| ("model_type".into(), name.into())));
+        kept.extend(
+            architecture.score_head.as_ref().map(|head| (CLASSES.into(), [&*head.class].into())),
+        );
         kept.extend(keys.iter().map(|key| key.name.clone()).zip(values));
         let mut reading = Self {
             architecture,
@@ -93,6 +98,13 @@ impl Reading {
             let names = listed(notes.unread.iter());
             reading.warnings.push(format!(
                 "The count is a guess, since these may change the shape and were not read: {names}."
+            ));
+            reading.exact = false;
+        }
+        if let Some(head) = reading.architecture.score_head.as_ref().filter(|head| !head.is_known) {
+            reading.warnings.push(format!(
+                "The head of {} is not known, so it is counted as one matrix of scores.",
+                quoted(&head.class)
             ));
             reading.exact = false;
         }

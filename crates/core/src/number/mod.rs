@@ -64,6 +64,11 @@ pub(crate) fn typed(text: &str) -> std::result::Result<u64, Fault> {
     whole(digits.parse::<f64>().map_err(|_| Fault::NotANumber)? * scale)
 }
 
+/// A number among lengths, which may be typed as `4k`.
+pub(crate) fn length(text: &str) -> std::result::Result<u64, Fault> {
+    if text.ends_with(['k', 'K']) { typed(text) } else { plain(text) }
+}
+
 /// A number in data: digits, grouped or not, or a float that is whole, as NumPy writes them.
 pub(crate) fn plain(text: &str) -> std::result::Result<u64, Fault> {
     if let Ok(number) = text.parse() {

@@ -27,8 +27,7 @@ pub(super) struct ReadTimings {
 }
 
 pub(super) fn read(text: &str) -> Result<ReadTimings> {
-    let fenced = text::fenced(text);
-    let text = fenced.as_deref().unwrap_or(text);
+    let text = &crate::tidy::whole(text);
     let table =
         if text.trim_start().starts_with(['{', '[']) { records(text)? } else { table(text)? };
     let rows = table.rows.iter().map(|cells| table.row(cells)).collect::<Result<Vec<_>>>()?;

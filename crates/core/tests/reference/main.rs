@@ -5,6 +5,7 @@
 mod measured;
 mod memory;
 mod parallel;
+mod pasted;
 mod published;
 #[path = "../support/mod.rs"]
 mod support;
@@ -52,6 +53,8 @@ fn main() -> ExitCode {
         parallel::layers_are_split_as_upstream_splits_them,
         parallel::orders_are_optimal_or_near_the_best_known,
         parallel::the_kept_runs_are_the_published_ones,
+        pasted::no_paste_is_misread,
+        pasted::every_job_is_imported_or_refused,
         published::every_convention_counts_as_its_source_does,
         published::published_runs_come_out_as_recomputed,
         published::every_device_has_its_dense_peaks_and_its_bandwidth,

@@ -293,7 +293,9 @@ fn other_columns_and_closing_rows_are_not_taken_for_lengths() {
 fn a_pandas_footer_does_not_turn_counts_into_lengths() {
     let old_value_counts = "512  30\n77  20\n300  1\nName: length, dtype: int64";
     assert_eq!(lengths(old_value_counts).report().sequences, 51);
-    let filtered_or_sorted = "3  700\n8  20\n9  300\n40  90\nName: length, dtype: int64";
+    let filtered = "3  700\n8  20\n9  300\n40  90\nName: length, dtype: int64";
+    assert_eq!(lengths(filtered).report().tokens.get(), 1110);
+    let filtered_or_sorted = "3  7\n8  2\n9  3\n40  2\nName: length, dtype: int64";
     assert!(!Lengths::read(filtered_or_sorted.as_bytes()).unwrap_err().alternatives.is_empty());
     assert_eq!(up_to("(11.999, 500.0]  5\n(500.0, 988.0]  7", [11, 500]), [0, 5]);
 }

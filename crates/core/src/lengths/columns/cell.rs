@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::padding::Run;
 use crate::error::{Error, Result, quoted};
 use crate::lengths::table::refuse;
 use crate::literal::{self, Literal};
@@ -25,6 +26,8 @@ pub(super) struct ItemCounts {
     pub(super) all: u64,
     /// Those that are neither 0 nor false.
     pub(super) set: u64,
+    /// The runs of one id at its start and at its end. None if it has only one id, or is not numbers.
+    pub(super) runs: Option<[Run; 2]>,
 }
 
 impl Cell<'_> {
@@ -33,7 +36,7 @@ impl Cell<'_> {
     pub(in crate::lengths) fn whole(self) -> std::result::Result<u64, Fault> {
         match self {
             Self::Number(number) | Self::Value(&Literal::Number(number)) => number::whole(number),
-            Self::Text(text, dots) => match (number::plain(text), dots) {
+            Self::Text(text, dots) => match (number::length(text), dots) {
                 (Err(Fault::DotMayGroup), Dots::Thousands) => number::plain(&text.replace('.', "")),
                 (Err(Fault::DotMayGroup), Dots::Decimals) => {
                     text.parse().map_or(Err(Fault::NotANumber), number::whole)
@@ -46,7 +49,7 @@ impl Cell<'_> {
                 }
                 (read, _) => read,
             },
-            Self::Value(Literal::Text(text)) => number::plain(text.trim()),
+            Self::Value(Literal::Text(text)) => number::length(text.trim()),
             Self::Value(_) => Err(Fault::NotANumber),
         }
     }
@@ -66,6 +69,11 @@ impl Cell<'_> {
     /// Whether it is a number at all, whole or not.
     pub(in crate::lengths) fn is_number(self) -> bool {
         self.whole() != Err(Fault::NotANumber)
+    }
+
+    /// Whether it ends in a k, which is 1,024 in a length but may be 1,000 in a count.
+    pub(super) fn is_abbreviated(self) -> bool {
+        matches!(self, Self::Text(text, _) if text.ends_with(['k', 'K'])) && self.is_number()
     }
 
     pub(in crate::lengths) fn is_empty(self) -> bool {
@@ -92,7 +100,11 @@ impl Cell<'_> {
             }
             _ => return None,
         };
-        Some(ItemCounts { all: all as u64, set: set as u64 })
+        Some(ItemCounts {
+            all: all as u64,
+            set: set as u64,
+            runs: list.numbers().and_then(Run::at_ends),
+        })
     }
 
     /// Several whole numbers in one cell, however they are parted.

@@ -1,6 +1,8 @@
 //! Columns that have names. The names and the first row decide, so the rest can be streamed.
 
+use super::names::{has_word, lists_lengths};
 use super::roles::{Role, Roles};
+use super::sides::FirstRow;
 use super::{Meaning, Rows, finish};
 use crate::error::{Error, Result, quoted};
 use crate::lengths::Lengths;
@@ -8,6 +10,8 @@ use crate::lengths::asked::Asked;
 use crate::lengths::table::refuse;
 
 const MOST_OFFERED: usize = 12;
+const NOT_TOTALS: &str =
+    "A total says nothing of single sequences: log their lengths, or a histogram.";
 
 struct Column {
     place: usize,
@@ -16,7 +20,7 @@ struct Column {
     is_usable: bool,
 }
 
-pub(super) fn read(
+pub(in crate::lengths) fn read(
     names: &[String],
     rows: &mut dyn Rows,
     asked: &Asked,
@@ -42,7 +46,8 @@ pub(super) fn read(
             "Give counts, or write “0-512: 31%” or “p50 700” on each line.",
         ));
     }
-    let likely = likeliest(&columns, rows);
+    let first_row = FirstRow { names, rows };
+    let likely = likeliest(&columns, first_row);
     let mut options = likely.clone();
     for option in others(&columns) {
         options.extend(Some(option).filter(|option| !options.contains(option)));
@@ -66,7 +71,8 @@ pub(super) fn read(
     options.truncate(MOST_OFFERED);
     let wanted = Roles::asked(asked, names, rows.width())?;
     let chosen = match (wanted, &likely[..]) {
-        (Some(roles), _) | (None, &[roles]) => roles,
+        (Some(roles), _) => roles,
+        (None, &[roles]) => first_row.completed(roles)?,
         (None, _) => {
             return Err(doubt(&columns, names, !likely.is_empty())
                 .offering(options.iter().map(|one| one.offer(names))));
@@ -77,11 +83,38 @@ pub(super) fn read(
         .filter(|option| **option != chosen)
         .map(|option| option.offer(names))
         .collect();
-    let lengths = finish((chosen, options), names, rows, asked, format).map_err(|refusal| {
+    let unused = first_row.unused(&chosen);
+    let mut lengths = finish((chosen, options), names, rows, asked, format).map_err(|refusal| {
         // One of a prompt and its response may be text, and the other all that was meant.
-        if chosen.column(Role::Response).is_some() { refusal.offering(others) } else { refusal }
+        if chosen.column(Role::Response).is_some() && refusal.alternatives.is_empty() {
+            refusal.offering(others)
+        } else {
+            refusal
+        }
     })?;
+    lengths.read_as += &unused;
     let values = &lengths.table.length;
+    let of_tokens = chosen.column(Role::Length).filter(|&column| {
+        wanted.is_none() && !has_word(&names[column], &["len", "length", "seqlen", "ids", "mask"])
+    });
+    if let Some(column) = of_tokens
+        .filter(|_| !lengths.table.has_counts() && values.is_sorted_by(|one, next| one < next))
+    {
+        let problem = format!(
+            "The numbers in {} only rise, as a running total does.",
+            quoted(&names[column])
+        );
+        if has(Meaning::Step) && values.len() > 2 {
+            return Err(refuse(problem, NOT_TOTALS).offering([chosen.offer(names)]));
+        }
+        // Fewer are in order too often by chance, or because someone typed them so.
+        if values.len() >= 12 {
+            lengths.doubt = Some(problem);
+            lengths
+                .alternatives
+                .extend(lengths.alternatives.is_empty().then(|| chosen.offer(names)));
+        }
+    }
     if wanted.is_none()
         && as_histogram.is_some()
         && values.len() > 2
@@ -96,7 +129,8 @@ pub(super) fn read(
 }
 
 /// The readings that the names point to, all equally.
-fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
+fn likeliest(columns: &[Column], first_row: FirstRow) -> Vec<Roles> {
+    let FirstRow { names, rows } = first_row;
     // A column named as a length is one even if its first cell is bad, which is then refused.
     // So is one half of a prompt and its response.
     let is_a_part = |column: &Column| matches!(column.meaning, Meaning::Prompt | Meaning::Response);
@@ -148,6 +182,33 @@ fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
             })
             .collect()
     };
+    let wholes = |meaning| {
+        let mut found = each(Role::Length, meaning);
+        found.retain(|one| {
+            let may_be = |parts| {
+                one.column(Role::Length).is_some_and(|column| first_row.may_be_whole(column, parts))
+            };
+            parts.is_empty() || parts.iter().any(may_be)
+        });
+        keeping_prompts(found)
+    };
+    let is_packed =
+        |one: &Roles| one.column(Role::Length).is_some_and(|column| lists_lengths(&names[column]));
+    // An engine's `token_ids` are only the response's. Those of a dataset hold the prompt too.
+    let with_ids = |ids: usize| {
+        let apart = |meaning| {
+            all(meaning).into_iter().find(|&part| {
+                !lists_lengths(&names[part]) && first_row.holds(ids, part) == Some(false)
+            })
+        };
+        match (apart(Meaning::Prompt), apart(Meaning::Response)) {
+            (Some(prompt), None) => Roles::of(Role::Prompt, prompt).with(Role::Response, Some(ids)),
+            (prompt, Some(response)) => {
+                Roles::of(Role::Prompt, prompt.unwrap_or(ids)).with(Role::Response, Some(response))
+            }
+            (None, None) => Roles::of(Role::Length, ids),
+        }
+    };
     let unnamed = all(Meaning::Unknown);
     let tiers = [
         pairs([(Role::Prefix, Meaning::Prefix), (Role::Diffusion, Meaning::Diffusion)])
@@ -158,14 +219,20 @@ fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
             .into_iter()
             .filter(|_| first(Meaning::Count).is_some())
             .collect(),
+        first_row.pairs(),
+        lists(Meaning::Length).into_iter().filter(is_packed).filter(|_| parts.is_empty()).collect(),
         lists(Meaning::Mask),
         // Beside a count, a total is that of all the row's sequences.
         keeping_prompts(each(Role::Length, Meaning::Total))
             .into_iter()
             .filter(|_| first(Meaning::Count).is_none() || first(Meaning::Length).is_none())
             .collect(),
-        keeping_prompts(each(Role::Length, Meaning::Length)),
-        lists(Meaning::Ids),
+        wholes(Meaning::Length),
+        lists(Meaning::Ids)
+            .iter()
+            .filter_map(|one| one.column(Role::Length))
+            .map(with_ids)
+            .collect(),
         parts.clone(),
         [each(Role::Length, Meaning::Prompt), each(Role::Length, Meaning::Response)].concat(),
         each(Role::Offsets, Meaning::Offsets),
@@ -183,7 +250,10 @@ fn likeliest(columns: &[Column], rows: &dyn Rows) -> Vec<Roles> {
                 roles
                     .with(
                         Role::Prompt,
-                        roles.column(Role::Response).and(roles.column(Role::Prompt)),
+                        roles
+                            .column(Role::Response)
+                            .or(roles.column(Role::Chosen))
+                            .and(roles.column(Role::Prompt)),
                     )
                     .with(Role::Count, count)
             })
@@ -203,7 +273,12 @@ fn others(columns: &[Column]) -> Vec<Roles> {
         column.is_usable
             && !matches!(
                 column.meaning,
-                Meaning::Label | Meaning::Average | Meaning::OtherUnit | Meaning::Cost
+                Meaning::Label
+                    | Meaning::Step
+                    | Meaning::RunningTotal
+                    | Meaning::Average
+                    | Meaning::OtherUnit
+                    | Meaning::Cost
             )
             && (column.meaning != Meaning::Count || columns.len() == 1)
     };
@@ -236,6 +311,8 @@ fn doubt(columns: &[Column], names: &[String], several: bool) -> Error {
             format!("The column {name} holds averages, not the lengths of single sequences."),
             "Averages hide the spread that packing depends on: log the lengths, or a histogram.",
         )
+    } else if let Some(name) = named(Meaning::RunningTotal) {
+        refuse(format!("The column {name} is a running total."), NOT_TOTALS)
     } else if let Some(name) = named(Meaning::OtherUnit) {
         refuse(format!("The column {name} is not measured in tokens."), TOKENIZE)
     } else if others(columns).is_empty() {

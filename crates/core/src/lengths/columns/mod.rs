@@ -2,16 +2,20 @@
 //! bare list to JSON lines, hands its rows to this.
 
 mod cell;
+mod collect;
 mod labelled;
 mod names;
+mod padding;
 mod roles;
+mod sides;
 mod unlabelled;
 
 pub(super) use self::cell::{Cell, Dots, elided};
-pub(super) use self::names::Meaning;
+pub(super) use self::labelled::read as labelled;
+pub(super) use self::names::{Meaning, is_sized};
 use self::roles::Roles;
+use super::Lengths;
 use super::asked::Asked;
-use super::{Lengths, Table};
 use crate::display::grouped;
 use crate::error::Result;
 
@@ -30,6 +34,11 @@ pub(super) trait Rows {
     /// A name for the last column that came after the rows, as pandas prints it.
     fn footer(&self) -> Option<&str> {
         None
+    }
+
+    /// Whether the row starts with spaces, as those of `uniq -c` do.
+    fn is_indented(&self) -> bool {
+        false
     }
 }
 
@@ -102,10 +111,7 @@ fn finish(
     asked: &Asked,
     format: &str,
 ) -> Result<Lengths> {
-    let mut table = Table::default();
-    let mut lengths = chosen
-        .collect(&mut table, names, rows)
-        .and_then(|spans| chosen.lengths(table, spans, names, format))?;
+    let mut lengths = collect::lengths(chosen, names, rows, asked, format)?;
     let others = options.iter().filter(|option| **option != chosen);
     lengths.alternatives =
         [&chosen].into_iter().chain(others).map(|roles| roles.offer(names)).collect();

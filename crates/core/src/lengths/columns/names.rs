@@ -22,12 +22,16 @@ pub(in crate::lengths) enum Meaning {
     From,
     To,
     Average,
+    /// The tokens of all the steps so far.
+    RunningTotal,
     /// A part of all sequences, in place of their count.
     Share,
     /// A size, but not in tokens.
     OtherUnit,
     /// An id or a row number.
     Label,
+    /// The number of a step, or of a rank.
+    Step,
     Unknown,
 }
 
@@ -51,6 +55,35 @@ const COUNTED: &[&str] = &[
     "sample", "sequence", "seq", "example", "row", "doc", "document", "item", "record", "request",
 ];
 
+/// In Chinese, Japanese, Korean and a few other languages. Where one holds another, it comes first.
+const TRANSLATIONS: &[(&str, &[&str])] = &[
+    (
+        "char",
+        &[
+            "字符",
+            "字元",
+            "文字",
+            "字数",
+            "字數",
+            "글자",
+            "문자",
+            "aractères",
+            "имвол",
+            "Zeichen",
+            "zeichen",
+        ],
+    ),
+    ("byte", &["字节", "バイト"]),
+    ("word", &["单词", "词数", "単語"]),
+    ("mean", &["平均", "평균"]),
+    ("token", &["词元", "令牌", "トークン", "토큰"]),
+    ("length", &["长度", "長度", "長さ", "길이"]),
+    ("prompt", &["提示词", "提示", "输入", "入力"]),
+    ("response", &["回复", "回答", "输出", "出力"]),
+    ("sequence", &["序列", "样本"]),
+    ("count", &["数量", "个数", "频数", "条数", "件数", "数"]),
+];
+
 impl Meaning {
     pub(in crate::lengths) fn of(name: &str) -> Self {
         let words = words(name);
@@ -60,9 +93,6 @@ impl Meaning {
         {
             return meaning;
         }
-        let is = |word: &str, any: &[&str]| {
-            any.contains(&word) || word.strip_suffix('s').is_some_and(|one| any.contains(&one))
-        };
         let has = |any: &[&str]| words.iter().any(|word| is(word, any));
         let only =
             |lists: &[&[&str]]| words.iter().all(|word| lists.iter().any(|any| is(word, any)));
@@ -77,7 +107,15 @@ impl Meaning {
         );
         match () {
             () if whole.starts_with("countof") => Self::Count,
-            () if has(&["mean", "avg", "average", "std", "median", "per"]) => Self::Average,
+            () if has(&["mean", "avg", "average", "std", "median"]) => Self::Average,
+            // Each row of a table is one example, or one kind of example.
+            () if matches!(&words[..], [.., per, one] if per == "per" && is(one, COUNTED)) => {
+                Self::of(&words[..words.len() - 2].join(" "))
+            }
+            () if has(&["per"]) => Self::Average,
+            () if is_sized && has(&["seen", "consumed", "cumulative", "processed", "trained"]) => {
+                Self::RunningTotal
+            }
             () if has(&["char", "character", "byte", "word", "ms", "second"]) => Self::OtherUnit,
             () if only(&[&[
                 "percent",
@@ -143,6 +181,7 @@ impl Meaning {
             Self::Unknown
                 | Self::Cost
                 | Self::Label
+                | Self::Step
                 | Self::OtherUnit
                 | Self::Average
                 | Self::From
@@ -152,17 +191,58 @@ impl Meaning {
 }
 
 fn unsized_meaning(has: &dyn Fn(&[&str]) -> bool) -> Meaning {
-    if has(&["id", "idx", "index", "uid", "step", "unnamed", "time", "timestamp"]) {
+    if has(&["step", "iter", "iteration", "epoch", "rank"]) {
+        Meaning::Step
+    } else if has(&["id", "idx", "index", "uid", "unnamed", "time", "timestamp"]) {
         Meaning::Label
     } else {
         Meaning::Unknown
     }
 }
 
+/// Whether `word` is one of `any`, or its plural.
+fn is(word: &str, any: &[&str]) -> bool {
+    any.contains(&word) || word.strip_suffix('s').is_some_and(|one| any.contains(&one))
+}
+
+pub(super) fn has_word(name: &str, any: &[&str]) -> bool {
+    words(name).iter().any(|word| is(word, any))
+}
+
+/// Whether the name speaks of tokens or of a length.
+pub(in crate::lengths) fn is_sized(name: &str) -> bool {
+    has_word(name, SIZES)
+}
+
+/// Whether it is a length with no word that says of what, as `seq_len` is and `tool_tokens` is not.
+pub(super) fn is_plain(name: &str) -> bool {
+    let plain = [
+        SIZES,
+        COUNTS,
+        COUNTED,
+        &["num", "number", "of", "in", "per", "total", "full", "all", "usage"],
+    ];
+    words(name).iter().all(|word| plain.iter().any(|any| is(word, any)))
+}
+
+/// Whether a list under this name holds lengths, and not one sequence's tokens.
+pub(super) fn lists_lengths(name: &str) -> bool {
+    has_word(name, &["len", "length", "seqlen", "count", "num", "n", "ntoken", "size"])
+        && !has_word(name, &["ids", "mask"])
+}
+
 /// In lower case, split at punctuation and at the capitals of `ContextTokens`.
 fn words(name: &str) -> Vec<String> {
     let (mut words, mut after_lower) = (vec![String::new()], false);
-    for c in name.chars().take(200) {
+    let mut name: String = name.chars().take(200).collect();
+    if !name.is_ascii() || name.contains("eichen") {
+        for (english, others) in TRANSLATIONS {
+            name = others
+                .iter()
+                .fold(name, |name, other| name.replace(other, &format!(" {english} ")));
+        }
+    }
+    for c in name.chars() {
         if !c.is_alphanumeric() || (after_lower && c.is_ascii_uppercase()) {
             words.push(String::new());
         }
@@ -192,6 +272,9 @@ mod tests {
                     "token_count",
                     "Length (tokens)",
                     "length in tokens",
+                    "Tokens per example",
+                    "长度",
+                    "token数",
                 ][..],
             ),
             (Total, &["total_tokens", "usage.total_tokens", "total_len"]),
@@ -201,13 +284,18 @@ mod tests {
             ),
             (Response, &["completion_tokens", "GeneratedTokens", "response_length"]),
             (Count, &["count", "Samples", "num_sequences", "Number of examples", "N"]),
-            (Label, &["sample_id", "Unnamed: 0", "Step", "", "token_id"]),
+            (Label, &["sample_id", "Unnamed: 0", "", "token_id"]),
+            (Step, &["Step", "global_step", "rank"]),
+            (RunningTotal, &["num_input_tokens_seen", "consumed tokens"]),
             (Average, &["run-7 - response_length/mean", "tokens_per_second"]),
             (
                 Unknown,
                 &["turns", "num_turns", "reward", "loss_mask", "max_new_tokens", "position_ids"],
             ),
-            (OtherUnit, &["num_chars", "length_bytes"]),
+            (
+                OtherUnit,
+                &["num_chars", "length_bytes", "字符长度", "文字数", "characters per example"],
+            ),
             (Offsets, &["cu_seqlens", "offsets"]),
         ] {
             for name in names {

@@ -24,14 +24,19 @@ pub(super) fn read(
     asked: &Asked,
     format: &str,
 ) -> Result<Lengths> {
-    let (width, start) = (rows.width(), rows.place());
+    let (width, start, is_indented) = (rows.width(), rows.place(), rows.is_indented());
     let columns = gather(rows)?;
-    let (likely, options) = readings(&columns, width, rows.footer().map(Meaning::of));
-    let chosen = Roles::asked(asked, names, width)?.or(likely).ok_or_else(|| {
-        let problem = format!(
-            "{start}: these columns have no names, and could be read in more than one way."
-        );
-        refuse(problem, NAME_THEM).offering(options.iter().map(|option| option.offer(names)))
+    let last_is = rows.footer().map(Meaning::of);
+    let (likely, options) = readings(&columns, width, last_is);
+    let sure = Roles::asked(asked, names, width)?.or(match &columns[..] {
+        [one, other] => on_evidence([one, other], last_is, is_indented),
+        [index, one, other] if index.numbers_rows() => on_evidence([one, other], None, false),
+        _ => likely,
+    });
+    let problem =
+        format!("{start}: these columns have no names, and could be read in more than one way.");
+    let chosen = sure.or(likely).ok_or_else(|| {
+        refuse(&problem, NAME_THEM).offering(options.iter().map(|option| option.offer(names)))
     })?;
     let at = |place| columns.iter().find(|column| Some(column.place) == place);
     if let Some(refusal) =
@@ -42,13 +47,51 @@ pub(super) fn read(
     let cell = |row: usize, place| {
         at(Some(place)).map_or(Cell::EMPTY, |column| Cell::Number(column.values[row] as f64))
     };
-    finish(
-        (chosen, options),
-        names,
-        &mut Grid::new(columns[0].values.len(), width, cell),
-        asked,
-        format,
-    )
+    let mut grid = Grid::new(columns[0].values.len(), width, cell);
+    let lengths = finish((chosen, options), names, &mut grid, asked, format)?;
+    Ok(Lengths { doubt: sure.is_none().then_some(problem), ..lengths })
+}
+
+/// The reading of two columns that something in the text shows to be right.
+fn on_evidence(
+    [one, other]: [&Column; 2],
+    last_is: Option<Meaning>,
+    is_indented: bool,
+) -> Option<Roles> {
+    let is_counted = last_is == Some(Meaning::Count);
+    let is_named = matches!(
+        last_is,
+        Some(Meaning::Length | Meaning::Total | Meaning::Prompt | Meaning::Response)
+    );
+    let looks_counted = one.has_edges() || one.climbs() && other.looks_like_counts();
+    // `uniq -c` sets each count to the right, and follows a sort by length or by count.
+    let is_uniq = is_indented
+        && last_is.is_none()
+        && !other.repeats()
+        && (other.climbs() || one.falls() || one.looks_like_counts());
+    match () {
+        () if one.numbers_rows()
+            && (one.values[0] == 0 || !is_counted)
+            && !(is_uniq && one.values[0] == 1) =>
+        {
+            Some(lengths(other))
+        }
+        () if is_counted => Some(histogram(one, other)),
+        // Before version 2, pandas named `value_counts()` after the column that it counted.
+        () if is_named && (looks_counted || other.falls()) => None,
+        () if is_named && !one.repeats() => Some(lengths(other)),
+        () if looks_counted && !is_uniq => Some(histogram(one, other)),
+        () if is_uniq && !looks_counted => Some(histogram(other, one)),
+        () => None,
+    }
+}
+
+fn lengths(column: &Column) -> Roles {
+    Roles::of(Role::Length, column.place)
+}
+
+fn histogram(length: &Column, count: &Column) -> Roles {
+    lengths(length).with(Role::Count, Some(count.place))
 }
 
 /// The columns that hold whole numbers. One that mostly does is refused at its first bad value,
@@ -99,15 +142,13 @@ fn gather(rows: &mut dyn Rows) -> Result<Vec<Column>> {
     if numeric.is_empty() { Err(ambiguous) } else { Ok(numeric) }
 }
 
-/// The reading that the values point to, if any, and all that are possible.
+/// The likeliest reading, if any, and all that are possible. For two columns it is the first release's
+/// guess, which programs keep getting.
 fn readings(
     columns: &[Column],
     width: usize,
     last_is: Option<Meaning>,
 ) -> (Option<Roles>, Vec<Roles>) {
-    let lengths = |column: &Column| Roles::of(Role::Length, column.place);
-    let histogram =
-        |length: &Column, count: &Column| lengths(length).with(Role::Count, Some(count.place));
     match columns {
         // No sequence is 0 long, so what climbs from 0 is offsets, such as `cu_seqlens`.
         [only]
@@ -153,9 +194,7 @@ fn readings(
                 }
                 (Some(Meaning::Count), ..) => Some(histogram(one, other)),
                 // Before version 2, pandas named `value_counts()` after the column that it counted.
-                (Some(_), false, _)
-                    if other.values.is_sorted_by(|one, next| one >= next) && !one.climbs() =>
-                {
+                (Some(_), false, _) if other.falls() && !one.climbs() => {
                     Some(histogram(one, other))
                 }
                 (
@@ -185,6 +224,23 @@ impl Column {
 
     fn climbs(&self) -> bool {
         self.values.is_sorted_by(|one, next| one < next)
+    }
+
+    fn falls(&self) -> bool {
+        self.values.is_sorted_by(|one, next| one >= next)
+    }
+
+    /// Whether they are evenly spaced or double, as the edges of buckets do.
+    fn has_edges(&self) -> bool {
+        let is_even = || self.values.windows(3).all(|run| run[1] - run[0] == run[2] - run[1]);
+        let doubles = || self.values.is_sorted_by(|one, next| one.checked_mul(2) == Some(*next));
+        self.values.len() > 2 && self.climbs() && (is_even() || doubles())
+    }
+
+    fn looks_like_counts(&self) -> bool {
+        const SMALL: u64 = 50;
+        2 * self.values.iter().filter(|&&value| value <= SMALL).count() > self.values.len()
+            && self.repeats()
     }
 
     fn repeats(&self) -> bool {

@@ -16,7 +16,7 @@ const SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
 /// One line of several numbers, or lines that no table would have: very wide, or ragged.
 fn recognises(head: &str) -> bool {
     let (label, head) = head.split_at(label_length(head));
-    if head.bytes().any(|byte| !(byte.is_ascii_digit() || b" \t\r\n,;.+-eE".contains(&byte))) {
+    if head.bytes().any(|byte| !(byte.is_ascii_digit() || b" \t\r\n,;.+-eEkK".contains(&byte))) {
         return false;
     }
     let lines: Vec<&str> = text::lines(head)
@@ -27,7 +27,7 @@ fn recognises(head: &str) -> bool {
     let widths =
         lines.iter().map(|line| line.split(SEPARATORS).filter(|word| !word.is_empty()).count());
     let (least, most) = (widths.clone().min().unwrap_or(0), widths.max().unwrap_or(0));
-    let is_a_column = lines.len() > 1 && lines.iter().all(|line| number::plain(line).is_ok());
+    let is_a_column = lines.len() > 1 && lines.iter().all(|line| number::length(line).is_ok());
     let is_wrapped = lines.len() > 1
         && lines[..lines.len() - 1].iter().all(|line| line.ends_with(','))
         && lines[0].contains(", ");

@@ -54,7 +54,9 @@ fn dataset_statistics(whole: &Literal, columns: &[Literal], asked: &Asked) -> Re
     let usable: Vec<(usize, String)> = (0..columns.len().min(256))
         .filter(|&place| ["list", "int"].contains(&text(&columns[place], "column_type").as_str()))
         .map(|place| (place, text(&columns[place], "column_name")))
-        .filter(|(_, name)| !matches!(Meaning::of(name), Meaning::Label | Meaning::OtherUnit))
+        .filter(|(_, name)| {
+            !matches!(Meaning::of(name), Meaning::Label | Meaning::Step | Meaning::OtherUnit)
+        })
         .collect();
     let offer = |(place, name): &(usize, String)| {
         Alternative::new(format!("length={}", place + 1), format!("lengths in {}", quoted(name)))

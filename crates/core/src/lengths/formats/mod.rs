@@ -4,25 +4,49 @@ mod buckets;
 mod delimited;
 pub(super) mod described;
 mod flat;
+mod gzip;
+mod idx;
+mod log_lines;
 mod logged;
 mod npy;
 mod printed;
 mod records;
+mod shapes;
 mod summary;
+mod tables;
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use super::Lengths;
 use super::asked::Asked;
 use super::table::refuse;
 use crate::error::{Alternative, Error, Result};
 use crate::number::Commas;
+use crate::tidy::{self, Tidied, Tidier};
 use crate::{limits, text};
 
-/// The first that recognises the input reads it.
+/// Files that are not text, each known by its first bytes.
+const FILES: &[(&[u8], Reader)] =
+    &[(b"\x93NUMPY", npy::read), (idx::MAGIC, idx::read), (gzip::MAGIC, gzip::read)];
+
+/// Files that are known but not read: their first bytes, what they are, and what to do.
+const UNREAD: &[(&[u8], &str, &str)] = &[
+    (b"PAR1", "a Parquet file", EXPORT),
+    (b"ARROW1", "an Arrow file", EXPORT),
+    (b"\xff\xff\xff\xff", "an Arrow stream", EXPORT),
+    (
+        b"PK\x03\x04",
+        "a workbook or another ZIP file",
+        "Copy the column and paste it, or save the sheet as CSV.",
+    ),
+];
+const EXPORT: &str = "Export its lengths as CSV or with np.save.";
+
+/// The first that recognises the text reads it.
 const FORMATS: &[Format] = &[
-    npy::FORMAT,
     described::FORMAT,
+    shapes::FORMAT,
+    log_lines::FORMAT,
     buckets::FORMAT,
     records::FORMAT,
     printed::FORMAT,
@@ -39,8 +63,10 @@ const ACCEPTED: &str = "Give one length per line, a length,count histogram, a pr
 struct Format {
     /// Judges by the start of the text.
     recognises: fn(head: &str) -> bool,
-    read: fn(Input) -> Result<Lengths>,
+    read: Reader,
 }
+
+type Reader = fn(Input) -> Result<Lengths>;
 
 struct Input<'a> {
     head: &'a str,
@@ -66,30 +92,45 @@ impl Input<'_> {
 pub(super) fn read(input: &mut dyn Read, asked: &Asked) -> Result<Lengths> {
     let mut start = Vec::new();
     input.take(HEAD_BYTES as u64).read_to_end(&mut start).map_err(unreadable)?;
-    let is_fenced = !npy::is_one(&start) && text::fenced(&text::decode(&start)).is_some();
-    if is_fenced || text::utf16_unit(&start).is_some() {
-        let all = at_most(&mut start.as_slice().chain(&mut *input), limits::WHOLE_TEXT_BYTES)?;
-        let decoded = text::decode(&all);
-        start = is_fenced
-            .then(|| text::fenced(&decoded))
-            .flatten()
-            .unwrap_or_else(|| decoded.into_owned())
-            .into_bytes();
-    } else if start.starts_with("\u{feff}".as_bytes()) {
-        start.drain(..3);
+    if let Some((_, read)) = FILES.iter().find(|(magic, _)| start.starts_with(magic)) {
+        return read(Input { head: "", bytes: &mut Cursor::new(start).chain(input), asked });
     }
-    let head = String::from_utf8_lossy(&start[..start.len().min(HEAD_BYTES)]).into_owned();
-    if head.trim().is_empty() && start.len() < HEAD_BYTES - 3 {
+    if let Some((_, kind, advice)) = UNREAD.iter().find(|(magic, ..)| start.starts_with(magic)) {
+        return Err(refuse(format!("This is {kind}, which cannot be read."), *advice));
+    }
+    let is_whole = start.len() < HEAD_BYTES;
+    if is_whole
+        || text::utf16_unit(&start).is_some()
+        || text::fenced(&text::decode(&start)).is_some()
+    {
+        let all = at_most(&mut start.as_slice().chain(input), limits::WHOLE_TEXT_BYTES)?;
+        let text = tidy::whole(&text::decode(&all));
+        drop(all);
+        return is_whole
+            .then(|| tables::read(&text, asked))
+            .flatten()
+            .unwrap_or_else(|| read_text(&mut text.as_bytes(), asked));
+    }
+    let head = text::decode(&start);
+    let tidier = Tidier::of(&head);
+    let mut bytes = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).chain(input);
+    match tidier.changes(&head) {
+        true => read_text(&mut Tidied::new(BufReader::new(bytes), tidier), asked),
+        false => read_text(&mut bytes, asked),
+    }
+}
+
+/// `input` is UTF-8, and tidy.
+fn read_text(input: &mut dyn Read, asked: &Asked) -> Result<Lengths> {
+    let mut start = Vec::new();
+    input.take(HEAD_BYTES as u64).read_to_end(&mut start).map_err(unreadable)?;
+    let head = String::from_utf8_lossy(&start).into_owned();
+    if head.trim().is_empty() && start.len() < HEAD_BYTES {
         return Err(refuse("There are no lengths.", ACCEPTED));
     }
-    let is_binary = head.contains('\0') && !npy::is_one(&start);
-    let format = FORMATS.iter().find(|format| !is_binary && (format.recognises)(&head));
-    let format = format.ok_or_else(|| {
-        refuse(
-            "This is neither text nor a .npy file.",
-            "Export Parquet, Arrow, Excel or pickled data as CSV or with np.save.",
-        )
-    })?;
+    let format = FORMATS.iter().find(|format| !head.contains('\0') && (format.recognises)(&head));
+    let format = format
+        .ok_or_else(|| refuse("This is neither text nor a .npy, .idx or gzip file.", EXPORT))?;
     (format.read)(Input { head: &head, bytes: &mut Cursor::new(start).chain(input), asked })
 }
 

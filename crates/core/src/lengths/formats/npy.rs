@@ -2,7 +2,7 @@
 
 use std::io::{BufReader, Read};
 
-use super::{Format, Input};
+use super::Input;
 use crate::display::grouped;
 use crate::error::{Error, Result};
 use crate::lengths::Lengths;
@@ -11,17 +11,10 @@ use crate::lengths::table::{refuse, too_many_listed};
 use crate::limits;
 use crate::literal::{self, Literal};
 
-pub(super) const FORMAT: Format =
-    Format { recognises: |head| head.starts_with("\u{fffd}NUMPY"), read };
-
 const SAVE: &str =
     "Save a flat array of numbers: np.save(path, np.array(lengths, dtype=np.int64)).";
 
-pub(super) fn is_one(start: &[u8]) -> bool {
-    start.starts_with(b"\x93NUMPY")
-}
-
-fn read(input: Input) -> Result<Lengths> {
+pub(super) fn read(input: Input) -> Result<Lengths> {
     let mut bytes = BufReader::new(input.bytes);
     let header =
         header(&mut bytes).ok_or_else(|| refuse("The .npy file's header is damaged.", SAVE))?;

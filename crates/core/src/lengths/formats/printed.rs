@@ -25,7 +25,7 @@ fn start(text: &str) -> Option<usize> {
             let is_words = text[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric())
                 && !text[at + 1..close].contains(['(', '[', '{', '=']);
             let has_letters = text[at..close]
-                .contains(|c: char| (c.is_ascii_alphabetic() && c != 'e') || c == ':');
+                .contains(|c: char| (c.is_ascii_alphabetic() && !"ekK".contains(c)) || c == ':');
             let is_a_subscript = text[at..].starts_with("[:");
             is_a_subscript
                 || !text[at..].starts_with('{')
@@ -115,7 +115,9 @@ fn interpret(value: &Literal, label: &str, asked: &Asked) -> Result<Lengths> {
     let meaning = Meaning::of(label);
     let names: Vec<String> = [label.to_owned()]
         .into_iter()
-        .filter(|_| !matches!(meaning, Meaning::Unknown | Meaning::Label | Meaning::Count))
+        .filter(|_| {
+            !matches!(meaning, Meaning::Unknown | Meaning::Label | Meaning::Step | Meaning::Count)
+        })
         .collect();
     match value {
         Literal::Numbers(numbers) if numbers.is_empty() => {

@@ -15,7 +15,8 @@ pub(super) const FORMAT: Format = Format { recognises, read };
 enum Statistic {
     Count,
     Mean,
-    Deviation,
+    /// A deviation, or a count of missing values.
+    Unused,
     Quantile(f64),
 }
 
@@ -98,7 +99,7 @@ fn collect(rows: &[(Statistic, Vec<f64>)], column: usize) -> Statistics {
             Statistic::Count => statistics.count = Some(values[column]),
             Statistic::Mean => statistics.mean = Some(values[column]),
             Statistic::Quantile(share) => statistics.quantiles.push((share, values[column])),
-            Statistic::Deviation => {}
+            Statistic::Unused => {}
         }
     }
     statistics
@@ -114,18 +115,27 @@ fn stated(text: &str) -> Stated {
         let words = words(line);
         let values: Vec<f64> = words.iter().filter_map(|word| value(word)).collect();
         let statistics: Vec<Statistic> = words.iter().filter_map(|word| statistic(word)).collect();
-        if values.is_empty() {
+        if let Some(share) = share(&words, &values, &stated) {
+            stated.rows.push((Statistic::Quantile(share), values[1..].to_vec()));
+        } else if values.is_empty() {
             if stated.rows.is_empty() && !words.is_empty() && !line.contains("--") {
                 (heading, stated.names) = (statistics, words);
+                stated.names.retain(|name| !["statistic", "summary"].contains(&&name[..]));
             }
         } else if statistics.is_empty()
             && heading.len() > 1
-            && heading.len() + 1 >= stated.names.len()
+            // Each further row is another column's, and starts with its name.
+            && if stated.rows.is_empty() { heading.len() + 1 >= stated.names.len() } else { values.len() < words.len() }
             && (heading.len()..=heading.len() + 1).contains(&values.len())
         {
             // Across the page: the names on one line, and their values under them.
-            let values = values[values.len() - heading.len()..].iter().map(|&value| vec![value]);
-            stated.rows.extend(std::mem::take(&mut heading).into_iter().zip(values));
+            if stated.rows.is_empty() {
+                stated.rows = heading.iter().map(|&statistic| (statistic, Vec::new())).collect();
+                stated.names.clear();
+            }
+            let values = &values[values.len() - heading.len()..];
+            stated.rows.iter_mut().zip(values).for_each(|((_, row), &value)| row.push(value));
+            stated.names.push(words[..words.len() - values.len()].join(" "));
         } else if statistics.is_empty() {
             let is_a_title = stated.rows.is_empty() && values.len() < words.len();
             stated.strays += usize::from(!is_a_title);
@@ -144,10 +154,31 @@ fn stated(text: &str) -> Stated {
     stated
 }
 
+/// The share that starts a line of `quantile()`, such as `0.25  193`. The shares have to rise.
+fn share(words: &[String], values: &[f64], stated: &Stated) -> Option<f64> {
+    let (&share, others) = values.split_first()?;
+    let is_next = match stated.rows.last() {
+        Some(&(Statistic::Quantile(last), _)) => last < share,
+        Some(_) => false,
+        None => stated.names.len() <= others.len(),
+    };
+    let is_a_share = words[0].contains('.') && (0.0..=1.0).contains(&share);
+    (is_next && is_a_share && !others.is_empty() && words.len() == values.len()).then_some(share)
+}
+
+/// `400±313` as `mean 400 std 313`.
+fn with_named_mean(line: String) -> String {
+    let Some((before, after)) = line.split_once('±').or(line.split_once("+/-")) else {
+        return line;
+    };
+    let before = before.trim_end();
+    let name = before.trim_end_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
+    format!("{name} mean {} std {after}", &before[name.len()..])
+}
+
 /// A comma parts words unless it groups the digits of one.
 fn words(line: &str) -> Vec<String> {
-    let line = line
-        .to_lowercase()
+    let line = with_named_mean(line.to_lowercase())
         .replace("th percentile", "%")
         .replace("1st qu.", "q1")
         .replace("3rd qu.", "q3");
@@ -175,9 +206,11 @@ fn statistic(word: &str) -> Option<Statistic> {
         .iter()
         .fold(word.trim_end_matches('.'), |word, ending| word.trim_end_matches(ending));
     Some(match bare.rsplit(['/', '_']).next()? {
+        _ if word == "null_count" => Statistic::Unused,
+        _ if word == "size" => Statistic::Count,
         "count" | "n" | "sequences" | "samples" | "examples" => Statistic::Count,
         "mean" | "avg" | "average" => Statistic::Mean,
-        "std" | "stdev" | "stddev" | "sd" => Statistic::Deviation,
+        "std" | "stdev" | "stddev" | "sd" => Statistic::Unused,
         "min" | "minimum" => Statistic::Quantile(0.0),
         "q1" => Statistic::Quantile(0.25),
         "median" => Statistic::Quantile(0.5),

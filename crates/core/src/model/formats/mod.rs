@@ -2,17 +2,17 @@
 //! A format is one file and one line of `FORMATS`.
 
 mod flags;
-mod printed;
-mod yaml;
+pub(super) mod printed;
+pub(super) mod yaml;
 
 use serde_json::Value;
 
 use super::{Object, dialects, locate};
 use crate::error::{Error, Field, Result};
-use crate::{limits, text};
+use crate::{limits, text, tidy};
 
 /// The first that recognises the text reads it.
-const FORMATS: &[Format] = &[flags::FORMAT, printed::FORMAT, yaml::FORMAT];
+const FORMATS: &[Format] = &[flags::FORMAT, printed::WITHOUT_BRACES, printed::FORMAT, yaml::FORMAT];
 
 pub(super) const PASTE: &str = "Paste the model's whole config.json, or pick a preset.";
 
@@ -32,8 +32,7 @@ pub(super) struct Found {
 pub(super) fn read(bytes: &[u8], key: &str) -> Result<Found> {
     check_size(bytes.len())?;
     let decoded = text::decode(bytes);
-    let fenced = text::fenced(&decoded);
-    let text = fenced.as_deref().unwrap_or(&decoded);
+    let text = &tidy::whole(&decoded);
     if text.trim().is_empty() {
         return Err(refuse("The config is empty.", PASTE));
     }
@@ -43,7 +42,7 @@ pub(super) fn read(bytes: &[u8], key: &str) -> Result<Found> {
     })?;
     let locate::Located { path, config } = locate::model((format.read)(text)?, key)?;
     let mut read_as = (format.name)(text).to_owned();
-    if fenced.is_some() {
+    if text::fenced(&decoded).is_some() {
         read_as += " in a Markdown fence";
     }
     if !path.is_empty() {

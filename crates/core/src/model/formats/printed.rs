@@ -8,6 +8,21 @@ use crate::literal::{self, Flaw, Literal};
 
 pub(super) const FORMAT: Format = Format { name, recognises: |text| start(text).is_some(), read };
 
+/// The inside of an object, as it is when someone has selected only its keys.
+pub(super) const WITHOUT_BRACES: Format = Format {
+    name: |_| "JSON without its braces",
+    recognises: |text| in_braces(text).is_some(),
+    read: |text| Ok(in_braces(text).unwrap_or_default()),
+};
+
+fn in_braces(text: &str) -> Option<Value> {
+    text.trim_start().starts_with(['"', '\'']).then_some(())?;
+    let closed = format!("{{{text}\n}}");
+    let literal::Parsed { value, end } = literal::parse(&closed, 0).ok()?;
+    // A brace too many would otherwise hide the keys after it.
+    (!closed[end..].contains(':')).then(|| json(value))
+}
+
 fn name(text: &str) -> &'static str {
     if text.trim_start().starts_with('{') && text.contains("\":") {
         "JSON"
@@ -100,7 +115,7 @@ fn read(text: &str) -> Result<Value> {
     Ok(if values.len() == 1 { values.remove(0) } else { values.into() })
 }
 
-fn json(value: Literal) -> Value {
+pub(crate) fn json(value: Literal) -> Value {
     match value {
         Literal::Null => Value::Null,
         Literal::Bool(truth) => truth.into(),

@@ -32,7 +32,7 @@ struct Open {
     key: Option<String>,
 }
 
-fn read(text: &str) -> Result<Value> {
+pub(crate) fn read(text: &str) -> Result<Value> {
     let text = text.replace('\u{a0}', " ").replace(['“', '”'], "\"").replace(['‘', '’'], "'");
     let (mut open, mut anchors, mut documents, mut weight) =
         (Vec::<Open>::new(), BTreeMap::<usize, Node>::new(), Vec::new(), 0);

@@ -123,6 +123,10 @@ impl Rows for Body<'_> {
     fn footer(&self) -> Option<&str> {
         self.footer.as_deref()
     }
+
+    fn is_indented(&self) -> bool {
+        self.line.is_indented
+    }
 }
 
 /// Whether a row's first cell labels a total. A name such as `total_2` or `max retries` does not.

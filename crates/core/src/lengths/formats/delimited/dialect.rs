@@ -79,7 +79,7 @@ fn delimiter(data: &[&str], header: Option<&str>, asked: &Asked) -> Result<u8> {
         return Ok(mark as u8);
     }
     let is_one_number = |line: &&str| {
-        number::plain(line.trim().trim_matches('"')) != Err(number::Fault::NotANumber)
+        number::length(line.trim().trim_matches('"')) != Err(number::Fault::NotANumber)
     };
     let is_one_column =
         10 * data.iter().filter(|line| is_one_number(line)).count() >= 9 * data.len();

@@ -127,5 +127,5 @@ fn without_last_row(lengths: &Lengths) -> Lengths {
     ];
     let read_as =
         format!("{}, less its last number, which is the total of the others", lengths.read_as);
-    Lengths { table: table.into(), origin: Origin::Given, read_as, alternatives }
+    Lengths { table: table.into(), origin: Origin::Given, read_as, alternatives, doubt: None }
 }

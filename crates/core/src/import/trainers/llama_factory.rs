@@ -1,0 +1,52 @@
+//! LLaMA-Factory, as of ff6d4d12e.
+
+use super::{Trainer, checkpointing, launchers, lora, transformers};
+use crate::import::job::Job;
+use crate::import::job::Key::*;
+use crate::import::stated::Stated;
+
+pub(super) const TRAINER: Trainer = Trainer {
+    id: "llama-factory",
+    name: "LLaMA-Factory",
+    programs: &["llamafactory-cli train", "lmf train"],
+    settings: &["cutoff_len", "finetuning_type"],
+    marks: &[", world size: "],
+    names: &[
+        (Model, "model_name_or_path", ""),
+        (Rows, "per_device_train_batch_size", "8"),
+        (MicroBatches, "gradient_accumulation_steps", "1"),
+        (MaxLength, "cutoff_len", "2048"),
+    ],
+    rules,
+    log: |log, job| {
+        job.set(Gpus, log.last(&["Process rank"]).get("world size"));
+        transformers::log(log, job);
+    },
+    ignored: transformers::IGNORED,
+    ..Trainer::BASIC
+};
+
+fn rules(stated: &Stated, job: &mut Job) {
+    launchers::by_environment(stated, job, launchers::visible(stated));
+    transformers::shared(stated, job, "true");
+    job.set(
+        Recompute,
+        checkpointing(
+            stated.get_or("disable_gradient_checkpointing", "false").pick("false", "true"),
+        ),
+    );
+    // Pre-training joins and cuts its texts, unless it is told not to.
+    let (usual, packer) =
+        if stated.get("stage").is("pt") { ("true", "chunk") } else { ("false", "bfd") };
+    job.set(
+        Packer,
+        stated
+            .get("neat_packing")
+            .if_on()
+            .or(stated.get_or("packing", usual))
+            .pick(packer, "pad-to-longest"),
+    );
+    let is_lora =
+        stated.get_or("finetuning_type", "lora").map(|kind| Some((kind == "lora").to_string()));
+    lora(job, is_lora.pick(stated.get_or("lora_rank", 8), 0), stated.get("lora_target").or("all"));
+}

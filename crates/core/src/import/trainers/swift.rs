@@ -1,0 +1,71 @@
+//! ms-swift, as of 3602360a5, and under the names of version 3.
+
+use super::{Trainer, launchers, lora, transformers, zero_stage};
+use crate::import::job::Job;
+use crate::import::job::Key::*;
+use crate::import::log::Log;
+use crate::import::stated::Stated;
+
+pub(super) const TRAINER: Trainer = Trainer {
+    id: "ms-swift",
+    name: "ms-swift",
+    programs: &["swift sft", "swift pt", "swift/cli/sft"],
+    settings: &["tuner_type", "train_type"],
+    marks: &["global_step/max_steps"],
+    names: &[
+        (Model, "model", ""),
+        (Cp, "sequence_parallel_size", "1"),
+        (Rows, "per_device_train_batch_size", "1"),
+        (MicroBatches, "gradient_accumulation_steps", ""),
+        (MaxLength, "max_length", ""),
+    ],
+    rules,
+    log,
+    ignored: transformers::IGNORED,
+    ..Trainer::BASIC
+};
+
+fn rules(stated: &Stated, job: &mut Job) {
+    // Without the variable it runs as one process, which may spread the model over several GPUs.
+    let only = launchers::visible(stated);
+    launchers::by_environment(stated, job, only.clone().when(only.is("1")));
+    transformers::shared(stated, job, "true");
+    let preset = stated
+        .get("deepspeed")
+        .map(|name| name.trim_end_matches("_offload").strip_prefix("zero").map(String::from));
+    job.fill(Sharding, zero_stage(preset));
+    job.set(
+        Optimizer,
+        stated
+            .get("deepspeed")
+            .map(|name| Some(name.ends_with("_offload").to_string()))
+            .if_on()
+            .pick("adamw-offload", ""),
+    );
+    job.set(Packer, stated.get_or("packing", "false").pick("bfd", "pad-to-longest"));
+    job.set(
+        Overlong,
+        stated.get("truncation_strategy").or("delete").means(&[
+            ("delete", "drop"),
+            ("left", "truncate"),
+            ("right", "truncate"),
+            ("split", "split"),
+        ]),
+    );
+    job.set(CpLayout, "ulysses");
+    let is_lora = stated
+        .get_or("tuner_type|train_type", "lora")
+        .map(|kind| Some((kind == "lora").to_string()));
+    lora(
+        job,
+        is_lora.pick(stated.get_or("lora_rank", 8), 0),
+        stated.get("target_modules").or("all"),
+    );
+}
+
+fn log(log: Log, job: &mut Job) {
+    transformers::log(log, job);
+    // The first such line is of the training set.
+    let sizes = log.each().find(|line| line.get("Token Length").is_given()).unwrap_or(Log(&[]));
+    job.set(Lengths, super::summary(sizes.get("min"), sizes.get("Token Length"), sizes.get("max")));
+}
