@@ -6,6 +6,7 @@ use clap::{Parser, Subcommand};
 use flopsheet_core::{Convention, Part};
 
 use crate::flags::Flags;
+use crate::import::ImportOptions;
 use crate::measured::RunOptions;
 use crate::options::{
     ModelOrCost, OfPacking, OfQuestions, OfRows, OfTraining, PageOptions, PlanOptions,
@@ -24,6 +25,7 @@ Examples:
   flopsheet calibrate timings.csv
   flopsheet count --convention palm --model llama-3.1-8b --input batch.json
   flopsheet mfu --model llama-3.1-8b --device h100-sxm --gpus 8 --seq-len 8k --tokens-per-second 50419
+  flopsheet import run.sh
   flopsheet run scenario.json --markdown
   flopsheet schema
   flopsheet completions zsh
@@ -64,7 +66,7 @@ pub(crate) enum Command {
     /// Say how sequence lengths are read, and total them
     #[command(after_help = format!("{}\n\n{}", example("lengths"), crate::input::lengths_presets()))]
     Lengths {
-        /// A list, a table, a histogram, a summary or a .npy file; - for standard input, or a preset
+        /// A list, a table, a histogram, a summary, or a .npy, .idx or gzip file; - for standard input, or a preset
         file: String,
     },
 
@@ -165,6 +167,10 @@ pub(crate) enum Command {
         #[arg(long, conflicts_with = "json", help_heading = "Output")]
         explain: bool,
     },
+
+    /// Read a job from its launch script, its trainer's config or its log. Nothing in them is run
+    #[command(after_help = format!("{}\n  flopsheet import run.sh train.log --device h100-sxm --link", example("import")))]
+    Import(ImportOptions),
 
     /// Report on a scenario that was saved as a link or a file
     #[command(after_help = format!("{}\n  flopsheet run scenario.json --svg charts --max-idle 5\n  flopsheet run 'http://127.0.0.1:8080/#v1.eNp…'", example("run")))]

@@ -100,6 +100,7 @@ pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
             }
             output(explain).of(&request)?
         }
+        Command::Import(options) => options.run(json, &reading)?,
         Command::Run(options) => return options.run(output(options.explain)),
         Command::Schema => Saved::schema(),
         Command::Completions { shell } => {
@@ -119,6 +120,6 @@ fn write_trace(scenario: &Scenario, file: &Path) -> Result<()> {
 }
 
 /// On standard error, so that it is seen beside JSON too.
-fn note(words: &str) {
+pub(crate) fn note(words: &str) {
     eprintln!("flopsheet: note: {words}");
 }

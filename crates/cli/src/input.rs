@@ -5,9 +5,13 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use flopsheet_core::import::Import;
 use flopsheet_core::{
     Error, Field, Lengths, LengthsPreset, Model, ModelPreset, Result, Saved, Timings,
 };
+
+use crate::commands::note;
+use crate::flags_that_settle;
 
 /// More of a config or of timings than the core takes, so that it can state its own limit.
 const ENOUGH: u64 = 16 << 20;
@@ -18,8 +22,13 @@ pub(crate) fn model(argument: &str, key: &str) -> Result<Model> {
     if is_model_preset(argument) {
         return Model::preset(argument);
     }
-    Model::read_as(contents(argument, ENOUGH, Field::Model, MODEL_ADVICE)?, key)
-        .map_err(named(argument))
+    let config = contents(argument, ENOUGH, Field::Model, MODEL_ADVICE)?;
+    if Import::offered(&[&config]).is_some() {
+        note(
+            "Only a model's sizes are taken from this file. `flopsheet import` reads its job too.",
+        );
+    }
+    Model::read_as(config, key).map_err(named(argument))
 }
 
 /// A model as it was written, where that can be had, for a convention to read in its own way.
@@ -34,13 +43,32 @@ pub(crate) fn case(argument: &str) -> Result<Vec<u8>> {
     contents(argument, 1 << 30, Field::Input, "Give a file that holds a JSON object.")
 }
 
+pub(crate) fn job(argument: &str) -> Result<Vec<u8>> {
+    let read = contents(
+        argument,
+        (256 << 20) + 1,
+        Field::Input,
+        "Give a launch script, a config or a log.",
+    );
+    read.map_err(|refusal| Error::of_input("import", refusal.problem, refusal.advice))
+}
+
 /// `way` says how to read them, or is empty.
 pub(crate) fn lengths(argument: &str, way: &str) -> Result<Lengths> {
     if let Some(preset) = LengthsPreset::find(argument).filter(|_| !is_source(argument)) {
         return Lengths::read_as(preset.text.as_bytes(), way);
     }
     let advice = "Give a file of lengths, or a preset from `flopsheet lengths --help`.";
-    Lengths::read_as(open(argument, Field::Lengths, advice)?, way).map_err(named(argument))
+    let lengths =
+        Lengths::read_as(open(argument, Field::Lengths, advice)?, way).map_err(named(argument))?;
+    if let Err(doubt) = lengths.clone().beyond_doubt().map_err(named(argument)) {
+        note(&format!(
+            "{} The first of these was taken.{}",
+            doubt.problem,
+            flags_that_settle(&doubt)
+        ));
+    }
+    Ok(lengths)
 }
 
 pub(crate) fn timings(argument: &str) -> Result<Timings> {

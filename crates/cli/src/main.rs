@@ -4,6 +4,7 @@ mod args;
 mod checks;
 mod commands;
 mod flags;
+mod import;
 mod input;
 mod measured;
 mod options;
@@ -63,6 +64,7 @@ fn place(Error { field, input, .. }: &Error) -> String {
     flags.iter().find_map(|name_of| name_of(input)).unwrap_or_else(|| match field {
         Field::Model | Field::Lengths | Field::Timings => input.clone(),
         Field::Input => "--input".into(),
+        _ if input == "import" => input.clone(),
         Field::Rate => "speed".into(),
         _ => "scenario".into(),
     })

@@ -401,3 +401,27 @@ fn any_fault_fails_the_idle_check() {
         assert!(String::from_utf8_lossy(&output.stderr).contains(fault));
     }
 }
+
+#[test]
+fn a_script_and_its_log_give_a_link_with_nothing_private() {
+    let script = include_str!("../../core/tests/jobs/verl.sh");
+    let both = format!("{script}{}", include_str!("../../core/tests/jobs/verl.log"));
+    has(&report("import -", script)["job"], &json!({"gpus": 16, "capacity": 16384}));
+    assert!(printed("import -", script).contains("trainer.nnodes (line 19)"));
+
+    let link = printed("import - --device h100-sxm --link", &both);
+    let saved = flopsheet_core::Saved::open(link.trim()).unwrap();
+    let settings = &saved.scenario.settings;
+    assert_eq!((settings.ranks, settings.parallelism.cp, settings.batch), (8, 2, Some(256)));
+    assert!(settings.hardware.anchor.is_some() && saved.view == flopsheet_core::View::Utilization);
+    let everything = format!("{saved:?}");
+    assert!(!everything.contains("real-key") && !everything.contains("private"));
+}
+
+#[test]
+fn a_guess_is_stated_on_standard_error() {
+    let output = run("lengths - --json", "1014 507\n1024 909\n1198 724\n1432 633");
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["doubt"].is_string());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--read-as length=2"));
+}

@@ -10,6 +10,7 @@ mod context;
 pub mod document;
 mod estimate;
 pub mod form;
+pub mod import;
 mod memory;
 mod overview;
 mod registry;

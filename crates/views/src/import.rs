@@ -1,0 +1,102 @@
+//! What was read of a launch script, a config or a log.
+
+use flopsheet_core::Settings;
+use flopsheet_core::display::{counted, grouped};
+use flopsheet_core::import::{Ignored, Import, Missing, Own, Parts, Source, Taken};
+use flopsheet_core::input::{Inputs, Texts};
+
+use crate::document::{Block, Cell, Row, Table};
+
+/// An import, in a sentence, in what needs the reader's eye, and in full.
+pub struct Account {
+    /// What it was read from.
+    pub finding: String,
+    /// What is missing, and what was ignored.
+    pub warnings: Vec<Block>,
+    /// Each value with its line.
+    pub details: Vec<Block>,
+}
+
+/// `files` are the names of those that it was read from.
+pub fn account(import: &Import, own: Own, files: &[String]) -> Account {
+    let place =
+        |Source { file, line, .. }: &Source| match files.get(*file).filter(|_| files.len() > 1) {
+            Some(file) => format!("{file}, line {line}"),
+            None => format!("line {line}"),
+        };
+    // A default of one way is no news.
+    let taken: Vec<Taken> = import
+        .taken()
+        .into_iter()
+        .filter(|one| !one.sources.is_empty() || one.value != "1")
+        .collect();
+    let row = |one: &Taken| {
+        let mut places: Vec<String> = one.sources.iter().map(place).collect();
+        let from = match &one.sources[..] {
+            [] => format!("{}'s default", import.trainer()),
+            sources @ ([_] | [_, _]) => sources
+                .iter()
+                .zip(places)
+                .map(|(source, place)| format!("{} ({place})", source.name))
+                .collect::<Vec<_>>()
+                .join(", "),
+            _ => {
+                places.dedup();
+                format!("worked out from {}", places.join(", "))
+            }
+        };
+        Row::new(
+            one.label,
+            one.label,
+            [Cell::from(shown(one)).phrase(), Cell::quiet(from).phrase()],
+        )
+    };
+    let missing = |Missing { label, reason, .. }: Missing| {
+        let label = if label.starts_with("GPU") || label.starts_with("LoRA") {
+            label.into()
+        } else {
+            label.to_lowercase()
+        };
+        reason.map_or(label.clone(), |reason| format!("{label} ({reason})"))
+    };
+    let missing: Vec<String> = import.missing(own).into_iter().map(missing).collect();
+    let ignored = |Ignored { source, reason }: &Ignored| {
+        Block::note(format!("Ignored: {} ({}). {reason}", source.name, place(source)))
+    };
+    let still_missing = (!missing.is_empty())
+        .then(|| Block::warning(format!("Still missing: {}.", missing.join("; "))));
+    let stated = taken.iter().filter(|one| !one.sources.is_empty()).count() as u64;
+    Account {
+        finding: format!(
+            "Took {} from {}'s {}.",
+            counted(stated, "value"),
+            import.trainer(),
+            kinds(import.parts())
+        ),
+        warnings: still_missing.into_iter().chain(import.ignored().iter().map(ignored)).collect(),
+        details: vec![
+            Table::new("imported", ["Taken", "value", "from"], taken.iter().map(row)).into(),
+        ],
+    }
+}
+
+fn kinds(Parts { command, config, log }: Parts) -> String {
+    let kinds = [(command, "launch script"), (config, "config"), (log, "log")];
+    let kinds: Vec<&str> =
+        kinds.into_iter().filter(|(has, _)| *has).map(|(_, kind)| kind).collect();
+    if kinds.is_empty() { "settings".into() } else { kinds.join(" and ") }
+}
+
+/// A choice is shown as its field shows it.
+fn shown(Taken { input, value, number, .. }: &Taken) -> String {
+    let in_its_field = || {
+        let settings =
+            Settings::new(1, 1).with(&Texts::from([(input.to_string(), value.clone())])).ok()?;
+        settings.all_states().into_iter().find(|state| state.id == *input).map(|state| state.shown)
+    };
+    match *number {
+        Some(number) if number >= 1000.0 || number.fract() == 0.0 => grouped(number.round() as u64),
+        Some(number) => format!("{number:.2}"),
+        None => in_its_field().unwrap_or_else(|| value.replace('\n', ", ")),
+    }
+}
