@@ -16,7 +16,8 @@ async function agreesWithTheCommand(sheet, config, lengths) {
     "GPUs per rank": 1,
     "Sequences per step": 256,
   });
-  const options = "--capacity 131072 --ranks 16 --batch 256 --device h100-sxm --recompute full".split(" ");
+  const options =
+    "--capacity 131072 --ranks 16 --batch 256 --device h100-sxm --recompute full".split(" ");
   await sheet.showsReport(report(["plan", "--model", config, "--lengths", lengths, ...options]));
   for (const name of ["flops", "bins", "ranks"]) {
     await expect(sheet.chart(name).locator("svg [data-mark]").first()).toBeVisible();

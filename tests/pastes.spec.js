@@ -70,6 +70,12 @@ test("a doubtful paste is settled by one click, which a link remembers", async (
   await expect(sheet.field(LENGTHS)).toHaveAccessibleDescription(/more than one way/);
 });
 
+test("the page asks where the command only guesses", async ({ sheet }) => {
+  await sheet.paste(LENGTHS, "1014 507\n1024 909\n1198 724\n1432 633");
+  await sheet.button("lengths in column 2").click();
+  await sheet.shows({ tokens: 2773 });
+});
+
 test("of two models in one file, the user picks one", async ({ sheet }) => {
   const model = (layers) => ({ model_type: "gpt2", n_embd: 768, n_layer: layers });
   await sheet.paste("Model config", JSON.stringify({ draft: model(2), target: model(12) }));
@@ -91,8 +97,8 @@ test("an elided print is refused with the line that prints it all", async ({ she
     /Line 1.*print\(lengths\.tolist\(\)\)/,
   );
   await expect(sheet.field(LENGTHS)).toHaveValue(elided);
-  await sheet.unfold("Get lengths from a datasets dataset");
-  await expect(sheet.page.getByText("print(Counter(map(len, ids)))")).toBeVisible();
+  await sheet.unfold("Is your data still text?");
+  await expect(sheet.page.getByText("tokenizer.apply_chat_template")).toBeVisible();
 });
 
 test("figures from buckets are marked with their range, here and through a link", async ({

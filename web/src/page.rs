@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::document::{Cards, Headline, Review};
 use crate::header::Notices;
-use crate::inputs::Inputs;
+use crate::inputs::{Imported, Inputs};
 use crate::lessons::{self, Staging};
 use crate::state::{Phase, use_store};
 
@@ -46,6 +46,7 @@ pub(crate) fn Page(&Props { is_slow }: &Props) -> Html {
         <main class={is_slow.then_some("slow")} data-state={state} data-view={view.id()} data-shows={shows}>
             <div class="lead">
                 <Notices />
+                <Imported />
                 if store.form.lesson.is_some() {
                     <lessons::Panel />
                 }

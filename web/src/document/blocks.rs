@@ -16,7 +16,7 @@ use crate::state::{Action, acting};
 use crate::widgets::{ChartView, DataTable, Terms, heading, key, terms};
 
 impl Renderer {
-    pub(super) fn blocks(&self, blocks: &[Block]) -> Html {
+    pub(crate) fn blocks(&self, blocks: &[Block]) -> Html {
         blocks.iter().map(|block| self.block(block, blocks)).collect()
     }
 

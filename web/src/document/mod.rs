@@ -20,7 +20,7 @@ use flopsheet_views::document::Progress;
 use crate::state::Dispatcher;
 
 /// Turns a document's parts into elements, whose buttons act through its dispatcher.
-struct Renderer(Dispatcher);
+pub(crate) struct Renderer(pub(crate) Dispatcher);
 
 /// For `data-progress`, by which styles dim what is out of date.
 fn progress_name(progress: Progress) -> &'static str {

@@ -39,6 +39,7 @@ impl Default for Form {
             kept_as: None,
             own_model: None,
             own_lengths: None,
+            imported: None,
         };
         form.texts
             .extend(JOB.into_iter().chain(example::RUN).map(|(id, text)| (id.into(), text.into())));

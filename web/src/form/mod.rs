@@ -3,6 +3,7 @@
 mod draft;
 mod example;
 mod filling;
+mod importing;
 mod lengths;
 mod pinning;
 mod rl;
@@ -18,6 +19,8 @@ use flopsheet_core::{
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::draft::Draft;
+use self::importing::Imported;
+pub(crate) use self::importing::{Given, Offer};
 pub(crate) use self::lengths::{BOX_BYTES, Held, LengthsInput, PastedLengths};
 pub(crate) use self::rl::CallForm;
 use self::rl::RlForm;
@@ -57,6 +60,8 @@ pub(crate) struct Form {
     pub(crate) own_model: Option<Rc<str>>,
     #[serde(skip)]
     pub(crate) own_lengths: Option<LengthsInput>,
+    #[serde(skip)]
+    pub(crate) imported: Option<Imported>,
 }
 
 impl Form {

@@ -33,7 +33,7 @@ pub(super) fn use_dropping(node: NodeRef, onfile: Callback<File>) -> bool {
                     event.prevent_default();
                     let target = target(event);
                     let is_own = target.is_some() && target == node.cast::<Element>();
-                    data.set_drop_effect(if target.is_some() { "copy" } else { "none" });
+                    data.set_drop_effect("copy");
                     set_hovered.set(is_own && kind == "dragover");
                     let file = data
                         .files()
@@ -50,7 +50,7 @@ pub(super) fn use_dropping(node: NodeRef, onfile: Callback<File>) -> bool {
 }
 
 /// The box under the pointer, or the only one of the group there, or else the nearest.
-fn target(event: &DragEvent) -> Option<Element> {
+pub(super) fn target(event: &DragEvent) -> Option<Element> {
     let under: Element = event.target()?.dyn_into().ok()?;
     let around = |selector| under.closest(selector).ok().flatten();
     let only = || {

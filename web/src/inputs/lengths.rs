@@ -18,17 +18,10 @@ const BOX: LengthsBox = LengthsBox {
     field: Field::Lengths,
     label: "Sequence lengths",
     file_button: "Open a file of lengths",
-    placeholder: "Paste or drop a list, a table, buckets, describe()\nor a .npy file; or describe a distribution:\nlognormal median=1000 sigma=1 cap=8k",
+    placeholder: "Paste or drop a list, a table, buckets, describe()\nor a .npy, .idx or .gz file; or describe them:\nlognormal median=1000 sigma=1 cap=8k",
 };
 
-const SNIPPET: &str = "\
-from collections import Counter
-
-ids = dataset.map(
-    lambda rows: tokenizer(rows[\"text\"]),
-    batched=True,
-)[\"input_ids\"]
-print(Counter(map(len, ids)))";
+const SNIPPET: &str = include_str!("lengths.py");
 
 #[component]
 pub(super) fn LengthsSection() -> Html {
@@ -60,7 +53,7 @@ pub(super) fn LengthsSection() -> Html {
                 <Reading lengths={lengths.clone()} {is_stale} />
             }
             <details class="snippet">
-                <summary>{"Get lengths from a datasets dataset"}</summary>
+                <summary>{"Is your data still text? Count its tokens"}</summary>
                 <pre>{SNIPPET}</pre>
             </details>
         </div>

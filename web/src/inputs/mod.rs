@@ -6,6 +6,8 @@ mod dimensions;
 mod dropping;
 mod field;
 mod groups;
+mod imported;
+mod importing;
 mod in_cards;
 mod kept;
 mod lengths;
@@ -21,6 +23,7 @@ use flopsheet_core::input::Group;
 use flopsheet_views::form::Section;
 use yew::prelude::*;
 
+pub(crate) use self::imported::Imported;
 pub(crate) use self::in_cards::{Controls, Switch, TimingsBox};
 use crate::state::{Store, use_store};
 

@@ -52,7 +52,7 @@ pub(super) fn ModelInput() -> Html {
             <PasteBox
                 field={Field::Model}
                 label="Model config"
-                placeholder="Paste or drop a config.json, a printed config, YAML, a params.json, or Megatron flags"
+                placeholder="Paste or drop a config.json, a printed config, YAML, a launch script or a training log"
                 text={store.form.model.clone()}
                 picker={html! { <ModelPicker {onpreset} onfetch={onfetch.clone()} /> }}
                 file_button="Open a config file"
@@ -63,6 +63,9 @@ pub(super) fn ModelInput() -> Html {
                 <p class="note" role="status">{format!("Fetching {id} from huggingface.co…")}</p>
             } else if let Some(id) = HubModel::read(&store.form.model) {
                 <button onclick={onfetch.reform(move |_| id.clone())}>{"Fetch this model from huggingface.co"}</button>
+            }
+            if store.form.imported.is_none() {
+                <p class="note">{"Or paste a launch script or a log, anywhere."}</p>
             }
             if store.form.own_model.is_some() {
                 <button class="restore" onclick={restore}>{"Bring back the config you had"}</button>
@@ -84,7 +87,7 @@ async fn read(file: &File) -> Result<String> {
 }
 
 /// Neither a refusal nor a late answer takes the place of what the user has typed since.
-fn arrive(store: &Store, asked_over: &Rc<str>, config: Result<String>) {
+pub(super) fn arrive(store: &Store, asked_over: &Rc<str>, config: Result<String>) {
     let asked_over = asked_over.clone();
     store.dispatch(match config {
         Ok(text) => Action::Edit {

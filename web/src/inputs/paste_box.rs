@@ -7,6 +7,7 @@ use web_sys::{File, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::dropping::use_dropping;
+use super::importing;
 use crate::form::BOX_BYTES;
 use crate::state::{editing, use_store};
 use crate::widgets::{FileButton, Icon, icon, message, text_of};
@@ -32,7 +33,11 @@ pub(super) struct Props {
 pub(super) fn PasteBox(props: &Props) -> Html {
     let (store, field) = (use_store(), props.field);
     let (id, node, area) = (field.id(), use_node_ref(), use_node_ref());
-    let hovered = use_dropping(node.clone(), props.onfile.clone());
+    let onfile = Callback::from({
+        let (onfile, dispatcher) = (props.onfile.clone(), store.dispatcher());
+        move |file| importing::or_else(file, onfile.clone(), dispatcher.clone())
+    });
+    let hovered = use_dropping(node.clone(), onfile.clone());
     use_bulk_insertion(area.clone(), props.ontext.clone(), props.onflood.clone());
     let offer = |Alternative { id, label, .. }: &Alternative| {
         let id = id.clone();
@@ -44,7 +49,7 @@ pub(super) fn PasteBox(props: &Props) -> Html {
             <div class="paste-head">
                 <h2><label for={format!("input-{id}")}>{&props.label}</label></h2>
                 {props.picker.clone()}
-                <FileButton class="square" name={&props.file_button} onpick={&props.onfile}>{icon(Icon::File)}</FileButton>
+                <FileButton class="square" name={&props.file_button} onpick={onfile}>{icon(Icon::File)}</FileButton>
             </div>
             <textarea
                 ref={area}

@@ -94,6 +94,7 @@ pub(crate) enum Notice {
         has_link: bool,
     },
     CannotExport(Error),
+    CannotImport(Error),
     NoPicture,
 }
 

@@ -48,7 +48,8 @@ pub(super) fn lengths(form: &Form, field: Field, evaluator: &Evaluator) -> Resul
             }
         },
     );
-    read.map_err(|mut refusal| {
+    // A program gets the likeliest reading, with its doubt. A person is asked.
+    read.and_then(Lengths::beyond_doubt).map_err(|mut refusal| {
         (refusal.field, refusal.input) = (field, field.id());
         refusal
     })
