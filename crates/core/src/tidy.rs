@@ -88,6 +88,7 @@ impl Tidier {
             matches!(cells[..], [only] if only.split_whitespace().nth(1) == Some("rows"));
         self.awaits_types = !is_a_rule;
         Some(match () {
+            () if is_the_size && line.contains("shown") => "| … |".into(),
             () if is_a_rule || are_types || is_the_size => String::new(),
             () if all(|cell| ["·", "…"].contains(&cell)) => "| … |".into(),
             () => format!("| {} |", cells.join(" | ")),
@@ -164,7 +165,8 @@ fn without_prefix(line: &str) -> &str {
 
 /// Whether what follows a sure prefix still belongs to it, as in `- `, `>> ` or `train.py:12 - `.
 fn is_a_logger(between: &str) -> bool {
-    between.ends_with(['>', ']']) || between.ends_with(" -") && !between.starts_with("  ")
+    between.ends_with(['>', ']'])
+        || between.ends_with(" -") && (between == " -" || between.trim() != "-")
 }
 
 /// What follows one part of a prefix, and whether only a logger writes such a part.
@@ -184,8 +186,11 @@ fn prefix_part(text: &str) -> Option<(&str, bool)> {
                 && word.contains(['-', ':'])
                 && !word.ends_with(':')
                 && word.chars().all(|c| c.is_ascii_digit() || "-:.,/TZ".contains(c));
-            let is_a_name =
-                rest.starts_with(" - ") && (!word.contains([':', '=']) || word.contains(".py:"));
+            let is_a_name = rest.starts_with(" - ")
+                && !word.starts_with(|c: char| c.is_ascii_digit())
+                && (!word.contains([':', '='])
+                    || word.contains(".py:")
+                    || word.matches(':').count() == 2);
             return (is_a_time || is_a_name || ["-", "|", ">>"].contains(&word))
                 .then_some((rest, false));
         }
@@ -244,6 +249,7 @@ mod tests {
             "[2026-01-02 10:11:12,345] [INFO] [config.py:1013:print] ",
             "10:11:12    INFO ",
             "INFO:root:",
+            "2026-01-02 10:11:12.345 | INFO     | __main__:run:12 - ",
         ] {
             assert_eq!(whole(&format!("{prefix}size 5\n")), "size 5", "{prefix}");
         }

@@ -71,6 +71,13 @@ fn each_is_read_rightly() {
             "ids torch.Size([1, 700])\nlabels torch.Size([1, 700])\nids torch.Size([1, 50])\nlabels torch.Size([1, 50])",
             (2, 750),
         ),
+        (
+            "step=1,prompt tokens: 500, completion tokens: 30\nstep=2,prompt tokens: 1,000, completion tokens: 20",
+            (2, 1550),
+        ),
+        ("text,length\nwrite 100 tokens,500\nwrite 200 tokens,900", (2, 1400)),
+        ("text,length\n\"why torch.Size([3])\",500\n\"or torch.Size([4])\",900", (2, 1400)),
+        ("prompt,chosen,rejected\n500,30,10", (2, 1040)),
         ("4k 512 1.5K", (3, 6144)),
         ("[4k, 512]", (2, 4608)),
         ("2k\n1k\n8k", (3, 11264)),
@@ -99,6 +106,8 @@ fn each_doubt_offers_every_reading() {
     let padded = "{\"input_ids\": [0, 0, 0, 5, 6]}\n{\"input_ids\": [0, 4, 7, 5, 6]}\n{\"input_ids\": [3, 4, 7, 5, 6]}";
     for (text, expected) in [
         ("prompt_len,response_len,image_tokens\n10,20,5\n1,2,5", &[(2, 33), (2, 43), (2, 10)][..]),
+        ("prompt_len,tool_tokens\n500,30", &[(1, 500), (1, 530), (1, 30)]),
+        ("Length 512: 3\nLength 100: 2", &[(2, 5), (2, 612), (5, 1736), (612, 1736)]),
         (padded, &[(3, 11), (3, 15)]),
         ("torch.Size([4, 100])\ntorch.Size([4, 50])", &[(8, 600), (2, 8)]),
         ("Train\nlen,n\n10,2\n20,1\n\nTest\nlen,n\n10,1\n30,1", &[(3, 40), (2, 40), (5, 80)]),
@@ -115,6 +124,9 @@ fn what_is_no_length_is_refused() {
         ("文字数\n700\n50", "not measured in tokens"),
         ("prompt_len,response_len,pad_tokens\nNaN,20,5", "not a number"),
         ("prompt_len,chosen_len,rejected_len\n,20,5", "missing"),
+        ("step 1 avg len 500\nstep 2 avg len 900", "A mean"),
+        ("prompt_len=500\nresponse_len=30\nprompt_len=900\nresponse_len=20", "other lines lack it"),
+        ("prompt torch.Size([1, 30])\nresponse torch.Size([1, 500])", "another tensor"),
         ("tokens_seen\n700\n1500", "running total"),
         ("step 10\nstep 20\nstep 30", "a count of tokens"),
         ("length,count\n700,2k", "1,000 or 1,024"),
@@ -138,6 +150,7 @@ fn a_guess_at_unnamed_columns_is_kept_with_its_doubt() {
     let report = lengths(text).report();
     assert_eq!(report.sequences, 507 + 909 + 724 + 633);
     assert!(report.doubt.is_some() && lengths(text).beyond_doubt().is_err());
+    assert!(lengths("9995 896\n9996 707\n9997 1124\n9998 903").report().doubt.is_some());
     assert_eq!(totals(&Lengths::read_as(text.as_bytes(), "length=2").unwrap()), (4, 2773));
 }
 
@@ -154,6 +167,12 @@ fn summaries_keep_their_count_and_their_mean() {
         "     count  mean  std  min  max\nid    50  25  14  1  50\nlen   50  400  300  10  4000",
     ] {
         assert_eq!(totals(&lengths(text)), (50, 20_000), "{text}");
+    }
+    for text in [
+        "0-512 tokens: 30\n512-1024 tokens: 20",
+        "min length: 15\nmean length: 400\nmax length: 3792",
+    ] {
+        assert!(!lengths(text).report().exact, "{text}");
     }
     let report = lengths("0.0  10\n0.5  300\n1.0  4000\nName: n_tokens, dtype: float64").report();
     assert_eq!((report.min, report.p50, report.max, report.exact), (10, 300, 4000, false));

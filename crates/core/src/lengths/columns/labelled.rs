@@ -1,6 +1,6 @@
 //! Columns that have names. The names and the first row decide, so the rest can be streamed.
 
-use super::names::{has_word, lists_lengths};
+use super::names::{has_word, is_plain, lists_lengths};
 use super::roles::{Role, Roles};
 use super::sides::FirstRow;
 use super::{Meaning, Rows, finish};
@@ -97,9 +97,9 @@ pub(in crate::lengths) fn read(
     let of_tokens = chosen.column(Role::Length).filter(|&column| {
         wanted.is_none() && !has_word(&names[column], &["len", "length", "seqlen", "ids", "mask"])
     });
-    if let Some(column) = of_tokens
-        .filter(|_| !lengths.table.has_counts() && values.is_sorted_by(|one, next| one < next))
-    {
+    if let Some(column) = of_tokens.filter(|_| {
+        !lengths.table.has_counts() && values.is_sorted() && values.first() < values.last()
+    }) {
         let problem = format!(
             "The numbers in {} only rise, as a running total does.",
             quoted(&names[column])
@@ -108,7 +108,7 @@ pub(in crate::lengths) fn read(
             return Err(refuse(problem, NOT_TOTALS).offering([chosen.offer(names)]));
         }
         // Fewer are in order too often by chance, or because someone typed them so.
-        if values.len() >= 12 {
+        if values.len() >= 12 && values.is_sorted_by(|one, next| one < next) {
             lengths.doubt = Some(problem);
             lengths
                 .alternatives
@@ -188,7 +188,9 @@ fn likeliest(columns: &[Column], first_row: FirstRow) -> Vec<Roles> {
             let may_be = |parts| {
                 one.column(Role::Length).is_some_and(|column| first_row.may_be_whole(column, parts))
             };
-            parts.is_empty() || parts.iter().any(may_be)
+            let is_alone = !has_parts
+                || one.column(Role::Length).is_some_and(|column| is_plain(&names[column]));
+            parts.is_empty() && is_alone || parts.iter().any(may_be)
         });
         keeping_prompts(found)
     };

@@ -109,14 +109,18 @@ impl Meaning {
             () if whole.starts_with("countof") => Self::Count,
             () if has(&["mean", "avg", "average", "std", "median"]) => Self::Average,
             // Each row of a table is one example, or one kind of example.
-            () if matches!(&words[..], [.., per, one] if per == "per" && is(one, COUNTED)) => {
+            () if matches!(&words[..], [.., per, one] if per == "per" && (is(one, COUNTED) || is(one, &["conversation", "dialogue", "prompt"]))) => {
                 Self::of(&words[..words.len() - 2].join(" "))
             }
             () if has(&["per"]) => Self::Average,
-            () if is_sized && has(&["seen", "consumed", "cumulative", "processed", "trained"]) => {
+            () if has(&["token"])
+                && has(&["seen", "consumed", "cumulative", "processed", "trained"]) =>
+            {
                 Self::RunningTotal
             }
-            () if has(&["char", "character", "byte", "word", "ms", "second"]) => Self::OtherUnit,
+            () if has(&["char", "character", "caractere", "byte", "word", "ms", "second"]) => {
+                Self::OtherUnit
+            }
             () if only(&[&[
                 "percent",
                 "percentage",

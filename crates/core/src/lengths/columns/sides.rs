@@ -27,7 +27,6 @@ const NOT_MORE: &[&str] = &[
     "unique",
     "hash",
     "block",
-    "detail",
 ];
 
 /// A table's names, and its first row.
@@ -73,7 +72,9 @@ impl FirstRow<'_> {
             let is_one = |&column: &usize| {
                 let name = &self.names[column];
                 is_meant(name)
-                    && is_sized(name)
+                    && (is_sized(name)
+                        || self.rows.cell(column).is_number()
+                            && !has_word(name, &["score", "reward", "rating"]))
                     && !has_word(name, NOT_MORE)
                     && matches!(
                         Meaning::of(name),
@@ -140,7 +141,7 @@ impl FirstRow<'_> {
 
     /// `roles`, with any other tokens that are plainly part of the sequence. Where that is not plain, it asks.
     pub(super) fn completed(self, roles: Roles) -> Result<Roles> {
-        let is_whole = roles.column(Role::Length).is_some_and(|column| {
+        let has_total = roles.column(Role::Length).is_some_and(|column| {
             let name = &self.names[column];
             match Meaning::of(name) {
                 Meaning::Prompt | Meaning::Response => false,
@@ -149,6 +150,12 @@ impl FirstRow<'_> {
             }
         });
         let ending = roles.column(Role::Response).or(roles.column(Role::Length));
+        // Some services count reasoning within the response, but never more of it than the response has.
+        let is_beside = |&column: &usize| {
+            has_word(&self.names[column], &["reasoning", "thinking", "thought"])
+                && self.tokens(column) > ending.and_then(|ending| self.tokens(ending))
+        };
+        let is_whole = has_total && !self.left_out(&roles).any(|column| is_beside(&column));
         if is_whole || ending.or(roles.column(Role::Chosen)).is_none() {
             return Ok(roles);
         }
@@ -161,14 +168,18 @@ impl FirstRow<'_> {
                         || self.tokens(used) == self.tokens(column)
                             && Meaning::of(&self.names[used]) == Meaning::of(name))
             });
-            !has_word(name, NOT_MORE) && !is_plain(name) && !is_again
+            is_beside(&column)
+                || !has_word(name, NOT_MORE)
+                    && !has_word(name, &["detail"])
+                    && !is_plain(name)
+                    && !is_again
         };
-        let more: Vec<usize> = self.left_out(&roles).filter(may_be_more).take(MOST_ADDED).collect();
-        // Some services count reasoning within the response, but never more of it than the response has.
-        let is_beside = |&column: &usize| {
-            has_word(&self.names[column], &["reasoning", "thinking", "thought"])
-                && self.tokens(column) > ending.and_then(|ending| self.tokens(ending))
-        };
+        let more: Vec<usize> = self
+            .left_out(&roles)
+            .filter(|&column| !has_total || is_beside(&column))
+            .filter(may_be_more)
+            .take(MOST_ADDED)
+            .collect();
         if more.iter().all(is_beside) {
             return Ok(roles.plus(&more));
         }

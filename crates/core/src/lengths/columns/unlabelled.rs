@@ -68,7 +68,7 @@ fn on_evidence(
     let is_uniq = is_indented
         && last_is.is_none()
         && !other.repeats()
-        && (other.climbs() || one.falls() || one.looks_like_counts());
+        && (other.climbs() || one.looks_like_counts());
     match () {
         () if one.numbers_rows()
             && (one.values[0] == 0 || !is_counted)
@@ -234,7 +234,10 @@ impl Column {
     fn has_edges(&self) -> bool {
         let is_even = || self.values.windows(3).all(|run| run[1] - run[0] == run[2] - run[1]);
         let doubles = || self.values.is_sorted_by(|one, next| one.checked_mul(2) == Some(*next));
-        self.values.len() > 2 && self.climbs() && (is_even() || doubles())
+        // Steps of 1 are those of an index or of ids, too.
+        self.values.len() > 2
+            && self.climbs()
+            && (is_even() && self.values[1] - self.values[0] > 1 || doubles())
     }
 
     fn looks_like_counts(&self) -> bool {

@@ -19,7 +19,9 @@ use std::io::{self, BufReader, Cursor, Read};
 
 use super::Lengths;
 use super::asked::Asked;
+use super::columns::Meaning;
 use super::table::refuse;
+use crate::cells::TITLE_LINES;
 use crate::error::{Alternative, Error, Result};
 use crate::number::Commas;
 use crate::tidy::{self, Tidied, Tidier};
@@ -132,6 +134,17 @@ fn read_text(input: &mut dyn Read, asked: &Asked) -> Result<Lengths> {
     let format = format
         .ok_or_else(|| refuse("This is neither text nor a .npy, .idx or gzip file.", EXPORT))?;
     (format.read)(Input { head: &head, bytes: &mut Cursor::new(start).chain(input), asked })
+}
+
+/// Whether a header stands near the top. A table's cells may then hold any text, which is no data.
+fn starts_as_a_table(head: &str) -> bool {
+    let is_a_header = |line: &str| {
+        let mut names = line.split([',', ';', '\t', '|']);
+        names.clone().count() > 1
+            && !line.contains(|c: char| c.is_ascii_digit())
+            && names.any(|name| Meaning::of(name).marks_a_header())
+    };
+    text::lines(head).take(TITLE_LINES).any(|(_, line)| is_a_header(line))
 }
 
 fn at_most(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>> {

@@ -1,6 +1,6 @@
 //! A tensor's shape on each line, as in `input_ids: torch.Size([1, 507])`.
 
-use super::{Format, Input};
+use super::{Format, Input, starts_as_a_table};
 use crate::error::{Alternative, Result};
 use crate::lengths::Lengths;
 use crate::lengths::columns::{self, Cell, Grid};
@@ -11,37 +11,47 @@ pub(super) const FORMAT: Format = Format { recognises, read };
 
 fn recognises(head: &str) -> bool {
     let lines = text::lines(head).filter(|(_, line)| line.contains(|c: char| c.is_ascii_digit()));
-    let (shapes, others): (Vec<_>, Vec<_>) =
-        lines.take(100).partition(|(_, line)| shape(line).is_some());
+    let (with, without): (Vec<_>, Vec<_>) =
+        lines.take(100).partition(|(_, line)| shapes(line).next().is_some());
     // A pandas or Polars print may state its shape among its rows.
-    shapes.len() > others.len()
-        || shapes.iter().any(|(_, line)| line.contains("torch.Size")) && !head.contains('{')
+    let are_torchs = with.len() > 1 && with.iter().all(|(_, line)| line.contains("torch.Size"));
+    (with.len() > without.len() || are_torchs) && !starts_as_a_table(head) && !head.contains('"')
 }
 
-/// The letters before the line's first shape, which name the tensor, and its sizes.
-fn shape(line: &str) -> Option<(String, Vec<u64>)> {
-    let at = line.find("torch.Size").or_else(|| line.find("shape"))?;
-    let (between, rest) = line[at..].split_once('(').filter(|(between, _)| between.len() < 20)?;
-    let sizes = rest
-        .split_once(')')?
-        .0
-        .trim_matches(['[', ']'])
-        .split(',')
-        .map(str::trim)
-        .filter(|size| !size.is_empty());
-    let sizes: Vec<u64> = sizes.map(|size| size.parse().ok()).collect::<Option<_>>()?;
-    let name = line[..at + between.len()].chars().filter(|c| c.is_alphabetic()).collect();
-    (!sizes.is_empty()).then_some((name, sizes))
+/// For each shape in `line`: the letters before it, which name its tensor, and its sizes.
+fn shapes(line: &str) -> impl Iterator<Item = (String, Vec<u64>)> {
+    line.split_inclusive(')').filter_map(|piece| {
+        let (before, sizes) = piece.strip_suffix(')')?.rsplit_once('(')?;
+        let is_one = before.ends_with("torch.Size")
+            || before.trim_end_matches([' ', ':', '=']).ends_with("shape");
+        let sizes = sizes
+            .trim_matches(['[', ']'])
+            .split(',')
+            .map(str::trim)
+            .filter(|size| !size.is_empty());
+        let sizes: Vec<u64> = sizes.map(|size| size.parse().ok()).collect::<Option<_>>()?;
+        (is_one && !sizes.is_empty())
+            .then(|| (before.chars().filter(|c| c.is_alphabetic()).collect(), sizes))
+    })
 }
 
 fn read(mut input: Input) -> Result<Lengths> {
     let text = input.whole_text()?;
-    let mut shapes =
-        text::lines(&text).filter_map(|(number, line)| Some((number, shape(line)?))).peekable();
-    // A loop that prints the labels' shape too has each sequence twice.
-    let tensor = shapes.peek().map(|(_, (name, _))| name.clone());
-    let mut rows = Vec::new();
-    for (number, (_, sizes)) in shapes.filter(|(_, (name, _))| Some(name) == tensor.as_ref()) {
+    let all = text::lines(&text)
+        .flat_map(|(number, line)| shapes(line).map(move |shape| (number, shape)));
+    let (mut rows, mut tensor, mut latest) = (Vec::new(), None, Vec::new());
+    for (number, (name, sizes)) in all {
+        // A loop that prints the labels' shape too has each sequence twice.
+        if *tensor.get_or_insert_with(|| name.clone()) != name {
+            if sizes == latest {
+                continue;
+            }
+            return Err(refuse(
+                format!("Line {number}: this is another tensor, of another shape."),
+                "Print only the shape of input_ids.",
+            ));
+        }
+        latest.clone_from(&sizes);
         rows.push(match sizes[..] {
             [length] | [1, length] | [length, 1] | [1, length, _] | [length, 1, _] => [length, 1],
             [count, length] | [count, length, _] if input.asked.has("batches") => [length, count],

@@ -69,6 +69,18 @@ pub(super) fn read_text(text: &str, asked: &Asked) -> Result<Lengths> {
         )
         .offering((0..width.min(12)).map(offer)));
     };
+    let footer = text.split_once("Name: ").and_then(|(_, rest)| rest.split(',').next());
+    if let Some(name) = footer
+        .map(String::from)
+        .into_iter()
+        .chain([name(column)])
+        .find(|name| Meaning::of(name) == Meaning::OtherUnit)
+    {
+        return Err(refuse(
+            format!("{} is not measured in tokens.", quoted(&name)),
+            "Describe the number of tokens in each sequence.",
+        ));
+    }
     let statistics = collect(&rows, column);
     if statistics.quantiles.is_empty() {
         return Err(refuse(
