@@ -47,7 +47,7 @@ test("a model with no preset can be fetched, and two jobs are refused", async ({
     }),
   );
   await sheet.paste("Model config", script);
-  await sheet.button("Fetch someone/tiny from huggingface.co").click();
+  await sheet.button("Fetch the model from huggingface.co").click();
   await sheet.shows({ params_total: 1277207040 });
   await expect(account(sheet)).not.toContainText("Still missing: model");
   await sheet.paste("Model config", script + script.replace("nnodes=2", "nnodes=4"));

@@ -30,7 +30,7 @@ pub(crate) struct ImportOptions {
     /// What the job runs on. `flopsheet mfu --help` lists the devices
     #[arg(long, value_name = "ID", value_parser = choice::<Device>(), hide_possible_values = true)]
     device: Option<Device>,
-    /// Print only the link that opens this job on the page. The example stands in for what is missing
+    /// Print only the link that opens this job on the page. What is missing gets a stand-in
     #[arg(long, help_heading = "Output")]
     link: bool,
     #[command(flatten)]
@@ -77,7 +77,13 @@ impl ImportOptions {
         };
         let lengths = match &self.lengths {
             Some(lengths) => input::lengths(lengths, &reading.read_as)?,
-            None => Lengths::read(job.lengths().as_deref().unwrap_or(example.text).as_bytes())?,
+            None => Lengths::read(
+                job.lengths()
+                    .or(job.stand_in_lengths())
+                    .as_deref()
+                    .unwrap_or(example.text)
+                    .as_bytes(),
+            )?,
         };
         let mut texts = Texts::from([("batch".into(), example.batch.to_string())]);
         texts.extend(job.texts(own));

@@ -5,7 +5,7 @@ use flopsheet_core::display::{counted, grouped};
 use flopsheet_core::import::{Ignored, Import, Missing, Own, Parts, Source, Taken};
 use flopsheet_core::input::{Inputs, Texts};
 
-use crate::document::{Block, Cell, Row, Table};
+use crate::document::{Block, Cell, Medium, Row, Table};
 
 /// An import, in a sentence, in what needs the reader's eye, and in full.
 pub struct Account {
@@ -41,6 +41,10 @@ pub fn account(import: &Import, own: Own, files: &[String]) -> Account {
                 .collect::<Vec<_>>()
                 .join(", "),
             _ => {
+                // By length first, so that line 9 comes before line 10.
+                flopsheet_core::order::sort(&mut places, |one, other| {
+                    (one.len(), one).cmp(&(other.len(), other))
+                });
                 places.dedup();
                 format!("worked out from {}", places.join(", "))
             }
@@ -63,19 +67,30 @@ pub fn account(import: &Import, own: Own, files: &[String]) -> Account {
     let ignored = |Ignored { source, reason }: &Ignored| {
         Block::note(format!("Ignored: {} ({}). {reason}", source.name, place(source)))
     };
+    let stand_ins = Block::note("Until you give those, the figures below rest on stand-ins.")
+        .only(Medium::Page);
+    let stand_ins = (!missing.is_empty()).then_some(stand_ins);
     let still_missing = (!missing.is_empty())
         .then(|| Block::warning(format!("Still missing: {}.", missing.join("; "))));
-    let stated = taken.iter().filter(|one| !one.sources.is_empty()).count() as u64;
+    let name = import.model_name().unwrap_or("this job's model");
+    let kept =
+        Block::note(format!("The config that you had is kept. Check that it is that of {name}."));
+    let kept = (own.model && import.config().is_none()).then(|| kept.only(Medium::Page));
     Account {
         finding: format!(
             "Took {} from {}'s {}.",
-            counted(stated, "value"),
+            counted(taken.len() as u64, "value"),
             import.trainer(),
             kinds(import.parts())
         ),
-        warnings: still_missing.into_iter().chain(import.ignored().iter().map(ignored)).collect(),
+        warnings: still_missing
+            .into_iter()
+            .chain(stand_ins)
+            .chain(kept)
+            .chain(import.ignored().iter().map(ignored))
+            .collect(),
         details: vec![
-            Table::new("imported", ["Taken", "value", "from"], taken.iter().map(row)).into(),
+            Table::new("taken", ["Taken", "value", "from"], taken.iter().map(row)).into(),
         ],
     }
 }

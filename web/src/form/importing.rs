@@ -11,6 +11,7 @@ use super::{Form, LengthsInput};
 /// A file or a paste. It may hold keys and paths, so it goes into no link and is not kept.
 #[derive(Clone)]
 pub(crate) struct Given {
+    /// Empty for a paste.
     pub(crate) name: String,
     pub(crate) bytes: Rc<[u8]>,
 }
@@ -40,7 +41,10 @@ impl fmt::Debug for Imported {
 
 impl Imported {
     pub(crate) fn names(&self) -> Vec<String> {
-        self.pieces.iter().flat_map(|(_, files)| files).map(|file| file.name.clone()).collect()
+        let name = |(file, number): (&Given, u32)| {
+            if file.name.is_empty() { format!("paste {number}") } else { file.name.clone() }
+        };
+        self.pieces.iter().flat_map(|(_, files)| files).zip(1..).map(name).collect()
     }
 }
 
@@ -64,6 +68,10 @@ impl Offer {
 
 fn contents<'a>(files: impl IntoIterator<Item = &'a Given>) -> Vec<&'a [u8]> {
     files.into_iter().map(|file| &*file.bytes).collect()
+}
+
+fn lengths_of(job: &Import) -> Option<String> {
+    job.lengths().or(job.stand_in_lengths())
 }
 
 impl Form {
@@ -94,7 +102,7 @@ impl Form {
 
     fn fill_in(&mut self, job: &Import, own: Own) {
         job.config().into_iter().for_each(|config| self.replace_model(config));
-        if let Some(lengths) = job.lengths().filter(|_| !own.lengths) {
+        if let Some(lengths) = lengths_of(job).filter(|_| !own.lengths) {
             self.set_lengths(Field::Lengths, LengthsInput::Text(lengths.into()));
         }
         job.texts(own).iter().for_each(|(id, text)| self.type_in(id, text));
@@ -119,7 +127,7 @@ impl Form {
         Own {
             model: self.model != example.model && !is_imported(&self.model, Import::config),
             lengths: self.lengths != example.lengths
-                && !matches!(&self.lengths.input, LengthsInput::Text(text) if text.trim().is_empty() || is_imported(text, Import::lengths)),
+                && !matches!(&self.lengths.input, LengthsInput::Text(text) if text.trim().is_empty() || is_imported(text, lengths_of)),
             device: self.text("device") != example.text("device"),
         }
     }

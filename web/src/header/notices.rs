@@ -55,7 +55,7 @@ fn news(store: &Store, notice: &Notice) -> Html {
             warning("The link could not be opened, perhaps for lack of memory or of a connection.".into(), reload)
         }
         Notice::CannotExport(error) => warning(format!("That could not be exported. {error}"), dismiss),
-        Notice::CannotImport(error) => warning(format!("Nothing was imported. {error}"), dismiss),
+        Notice::CannotImport(error) => warning(format!("Nothing was imported. {error} A model's config and lengths go in their own boxes."), dismiss),
         Notice::NoPicture => warning("This browser would not make a PNG. Save the SVG instead.".into(), dismiss),
         Notice::Copied { has_link: true } => calm("The Markdown is on your clipboard, link included.".into(), dismiss),
         Notice::Copied { has_link: false } => {

@@ -27,7 +27,7 @@ pub(crate) fn Imported() -> Html {
     };
 
     let fetch = |id: HubModel| {
-        let (store, label) = (store.clone(), format!("Fetch {id} from huggingface.co"));
+        let (store, label) = (store.clone(), "Fetch the model from huggingface.co");
         let onclick = move |_| {
             let (store, id, before) = (store.clone(), id.clone(), store.form.model.clone());
             spawn_local(async move { model::arrive(&store, &before, hub::config(&id).await) });

@@ -47,7 +47,7 @@ fn pasted(event: &Event, dispatcher: &Dispatcher) {
     else {
         return;
     };
-    let file = Given { name: "paste".into(), bytes: text.as_bytes().into() };
+    let file = Given { name: String::new(), bytes: text.as_bytes().into() };
     let offer = match is_in("textarea, input") {
         true if text.len() > 2 * GLANCE_BYTES
             && !is_a_job(

@@ -48,7 +48,11 @@ pub(super) fn ignored(
     paste: &Paste,
 ) -> Vec<Ignored> {
     let settings = trainer.ignored.iter().filter_map(|&(name, reason)| {
-        Some(Ignored { source: stated.get(name).if_on().sources().first()?.clone(), reason })
+        let value = match name.split_once('=') {
+            Some((name, wanted)) => stated.get(name).when(stated.get(name).is(wanted)),
+            None => stated.get(name).if_on(),
+        };
+        Some(Ignored { source: value.sources().first()?.clone(), reason })
     });
     let file = launch
         .stated

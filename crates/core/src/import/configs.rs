@@ -57,7 +57,7 @@ fn with_its_document(lines: &[Line]) -> usize {
     });
     let last = end
         .filter(|end| !end.is_empty())
-        .and_then(|end| lines.iter().take(2000).position(|line| line.text.trim() == end));
+        .and_then(|end| lines.iter().take(500).position(|line| line.text.trim() == end));
     last.unwrap_or(0) + 1
 }
 

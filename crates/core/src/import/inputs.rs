@@ -43,6 +43,21 @@ impl Import {
         self.job.text(Key::Lengths).map(String::from).or(fixed)
     }
 
+    /// For a job whose lengths are missing. The example's would be far from its limit, and lead every finding.
+    pub fn stand_in_lengths(&self) -> Option<String> {
+        let most = self
+            .job
+            .get(Key::MaxLength)
+            .or(self.job.get(Key::Capacity) / 2)
+            .number()?
+            .clamp(8.0, 1e8)
+            .floor();
+        Some(format!(
+            "# Made up. Paste your own.\nlognormal median={} sigma=0.7 cap={most}",
+            (most / 4.0).floor()
+        ))
+    }
+
     fn row_length(&self) -> Option<&str> {
         self.job.text(Key::MaxLength).filter(|_| self.job.text(Key::Packer) == Some("chunk"))
     }

@@ -8,7 +8,7 @@ use super::stated::{Stated, UNSEEN, unseen};
 use super::value::Value;
 
 /// How the names of the calls whose keywords are settings end.
-const CALLS: [&str; 4] = ["Config", "Arguments", "Trainer", "get_peft_model"];
+const CALLS: [&str; 5] = ["Config", "Arguments", "Trainer", "get_peft_model", "add_adapter"];
 
 #[derive(PartialEq)]
 enum Token {

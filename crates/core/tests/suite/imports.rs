@@ -372,3 +372,13 @@ proptest! {
         crate::survival::invariants::lengths(pieces.concat().as_bytes());
     }
 }
+
+#[test]
+fn a_resumed_run_is_timed_by_its_own_steps_and_a_pair_is_flagged() {
+    let log = "Total optimization steps = 1,000\nContinuing training from global step 900\n{'train_runtime': 500.0, 'train_steps_per_second': 2.0}";
+    check(log, "transformers step_seconds=5");
+    let ignored = |stage| {
+        figures(&format!("stage: {stage}\ncutoff_len: 9"))["ignored"].as_array().unwrap().len()
+    };
+    assert_eq!((ignored("dpo"), ignored("sft")), (1, 0));
+}

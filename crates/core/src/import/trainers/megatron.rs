@@ -21,6 +21,10 @@ pub(super) const IGNORED: &[(&str, &str)] = &[
     ("recompute_modules", "Selective recomputation is counted as that of the attention scores."),
     ("fp8_format", NOT_FP8),
     ("fp8", NOT_FP8),
+    (
+        "max_length",
+        "It is a flag of ms-swift's Megatron backend, whose own names and defaults are not read.",
+    ),
     ("rampup_batch_size", "Every step is planned with the full batch."),
     ("cpu_offloading_num_layers", NOT_OFFLOADED),
 ];

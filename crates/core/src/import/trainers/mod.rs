@@ -56,7 +56,7 @@ pub(super) struct Trainer {
     /// What is more than a name.
     rules: fn(&Stated, &mut Job),
     pub(super) log: fn(Log, &mut Job),
-    /// Settings that matter and are not followed, each with what is done in its place.
+    /// Settings that matter and are not followed, each with what is done in its place. `name=value` is one value of one.
     pub(super) ignored: &'static [(&'static str, &'static str)],
     /// The id of the convention by which it reports its MFU, or nothing.
     pub(super) convention: &'static str,

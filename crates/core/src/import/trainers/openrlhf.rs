@@ -1,5 +1,6 @@
 //! OpenRLHF's supervised trainer, as of 3c3be623, and under the names that its flags had before v0.10.2.
 
+use super::transformers::UNPADDED;
 use super::{Trainer, checkpointing, deepspeed, launchers, lora, zero_stage};
 use crate::import::job::Job;
 use crate::import::job::Key::*;
@@ -26,9 +27,6 @@ pub(super) const TRAINER: Trainer = Trainer {
     ignored: &[("ds.packing_samples", UNPADDED), ("packing_samples", UNPADDED)],
     ..Trainer::BASIC
 };
-
-const UNPADDED: &str =
-    "Each micro-batch is counted as padded to its longest sequence, which this avoids.";
 
 fn rules(stated: &Stated, job: &mut Job) {
     launchers::gpus(stated, job);

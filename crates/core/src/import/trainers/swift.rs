@@ -9,7 +9,7 @@ use crate::import::stated::Stated;
 pub(super) const TRAINER: Trainer = Trainer {
     id: "ms-swift",
     name: "ms-swift",
-    programs: &["swift sft", "swift pt", "swift/cli/sft"],
+    programs: &["swift sft", "swift pt", "swift rlhf", "swift/cli/sft"],
     settings: &["tuner_type", "train_type"],
     marks: &["global_step/max_steps"],
     names: &[

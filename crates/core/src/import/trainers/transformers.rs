@@ -9,12 +9,21 @@ use crate::import::value::Value;
 
 pub(super) const MODEL: &str = "model_name_or_path|model|model_id|model_name";
 
+const NOT_SUPERVISED: &str =
+    "The job is planned as supervised training: one sequence for each sample, and no second model.";
+pub(super) const UNPADDED: &str = "Each micro-batch is counted as padded to its longest sequence. The real job has no such padding.";
+
 pub(super) const IGNORED: &[(&str, &str)] = &[
+    ("rlhf_type", NOT_SUPERVISED),
+    ("python.dpoconfig", NOT_SUPERVISED),
+    ("python.grpoconfig", NOT_SUPERVISED),
+    ("stage=dpo", NOT_SUPERVISED),
+    ("stage=kto", NOT_SUPERVISED),
+    ("stage=rm", NOT_SUPERVISED),
+    ("stage=ppo", NOT_SUPERVISED),
+    ("rl", NOT_SUPERVISED),
     ("group_by_length", "Sequences are drawn at random, which pads more."),
-    (
-        "padding_free",
-        "Each micro-batch is counted as padded to its longest sequence, which this avoids.",
-    ),
+    ("padding_free", UNPADDED),
     ("activation_offloading", NOT_OFFLOADED),
     ("fsdp_config.fsdp_offload_params", NOT_OFFLOADED),
     ("zero_optimization.offload_param.device", NOT_OFFLOADED),
@@ -96,21 +105,28 @@ fn sharding(stated: &Stated, job: &Job) -> Value {
 
 /// PEFT's `LoraConfig`, or TRL's flags for it.
 pub(super) fn peft(stated: &Stated, job: &mut Job) {
-    let in_python = stated.get("python.loraconfig").pick(stated.get("lora_r").or(8), 0);
-    let by_flags = stated.get("use_peft").pick(stated.get("lora_r").or(16), 0);
+    let is_applied = stated.has("peft_config")
+        || stated.has("python.get_peft_model")
+        || stated.has("python.add_adapter");
+    let in_python =
+        stated.get("python.loraconfig").when(is_applied).pick(stated.get("lora_r").or(8), 0);
+    let by_flags =
+        stated.get("use_peft|use_lora|lora_enable").pick(stated.get("lora_r|lora_rank").or(16), 0);
     lora(job, in_python.or(by_flags), stated.get("lora_target_modules").or("q,v"));
 }
 
 pub(super) fn log(log: Log, job: &mut Job) {
     job.set(Rows, log.get("Instantaneous batch size per device"));
     job.set(MicroBatches, log.get("Gradient Accumulation steps"));
-    let rows = log.get("distributed & accumulation)");
+    let rows = log.get("Total train batch size (w. parallel, distributed & accumulation)");
     job.set(Ranks, rows.clone() / (job.get(Rows) * job.get(MicroBatches)));
     job.set(Batch, rows.when(job.counts_rows()));
     let total = log.get("Total optimization steps");
     let steps_at = |mark| steps(log.until(mark), total.number());
     let has_ended = log.last(&["'train_runtime'"]).get("train_steps_per_second");
     let steps = steps_at("'train_runtime'").or(total.clone().when(has_ended.is_given()));
+    // A run that was resumed has timed only its own steps.
+    let steps = steps - log.get("Continuing training from global step").or(0);
     let runtime = log.get("train_runtime'");
     job.set(
         StepSeconds,

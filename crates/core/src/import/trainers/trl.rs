@@ -9,7 +9,14 @@ pub(super) const TRAINER: Trainer = Trainer {
     id: "trl",
     name: "TRL",
     programs: &["trl sft", "trl/scripts/sft", "trl.scripts.sft"],
-    settings: &["python.sftconfig", "python.sfttrainer", "use_peft", "dataset_name+max_length"],
+    settings: &[
+        "python.sftconfig",
+        "python.sfttrainer",
+        "python.dpoconfig",
+        "python.grpoconfig",
+        "use_peft",
+        "dataset_name+max_length",
+    ],
     marks: &["'mean_token_accuracy'"],
     names: &[
         (Model, transformers::MODEL, ""),
