@@ -77,13 +77,9 @@ impl ImportOptions {
         };
         let lengths = match &self.lengths {
             Some(lengths) => input::lengths(lengths, &reading.read_as)?,
-            None => Lengths::read(
-                job.lengths()
-                    .or(job.stand_in_lengths())
-                    .as_deref()
-                    .unwrap_or(example.text)
-                    .as_bytes(),
-            )?,
+            None => {
+                Lengths::read(job.lengths_to_plan().as_deref().unwrap_or(example.text).as_bytes())?
+            }
         };
         let mut texts = Texts::from([("batch".into(), example.batch.to_string())]);
         texts.extend(job.texts(own));

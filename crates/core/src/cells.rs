@@ -108,7 +108,7 @@ struct RecordLimit<'a> {
 impl Read for RecordLimit<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.since_record > limits::LINE_BYTES {
-            return Err(io::Error::other("a line is longer than the limit of 64 MB"));
+            return Err(limits::line_too_long());
         }
         let read = self.bytes.read(buffer)?;
         self.since_record += read as u64;

@@ -1,5 +1,7 @@
 //! The largest inputs that are taken. Each refusal states its limit.
 
+use std::io;
+
 use crate::display::grouped;
 use crate::error::{Error, Field, Result};
 
@@ -55,6 +57,10 @@ pub(crate) const SHELL_WORK: usize = 8_000_000;
 
 pub(crate) const SCENARIO_BYTES: usize = 64 << 20;
 pub(crate) const TIMINGS_BYTES: usize = 8 << 20;
+
+pub(crate) fn line_too_long() -> io::Error {
+    io::Error::other("a line is longer than the limit of 64 MB")
+}
 
 pub(crate) fn within(field: Field, name: &str, value: u64, least: u64, most: u64) -> Result<()> {
     if (least..=most).contains(&value) {

@@ -116,7 +116,7 @@ impl<R: BufRead> Read for Tidied<R> {
             if self.lines.by_ref().take(limits::LINE_BYTES).read_until(b'\n', &mut raw)? as u64
                 == limits::LINE_BYTES
             {
-                return Err(io::Error::other("a line is longer than the limit of 64 MB"));
+                return Err(limits::line_too_long());
             }
             let raw = String::from_utf8_lossy(&raw);
             let lines =

@@ -70,10 +70,6 @@ fn contents<'a>(files: impl IntoIterator<Item = &'a Given>) -> Vec<&'a [u8]> {
     files.into_iter().map(|file| &*file.bytes).collect()
 }
 
-fn lengths_of(job: &Import) -> Option<String> {
-    job.lengths().or(job.stand_in_lengths())
-}
-
 impl Form {
     /// A script, a config and a log of one job add up. Anything else takes the place of the last import.
     pub(crate) fn import(&mut self, Offer { job, files }: Offer) {
@@ -102,7 +98,7 @@ impl Form {
 
     fn fill_in(&mut self, job: &Import, own: Own) {
         job.config().into_iter().for_each(|config| self.replace_model(config));
-        if let Some(lengths) = lengths_of(job).filter(|_| !own.lengths) {
+        if let Some(lengths) = job.lengths_to_plan().filter(|_| !own.lengths) {
             self.set_lengths(Field::Lengths, LengthsInput::Text(lengths.into()));
         }
         job.texts(own).iter().for_each(|(id, text)| self.type_in(id, text));
@@ -127,7 +123,7 @@ impl Form {
         Own {
             model: self.model != example.model && !is_imported(&self.model, Import::config),
             lengths: self.lengths != example.lengths
-                && !matches!(&self.lengths.input, LengthsInput::Text(text) if text.trim().is_empty() || is_imported(text, lengths_of)),
+                && !matches!(&self.lengths.input, LengthsInput::Text(text) if text.trim().is_empty() || is_imported(text, Import::lengths_to_plan)),
             device: self.text("device") != example.text("device"),
         }
     }

@@ -3,9 +3,10 @@
 use super::Import;
 use super::job::{ENTRIES, Key};
 use crate::choice::Choice;
+use crate::cluster::Sharding;
 use crate::input::{Inputs, Texts};
 use crate::job::Settings;
-use crate::plan::Strategy;
+use crate::plan::{Habits, Strategy, SyncModel};
 
 /// What the user has given in another way, and so is no example's.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -31,7 +32,6 @@ const KEPT: [&str; 12] = [
     "steps",
     "seed",
 ];
-const TRANSFORMERS: [(&str, &str); 2] = [("attention_kernel", "flash2"), ("fusion", "none")];
 
 impl Import {
     /// The lengths that it implies: a log's summary, or the rows of one length that pre-training cuts.
@@ -43,8 +43,13 @@ impl Import {
         self.job.text(Key::Lengths).map(String::from).or(fixed)
     }
 
+    /// [`Self::lengths`], or else made-up ones that suit the job.
+    pub fn lengths_to_plan(&self) -> Option<String> {
+        self.lengths().or_else(|| self.stand_in_lengths())
+    }
+
     /// For a job whose lengths are missing. The example's would be far from its limit, and lead every finding.
-    pub fn stand_in_lengths(&self) -> Option<String> {
+    fn stand_in_lengths(&self) -> Option<String> {
         let most = self
             .job
             .get(Key::MaxLength)
@@ -74,19 +79,20 @@ impl Import {
                 .for_each(|(id, text)| set(id, text));
             // These two follow from the layout and the sharding.
             set("gpus_per_rank", job.replica().text().unwrap_or_default());
-            let waits_each_pass = job.get(Key::Ep).number() > Some(1.0)
-                || !matches!(job.text(Key::Sharding), Some("ddp" | "zero1"));
+            let sharding = job.text(Key::Sharding).and_then(Sharding::from_id);
+            let sync = sharding
+                .map(|sharding| Settings::sync_of(sharding, job.get(Key::Ep).number() > Some(1.0)));
             let habits = job
                 .text(Key::Strategy)
                 .and_then(Strategy::from_id)
                 .into_iter()
                 .flat_map(Strategy::real_settings);
             habits.for_each(|(id, text)| set(id, text));
-            set("sync", if waits_each_pass { "microbatch" } else { "step" });
+            set("sync", sync.unwrap_or(SyncModel::Microbatch).id());
         }
         if job.text(Key::Packer).is_some() {
             set("pack_first", "true");
-            TRANSFORMERS
+            Habits::TRANSFORMERS
                 .iter()
                 .filter(|_| self.row_length().is_none())
                 .for_each(|(id, text)| set(id, text));

@@ -76,8 +76,15 @@ impl Settings {
 
     /// When ranks wait, if the sharding is given. Experts exchange tokens in every pass.
     pub(super) fn sharded_sync(&self) -> Option<SyncModel> {
-        let meets_often = self.parallelism.sharding?.meets_often() || self.parallelism.ep > 1;
-        Some(if meets_often { SyncModel::Microbatch } else { SyncModel::Step })
+        Some(Self::sync_of(self.parallelism.sharding?, self.parallelism.ep > 1))
+    }
+
+    pub(crate) fn sync_of(sharding: Sharding, splits_experts: bool) -> SyncModel {
+        if sharding.meets_often() || splits_experts {
+            SyncModel::Microbatch
+        } else {
+            SyncModel::Step
+        }
     }
 
     fn usual_cp_layout(&self) -> CpLayout {

@@ -23,6 +23,7 @@ pub use self::packers::Packer;
 pub(crate) use self::packers::{OnCounts, Pieces};
 pub(crate) use self::schedule::{Schedule, Unscheduled};
 pub(crate) use self::strategies::Estimate;
+pub(crate) use self::strategies::Habits;
 pub use self::strategies::Strategy;
 pub use self::sync::{BySync, SyncModel};
 use crate::count::{CostUnit, Count};

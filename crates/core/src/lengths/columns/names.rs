@@ -178,6 +178,11 @@ impl Meaning {
         }
     }
 
+    /// Whether it is the length of a sequence, or of its prompt or its response.
+    pub(in crate::lengths) fn is_a_length(self) -> bool {
+        matches!(self, Self::Length | Self::Total | Self::Prompt | Self::Response)
+    }
+
     /// Whether a row that has a column of this name is a header, whatever stands above it.
     pub(in crate::lengths) fn marks_a_header(self) -> bool {
         !matches!(

@@ -29,6 +29,11 @@ const NOT_MORE: &[&str] = &[
     "block",
 ];
 
+fn may_be_tokens(name: &str) -> bool {
+    let meaning = Meaning::of(name);
+    meaning.is_a_length() || meaning == Meaning::Unknown
+}
+
 /// A table's names, and its first row.
 #[derive(Clone, Copy)]
 pub(super) struct FirstRow<'a> {
@@ -76,14 +81,7 @@ impl FirstRow<'_> {
                         || self.rows.cell(column).is_number()
                             && !has_word(name, &["score", "reward", "rating"]))
                     && !has_word(name, NOT_MORE)
-                    && matches!(
-                        Meaning::of(name),
-                        Meaning::Length
-                            | Meaning::Total
-                            | Meaning::Prompt
-                            | Meaning::Response
-                            | Meaning::Unknown
-                    )
+                    && may_be_tokens(name)
             };
             (0..self.names.len()).find(is_one)
         };
@@ -110,16 +108,8 @@ impl FirstRow<'_> {
     fn left_out(self, roles: &Roles) -> impl Iterator<Item = usize> {
         (0..self.names.len()).filter(move |&column| {
             let name = &self.names[column];
-            let is_tokens = matches!(
-                Meaning::of(name),
-                Meaning::Length
-                    | Meaning::Total
-                    | Meaning::Prompt
-                    | Meaning::Response
-                    | Meaning::Unknown
-            );
             !roles.uses(column)
-                && is_tokens
+                && may_be_tokens(name)
                 && is_sized(name)
                 && (self.tokens(column).is_some() || self.rows.cell(column).is_empty())
         })

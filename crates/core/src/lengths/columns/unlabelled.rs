@@ -59,10 +59,7 @@ fn on_evidence(
     is_indented: bool,
 ) -> Option<Roles> {
     let is_counted = last_is == Some(Meaning::Count);
-    let is_named = matches!(
-        last_is,
-        Some(Meaning::Length | Meaning::Total | Meaning::Prompt | Meaning::Response)
-    );
+    let is_named = last_is.is_some_and(Meaning::is_a_length);
     let looks_counted = one.has_edges() || one.climbs() && other.looks_like_counts();
     // `uniq -c` sets each count to the right, and follows a sort by length or by count.
     let is_uniq = is_indented
@@ -197,10 +194,7 @@ fn readings(
                 (Some(_), false, _) if other.falls() && !one.climbs() => {
                     Some(histogram(one, other))
                 }
-                (
-                    Some(Meaning::Length | Meaning::Total | Meaning::Prompt | Meaning::Response),
-                    ..,
-                ) => None,
+                (Some(named), ..) if named.is_a_length() => None,
                 (_, false, true) => Some(histogram(one, other)),
                 (_, true, false) => Some(histogram(other, one)),
                 _ if in_order(one) && !in_order(other) => Some(histogram(one, other)),

@@ -23,13 +23,6 @@ fn recognises(head: &str) -> bool {
         && !(summary::FORMAT.recognises)(head)
 }
 
-fn is_a_length(name: &str) -> bool {
-    matches!(
-        Meaning::of(name),
-        Meaning::Length | Meaning::Total | Meaning::Prompt | Meaning::Response
-    )
-}
-
 /// The name that makes a line a row: one of lengths, or else one of what is then refused as no length.
 fn key_name(head: &str) -> Option<String> {
     let lines: Vec<&str> = text::lines(head)
@@ -62,7 +55,8 @@ fn key_name(head: &str) -> Option<String> {
     let is_common = |name: &str| {
         is_in_all(name) || columns::is_sized(name) && 8 * lines_with(name) >= lines.len()
     };
-    let length = names().find(|name| is_a_length(name) && lines_with(name) > 1 && is_common(name));
+    let length = names()
+        .find(|name| Meaning::of(name).is_a_length() && lines_with(name) > 1 && is_common(name));
     length
         .or_else(|| names().find(|name| is_no_length(name) && lines.len() > 1 && is_in_all(name)))
         .cloned()
@@ -144,7 +138,7 @@ fn read(mut input: Input) -> Result<Lengths> {
                 "lengths in the number with no name, counted by the other",
             ),
         ];
-        let offered = if is_a_length(&key) { offers.len() } else { 1 };
+        let offered = if Meaning::of(&key).is_a_length() { offers.len() } else { 1 };
         return Err(refuse(
             format!("{}: one number has no name.", rows.place()),
             "Say what it is.",
@@ -168,11 +162,9 @@ impl Rows for Named<'_> {
             (self.number, self.row) = (number, pairs(line));
             let is_a_row = self.row.iter().any(|pair| pair.0 == self.key);
             let is_new = |name: &String| !is_a_row || !self.names.contains(name);
-            let stray = self
-                .row
-                .iter()
-                .map(|pair| &pair.0)
-                .find(|name| is_new(name) && columns::is_sized(name) && is_a_length(name));
+            let stray = self.row.iter().map(|pair| &pair.0).find(|name| {
+                is_new(name) && columns::is_sized(name) && Meaning::of(name).is_a_length()
+            });
             let repeats = |name: &str| self.row.iter().filter(|pair| pair.0 == name).count() > 1;
             let (problem, advice) = match stray {
                 Some(name) => {

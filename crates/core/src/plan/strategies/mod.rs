@@ -64,7 +64,7 @@ impl Habits {
     const NONE: Self =
         Self { sync: None, overlong: None, software: &[], cp_layouts: &[], lacks: &[], note: "" };
     /// The software of a trainer that runs the models of transformers as they come.
-    const TRANSFORMERS: &[(&str, &str)] =
+    pub(crate) const TRANSFORMERS: &[(&str, &str)] =
         &[("stack", "pytorch"), ("attention_kernel", "flash2"), ("fusion", "none")];
     /// Of the trainers that use FSDP unless they are told to use Megatron, and check each length.
     const FSDP_OR_MEGATRON: Self = Self {
