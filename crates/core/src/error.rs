@@ -184,7 +184,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// The known name that `name` is likeliest to be a misspelling of.
-pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
     known
         .map(|candidate| (strsim::levenshtein(&name, candidate), candidate))

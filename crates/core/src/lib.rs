@@ -92,10 +92,14 @@ pub use choice::Choice;
 pub use cluster::OwnHardware;
 pub use error::{Error, Result};
 #[doc(hidden)]
+pub use error::{nearest, quoted};
+#[doc(hidden)]
 pub use evaluation::compare::{Change, FixSearch, MemoryFix};
 #[doc(hidden)]
-pub use evaluation::{OtherLayout, PackedRows, RowChoices};
+pub use evaluation::{Balancer, OtherLayout, PackedRows, RowChoices};
 pub use evaluation::{Report, Step, count_flops, pack};
+#[doc(hidden)]
+pub use flopsheet_solver::Effort;
 #[doc(hidden)]
 pub use job::{Departure, TrainerPreset, TrainerSwitch};
 pub use job::{Scenario, Settings};

@@ -17,7 +17,7 @@ mod reshuffle;
 mod squeeze;
 mod tightest;
 
-pub use balance::{Grid, Task, Waits, balance};
+pub use balance::{Effort, Grid, Task, Waits, balance};
 pub use best_fit::best_fit_decreasing;
 pub use bound::fewest_bins;
 pub use exhaustive::{SmallStep, least_cost};

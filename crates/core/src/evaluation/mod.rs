@@ -1,5 +1,6 @@
 //! A scenario's figures. Evaluation is pure: no I/O, no clock, and only seeded draws.
 
+mod balancer;
 mod batches;
 pub(crate) mod compare;
 mod dataset;
@@ -25,6 +26,7 @@ mod within_ranks;
 
 use serde::Serialize;
 
+pub use self::balancer::Balancer;
 pub(crate) use self::dataset::Datasets;
 pub use self::extremes::Extremes;
 pub use self::faults::Faults;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use flopsheet_solver::Effort;
+
 use super::batches::Batch;
 use super::estimates::cost_function;
 use super::timed::times;
@@ -33,6 +35,7 @@ pub(crate) struct Planner {
     pub(super) estimator: Option<Arc<Estimator>>,
     /// If there is a device, and the model has shapes.
     pub(super) footprint: Option<Arc<Footprint>>,
+    pub(super) effort: Effort,
 }
 
 /// A step and its plan. A step that was refused has no micro-batches.
@@ -63,6 +66,7 @@ impl Planner {
             )?,
             estimator: estimator.transpose()?.map(Arc::new),
             footprint: Footprint::new(model, settings).map(Arc::new),
+            effort: Effort::Full,
             mesh: settings.mesh(),
             scenario: scenario.clone(),
             counter: Arc::new(counter),
@@ -154,6 +158,7 @@ impl Planner {
                 added,
             }),
             is_own: settings.balance_by == BalanceBy::Own || strategy != settings.strategy,
+            effort: self.effort,
             plan_of: &plan_of,
             seconds: estimator.is_some().then_some(Seconds {
                 of_plan: &of_plan,

@@ -116,6 +116,12 @@ impl Model {
         Self::from_object(&ModelPreset::find(id)?.config)
     }
 
+    /// Those that [`Self::from_cost`] was given.
+    #[doc(hidden)]
+    pub fn coefficients(&self) -> Option<(u64, u64)> {
+        if let Shape::Coefficients { linear, pair } = self.0 { Some((linear, pair)) } else { None }
+    }
+
     /// A stand-in for a model: n tokens cost `linear`·n + `pair`·n(n+1)/2 forward FLOPs.
     ///
     /// # Errors

@@ -47,9 +47,9 @@ impl Fitted {
 }
 
 /// The setting that limits a sequence, for a refusal to name.
-struct LimitName {
-    field: Field,
-    name: &'static str,
+pub(crate) struct LimitName {
+    pub(crate) field: Field,
+    pub(crate) name: &'static str,
 }
 
 impl Fit {
@@ -155,7 +155,7 @@ impl Fit {
         Error::new(field, problem, format!("Raise the {name}, or truncate."))
     }
 
-    fn limit_name(self) -> LimitName {
+    pub(crate) fn limit_name(self) -> LimitName {
         if self.max_length < self.capacity {
             LimitName { field: Field::MaxLength, name: "max length" }
         } else {

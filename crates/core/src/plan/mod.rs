@@ -15,7 +15,7 @@ mod sync;
 use std::collections::BTreeSet;
 
 pub(crate) use flopsheet_solver::{Bin, Grid};
-use flopsheet_solver::{Group, Pattern, Sorted};
+use flopsheet_solver::{Effort, Group, Pattern, Sorted};
 
 pub(crate) use self::fit::{Fit, Fitted, Kept};
 pub use self::overlong::{Overlong, OverlongReport};
@@ -48,6 +48,8 @@ pub(crate) struct Problem<'a> {
     pub(crate) rows: Option<RowCost<'a>>,
     /// Whether those are its own estimate, and not one that the user put in its place.
     pub(crate) is_own: bool,
+    /// How long Flopsheet's own planner searches.
+    pub(crate) effort: Effort,
     /// Another strategy's plan of the same step, if that is worth asking for.
     pub(crate) plan_of: &'a dyn Fn(Strategy) -> Option<Layout>,
     /// Where plans are judged by their estimated time.
@@ -151,6 +153,11 @@ pub(crate) struct Slot {
 
 impl Slot {
     pub(crate) const EMPTY: Self = Self { bin: Bin::new(), filler: true };
+
+    /// Its bin, or an empty one if it is a filler.
+    pub(crate) fn trained(self) -> Bin {
+        if self.filler { Bin::new() } else { self.bin }
+    }
 }
 
 /// Rank → micro-batch. Every rank has equally many.

@@ -24,6 +24,15 @@ pub enum Waits {
     Once,
 }
 
+/// How long a search goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// Until more would gain next to nothing.
+    Full,
+    /// In proportion to the samples, for a trainer that plans every step.
+    Quick,
+}
+
 /// One step to plan.
 pub struct Task<'a> {
     /// The room that each sample takes.
@@ -42,6 +51,8 @@ pub struct Task<'a> {
     pub waits: Waits,
     /// No plan costs less, so the search can stop near it.
     pub floor: f64,
+    /// How long to search.
+    pub effort: Effort,
 }
 
 impl Task<'_> {
@@ -60,7 +71,10 @@ const HEAT: f64 = 0.03;
 pub fn balance(task: &Task, packed: &[Bin]) -> Grid {
     let mut search = Search::new(task);
     let samples = task.tokens.len() as u64;
-    let budget = (samples * 8000).clamp(3_000_000, 16_000_000).max(samples * 300);
+    let budget = match task.effort {
+        Effort::Full => (samples * 8000).clamp(3_000_000, 16_000_000).max(samples * 300),
+        Effort::Quick => samples * 600,
+    };
     // It has more starts to try.
     let budget = if task.is_padded() { 3 * budget } else { budget };
     let starts =

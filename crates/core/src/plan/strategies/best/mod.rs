@@ -2,7 +2,7 @@
 
 mod by_seconds;
 
-use flopsheet_solver::{Grid, Sorted, Task, balance, fewest_bins, tightest};
+use flopsheet_solver::{Effort, Grid, Sorted, Task, balance, fewest_bins, tightest};
 
 use super::{Habits, STRATEGIES, Strategy, areal, hyper_parallel, prime_rl};
 use crate::display::counted;
@@ -108,17 +108,18 @@ fn search(problem: &Problem, slots: usize, packed: &[Bin]) -> Searched {
         slots,
         waits: sync.waits(),
         floor,
+        effort: problem.effort,
     };
     Searched { grid: balance(&task, packed), floor }
 }
 
-/// The trainers' plans that keep every sample within capacity, with their fillers emptied.
+/// The trainers' plans that keep every sample within capacity, with their fillers emptied. A quick search has no time for any.
 fn plans_of(problem: &Problem, is_wanted: &dyn Fn(Strategy) -> bool) -> Vec<Grid> {
-    let trained = |slot: Slot| if slot.filler { Bin::new() } else { slot.bin };
-    let plans =
-        STRATEGIES.iter().filter(|&&one| is_wanted(one)).filter_map(|&one| (problem.plan_of)(one));
-    let grids = plans
-        .map(|plan| plan.into_iter().map(|rank| rank.into_iter().map(trained).collect()).collect());
+    let wanted = STRATEGIES.iter().filter(|&&one| problem.effort == Effort::Full && is_wanted(one));
+    let plans = wanted.filter_map(|&one| (problem.plan_of)(one));
+    let grids = plans.map(|plan| {
+        plan.into_iter().map(|rank| rank.into_iter().map(Slot::trained).collect()).collect()
+    });
     let keeps_the_rules = |grid: &Grid| {
         let bins = grid.iter().flatten();
         bins.clone().all(|bin| problem.fits(bin))
