@@ -57,13 +57,14 @@ def verl(work: Input, sync: str) -> Peer:
         bins = [partition([weights[i] for i in share], slots, False) for share in shares]
         return [[[share[i] for i in one] for one in rank] for share, rank in zip(shares, bins)]
 
-    def cost(ranks: list[list[list[int]]]) -> int:
-        """With each rank's bins in the order of their cost, which can only favour verl."""
-        each = [work["linear"] * n + work["pair"] * n * (n + 1) // 2 for n in lengths]
-        grid = [sorted(sum(each[i] for i in one) for one in rank) for rank in ranks]
-        return max(map(sum, grid)) if sync == "step" else sum(map(max, zip(*grid)))
+    return plan, lambda ranks: step_cost(work, ranks, sync)
 
-    return plan, cost
+
+def step_cost(work: Input, ranks: list[list[list[int]]], sync: str) -> int:
+    """With each rank's bins in the order of their cost, which can only favour verl."""
+    each = [work["linear"] * n + work["pair"] * n * (n + 1) // 2 for n in work["lengths"]]
+    grid = [sorted(sum(each[i] for i in one) for one in rank) for rank in ranks]
+    return max(map(sum, grid)) if sync == "step" else sum(map(max, zip(*grid)))
 
 
 PEERS: dict[str, Callable[[Input], Peer]] = {

@@ -1,117 +1,101 @@
-//! Each subcommand: turn the arguments into a request, and its answer into text.
+//! Each subcommand: turn the arguments into a request.
 
 use std::fs;
 use std::path::Path;
 
 use clap::CommandFactory;
 use flopsheet_core::{Error, Result, Saved, Scenario};
-use flopsheet_views::render::terminal;
 use flopsheet_views::requests::{
     Calibrate, Compare, CountByConvention, CountFlops, DescribeLengths, DescribeModel, Pack, Plan,
-    Request, at_first_step,
+    Request,
 };
 
+use crate::answer::{Answered, Output, Verbatim};
 use crate::args::{Args, Command};
-use crate::{input, progress};
+use crate::input::Reader;
+use crate::options::PageOptions;
 
-pub(crate) struct Answer {
-    pub(crate) text: String,
-    /// Why a check that was asked for fails. The text is still printed.
-    pub(crate) failed_check: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Output {
-    Json,
-    Text { explains: bool },
-}
-
-impl Output {
-    pub(crate) fn of(self, request: &impl Request) -> Result<String> {
-        progress::shown(|| match self {
-            Self::Json => request.json(),
-            Self::Text { explains } => Ok(terminal::render(&request.document()?, explains)),
-        })
+impl Command {
+    /// The form that its flags ask for.
+    pub(crate) fn output(&self, json: bool) -> Output {
+        let link = |page: &PageOptions| Output::Link { page: page.base.clone() };
+        match self {
+            Self::Plan { link: true, page, .. } | Self::Compare { link: true, page, .. } => {
+                link(page)
+            }
+            Self::Tune(options) if options.link => link(&options.page),
+            Self::Import(options) if options.link => link(&options.page),
+            _ if json => Output::Json,
+            Self::Schema | Self::Completions { .. } => Output::Json,
+            Self::Run(options) if options.markdown => {
+                Output::Markdown { page: options.page.base.clone() }
+            }
+            Self::Run(options) => Output::Text { explains: options.explain },
+            Self::Model { explain, .. }
+            | Self::Plan { explain, .. }
+            | Self::Mfu { explain, .. } => Output::Text { explains: *explain },
+            _ => Output::Text { explains: false },
+        }
     }
-}
 
-pub(crate) fn run(Args { command, json, reading }: Args) -> Result<Answer> {
-    let output = |explains| if json { Output::Json } else { Output::Text { explains } };
-    let text = match command {
-        Command::Model { model, training, explain } => {
-            let model = input::model(&model, &reading.model_key)?;
-            output(explain).of(&DescribeModel { training: training.training(&model)?, model })?
-        }
-        Command::Lengths { files } => {
-            output(false).of(&DescribeLengths(input::lengths(&files, &reading.read_as)?))?
-        }
-        Command::Flops { model, lengths, rows, training } => {
-            let (model, lengths) = (model.read(&reading)?, lengths.read(&reading)?);
-            let packing = Some(rows.value()?.packing()).filter(|_| rows.has("capacity"));
-            output(false).of(&CountFlops {
-                training: training.training(&model)?,
-                model,
-                lengths,
-                packing,
-            })?
-        }
-        Command::Pack { lengths, packing, assignment } => output(false).of(&Pack {
-            lengths: lengths.read(&reading)?,
-            packing: packing.value()?.packing(),
-            lists_bins: assignment,
-        })?,
-        Command::Plan { options, link, page, trace, explain } => {
-            let scenario = options.scenario(&reading)?;
-            let notes = options.notes(&scenario);
-            trace.map(|file| write_trace(&scenario, &file)).transpose()?;
-            let text = if link {
-                at_first_step(scenario)?.to_link(&page.base)?
-            } else {
-                output(explain).of(&Plan(scenario))?
-            };
-            notes.iter().for_each(|words| note(words));
-            text
-        }
-        Command::Compare { options, parts, questions, link, page } => {
-            let request = Compare {
-                scenario: options.scenario(&reading)?,
+    pub(crate) fn answered(self, reader: &Reader) -> Result<Answered> {
+        Ok(match self {
+            Self::Model { model, training, .. } => {
+                let model = reader.model(&model)?;
+                Answered::by(DescribeModel { training: training.training(&model)?, model })
+            }
+            Self::Lengths { files } => Answered::by(DescribeLengths(reader.lengths(&files)?)),
+            Self::Flops { model, lengths, rows, training } => {
+                let (model, lengths) = (model.read(reader)?, lengths.read(reader)?);
+                let packing = Some(rows.value()?.packing()).filter(|_| rows.has("capacity"));
+                Answered::by(CountFlops {
+                    training: training.training(&model)?,
+                    model,
+                    lengths,
+                    packing,
+                })
+            }
+            Self::Pack { lengths, packing, assignment } => Answered::by(Pack {
+                lengths: lengths.read(reader)?,
+                packing: packing.value()?.packing(),
+                lists_bins: assignment,
+            }),
+            Self::Plan { options, trace, .. } => {
+                let scenario = options.scenario(reader)?;
+                trace.map(|file| write_trace(&scenario, &file)).transpose()?;
+                Answered { notes: options.notes(&scenario), ..Answered::by(Plan(scenario)) }
+            }
+            Self::Compare { options, parts, questions, .. } => Answered::by(Compare {
+                scenario: options.scenario(reader)?,
                 questions: questions.value()?,
                 parts,
-            };
-            if link { request.saved()?.to_link(&page.base)? } else { output(false).of(&request)? }
-        }
-        Command::Tune(options) => options.run(output(false), &reading)?,
-        Command::Calibrate { file } => output(false).of(&Calibrate(input::timings(&file)?))?,
-        Command::Count { convention, model, input } => {
-            let config =
-                model.map(|model| input::config(&model, &reading.model_key)).transpose()?;
-            output(false).of(&CountByConvention {
+            }),
+            Self::Tune(options) => Answered::by(options.request(reader)?),
+            Self::Calibrate { file } => Answered::by(Calibrate(reader.timings(&file)?)),
+            Self::Count { convention, model, input } => Answered::by(CountByConvention {
                 convention,
-                config,
-                input: input::case(&input)?,
-            })?
-        }
-        Command::Mfu { model, run, training, explain } => {
-            let model = input::model(&model, &reading.model_key)?;
-            let training = training.training(&model)?;
-            let request = run.request(model, training, &reading)?;
-            if let Some(rows) = request.figures()?.suggested_rows {
-                note(&format!(
-                    "--micro-batch counts sequences, not packed rows. For rows, give --step-rows {rows}, or --step-tokens."
-                ));
+                config: model.map(|model| reader.config(&model)).transpose()?,
+                input: reader.case(&input)?,
+            }),
+            Self::Mfu { model, run, training, .. } => {
+                let model = reader.model(&model)?;
+                let training = training.training(&model)?;
+                let request = run.request(model, training, reader)?;
+                let notes = request.figures()?.suggested_rows.map(|rows| {
+                    format!("--micro-batch counts sequences, not packed rows. For rows, give --step-rows {rows}, or --step-tokens.")
+                });
+                Answered { notes: notes.into_iter().collect(), ..Answered::by(request) }
             }
-            output(explain).of(&request)?
-        }
-        Command::Import(options) => options.run(json, &reading)?,
-        Command::Run(options) => return options.run(output(options.explain)),
-        Command::Schema => Saved::schema(),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Args::command(), "flopsheet", &mut script);
-            String::from_utf8_lossy(&script).into_owned()
-        }
-    };
-    Ok(Answer { text, failed_check: None })
+            Self::Import(options) => Answered::by(options.request(reader)?),
+            Self::Run(options) => options.answered(reader)?,
+            Self::Schema => Answered::by(Verbatim(Saved::schema())),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Args::command(), "flopsheet", &mut script);
+                Answered::by(Verbatim(String::from_utf8_lossy(&script).into_owned()))
+            }
+        })
+    }
 }
 
 fn write_trace(scenario: &Scenario, file: &Path) -> Result<()> {
@@ -119,9 +103,4 @@ fn write_trace(scenario: &Scenario, file: &Path) -> Result<()> {
         let problem = format!("{} cannot be written to: {}.", file.display(), fault.kind());
         Error::of_input("trace", problem, "Give another file.")
     })
-}
-
-/// On standard error, so that it is seen beside JSON too.
-pub(crate) fn note(words: &str) {
-    eprintln!("flopsheet: note: {words}");
 }

@@ -9,13 +9,11 @@ use flopsheet_core::{
     View,
 };
 use flopsheet_views::document::{Block, Style};
-use flopsheet_views::render::terminal;
-use flopsheet_views::requests::at_first_step;
+use flopsheet_views::requests::{Request, at_first_step};
 use flopsheet_views::{Document, form, import};
 
-use crate::commands::note;
-use crate::input;
-use crate::options::{PageOptions, ReadingOptions, choice};
+use crate::input::Reader;
+use crate::options::{PageOptions, choice};
 
 #[derive(Args)]
 pub(crate) struct ImportOptions {
@@ -33,51 +31,67 @@ pub(crate) struct ImportOptions {
     device: Option<Device>,
     /// Print only the link that opens this job on the page. What is missing gets a stand-in
     #[arg(long, help_heading = "Output")]
-    link: bool,
+    pub(crate) link: bool,
     #[command(flatten)]
-    page: PageOptions,
+    pub(crate) page: PageOptions,
+}
+
+/// Its model and its lengths are read only for a link.
+pub(crate) struct ImportedJob {
+    job: Import,
+    own: Own,
+    options: ImportOptions,
+    reader: Reader,
+}
+
+impl Request for ImportedJob {
+    type Figures = serde_json::Value;
+
+    fn figures(&self) -> Result<serde_json::Value> {
+        Ok(self.job.figures(self.own))
+    }
+
+    fn document(&self) -> Result<Document> {
+        let import::Account { finding, warnings, details } =
+            import::account(&self.job, self.own, &self.reader.names(&self.options.files));
+        Ok(Document::of(
+            [vec![Block::Paragraph(Style::Plain, finding.into())], details, warnings].concat(),
+        ))
+    }
+
+    fn saved(&self) -> Result<Saved> {
+        let saved = self.options.saved(&self.job, self.own, &self.reader)?;
+        let missing = self.job.missing(Own { device: true, ..self.own });
+        if !missing.is_empty() {
+            let ids: Vec<_> = missing.iter().map(|one| one.id).collect();
+            self.reader
+                .note(&format!("The link has stand-ins for what is missing: {}.", ids.join(", ")));
+        }
+        Ok(saved)
+    }
 }
 
 impl ImportOptions {
-    pub(crate) fn run(&self, json: bool, reading: &ReadingOptions) -> Result<String> {
+    pub(crate) fn request(self, reader: &Reader) -> Result<ImportedJob> {
         let contents: Vec<Vec<u8>> =
-            self.files.iter().map(|file| input::job(file)).collect::<Result<_>>()?;
+            self.files.iter().map(|file| reader.job(file)).collect::<Result<_>>()?;
         let job = Import::read(&contents.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
         let own = Own {
             model: self.model.is_some(),
             lengths: self.lengths.is_some(),
             device: self.device.is_some(),
         };
-        if self.link {
-            let link = self.saved(&job, own, reading)?.to_link(&self.page.base)?;
-            let missing: Vec<_> =
-                job.missing(Own { device: true, ..own }).iter().map(|one| one.id).collect();
-            if !missing.is_empty() {
-                note(&format!(
-                    "The link has stand-ins for what is missing: {}.",
-                    missing.join(", ")
-                ));
-            }
-            return Ok(link);
-        }
-        if json {
-            return Ok(job.figures(own).to_string());
-        }
-        let import::Account { finding, warnings, details } =
-            import::account(&job, own, &self.files);
-        let blocks =
-            [vec![Block::Paragraph(Style::Plain, finding.into())], details, warnings].concat();
-        Ok(terminal::render(&Document::of(blocks), false))
+        Ok(ImportedJob { job, own, options: self, reader: reader.clone() })
     }
 
-    fn saved(&self, job: &Import, own: Own, reading: &ReadingOptions) -> Result<Saved> {
+    fn saved(&self, job: &Import, own: Own, reader: &Reader) -> Result<Saved> {
         let example = &LengthsPreset::all()[0];
         let model = match &self.model {
-            Some(model) => input::model(model, &reading.model_key)?,
+            Some(model) => reader.model(model)?,
             None => Model::read(job.config().unwrap_or_else(|| ModelPreset::all()[0].text()))?,
         };
         let lengths = match &self.lengths {
-            Some(lengths) => input::lengths(std::slice::from_ref(lengths), &reading.read_as)?,
+            Some(lengths) => reader.lengths(std::slice::from_ref(lengths))?,
             None => {
                 Lengths::read(job.lengths_to_plan().as_deref().unwrap_or(example.text).as_bytes())?
             }

@@ -10,8 +10,8 @@ use flopsheet_views::form::blank_run;
 use flopsheet_views::requests::Mfu;
 
 use crate::flags::{FlagSet, Flags};
-use crate::input;
-use crate::options::{OfPlan, ReadingOptions, needed_by_a_custom_device, whole};
+use crate::input::Reader;
+use crate::options::{OfPlan, needed_by_a_custom_device, whole};
 
 pub(crate) struct OfRun;
 
@@ -71,12 +71,7 @@ pub(crate) struct RunOptions {
 }
 
 impl RunOptions {
-    pub(crate) fn request(
-        self,
-        model: Model,
-        training: Training,
-        reading: &ReadingOptions,
-    ) -> Result<Mfu> {
+    pub(crate) fn request(self, model: Model, training: Training, reader: &Reader) -> Result<Mfu> {
         let speeds = [
             (RateUnit::JobTokens, self.tokens_per_second),
             (RateUnit::GpuTokens, self.tokens_per_second_per_gpu),
@@ -90,7 +85,7 @@ impl RunOptions {
             .expect("clap requires a speed");
         let lengths = match run.seq_len {
             Some(tokens) => Lengths::one(tokens).map_err(|refusal| refusal.at(Field::SeqLen))?,
-            None => input::lengths(&self.lengths, &reading.read_as)?,
+            None => reader.lengths(&self.lengths)?,
         };
         let mut settings = self.hardware.value()?;
         (settings.capacity, settings.training) =

@@ -1,7 +1,7 @@
 //! Groups of flags, and the core's settings that they stand for.
 
-use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, FromArgMatches};
 use flopsheet_core::input::{Group, InputState};
 use flopsheet_core::{
     BalanceBy, Choice, Error, Field, Lengths, Mode, Model, Packing, Questions, Recompute, Result,
@@ -9,7 +9,7 @@ use flopsheet_core::{
 };
 
 use crate::flags::{FlagSet, Flags};
-use crate::input;
+use crate::input::Reader;
 
 const NEED_A_DEVICE: [&str; 13] = [
     "bandwidth_gb_s",
@@ -38,7 +38,7 @@ pub(crate) struct ModelOrCost {
     cost: Option<(u64, u64)>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct ReadingOptions {
     /// How to read the lengths: an id that a refusal offered, or columns, as in length=num_tokens
     #[arg(
@@ -63,10 +63,10 @@ pub(crate) struct ReadingOptions {
 }
 
 impl ModelOrCost {
-    pub(crate) fn read(&self, reading: &ReadingOptions) -> Result<Model> {
+    pub(crate) fn read(&self, reader: &Reader) -> Result<Model> {
         match self.cost {
             Some((linear, pair)) => Model::from_cost(linear, pair),
-            None => input::model(self.model.as_deref().unwrap_or_default(), &reading.model_key),
+            None => reader.model(self.model.as_deref().unwrap_or_default()),
         }
     }
 }
@@ -180,8 +180,8 @@ pub(crate) struct LengthsOption {
 }
 
 impl LengthsOption {
-    pub(crate) fn read(&self, reading: &ReadingOptions) -> Result<Lengths> {
-        input::lengths(&self.lengths, &reading.read_as)
+    pub(crate) fn read(&self, reader: &Reader) -> Result<Lengths> {
+        reader.lengths(&self.lengths)
     }
 }
 
@@ -206,14 +206,14 @@ pub(crate) fn needed_by_a_custom_device(peak: clap::Arg) -> clap::Arg {
 }
 
 impl PlanOptions {
-    pub(crate) fn scenario(&self, reading: &ReadingOptions) -> Result<Scenario> {
-        let (mut settings, model) = (self.settings.value()?, self.model.read(reading)?);
+    pub(crate) fn scenario(&self, reader: &Reader) -> Result<Scenario> {
+        let (mut settings, model) = (self.settings.value()?, self.model.read(reader)?);
         if self.timings.is_some() && !self.settings.has("score_by") {
             settings.score_by = ScoreBy::Time;
         }
         settings.training = self.training.training(&model)?;
-        let mut scenario = Scenario::new(model, self.lengths.read(reading)?, settings);
-        scenario.timings = self.timings.as_deref().map(input::timings).transpose()?;
+        let mut scenario = Scenario::new(model, self.lengths.read(reader)?, settings);
+        scenario.timings = self.timings.as_deref().map(|file| reader.timings(file)).transpose()?;
         scenario.anchored()
     }
 
@@ -241,7 +241,7 @@ impl PlanOptions {
     }
 
     /// Flags that a single plan would ignore. A comparison has a use for each of them.
-    fn idle_flags(&self, settings: &Settings) -> Option<&'static str> {
+    pub(crate) fn idle_flags(&self, settings: &Settings) -> Option<&'static str> {
         let has = |id| self.settings.has(id);
         let idle = [
             (
@@ -311,10 +311,23 @@ pub(crate) fn choice<C: Choice + Send + Sync>() -> impl TypedValueParser<Value =
 }
 
 #[derive(Args)]
-pub(crate) struct PageOptions {
+#[allow(missing_docs, reason = "clap would take it for the help of each subcommand")]
+pub struct PageOptions {
     /// The address of the page that links open on. The default is where `cargo xtask serve` puts it
     #[arg(long, env = "FLOPSHEET_BASE", default_value = "http://127.0.0.1:8080/", value_name = "URL", value_parser = address, help_heading = "Output")]
     pub(crate) base: String,
+}
+
+impl PageOptions {
+    /// What `--base` is with this `base`, or with none.
+    ///
+    /// # Errors
+    /// When it is no address.
+    pub fn address(base: Option<&str>) -> clap::error::Result<String> {
+        let words = [String::new()].into_iter().chain(base.map(|base| format!("--base={base}")));
+        let matches = Self::augment_args(clap::Command::new("")).try_get_matches_from(words)?;
+        Ok(Self::from_arg_matches(&matches)?.base)
+    }
 }
 
 fn address(text: &str) -> std::result::Result<String, &'static str> {

@@ -9,12 +9,13 @@ use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::{Error, Field, Result, Saved};
 use flopsheet_views::render::terminal::harmless;
 use flopsheet_views::requests::Run;
-use flopsheet_views::{document, finished, review};
+use flopsheet_views::{Document, document, finished};
 
+use crate::answer::{Answer, Answered};
 use crate::checks::Checks;
-use crate::commands::{Answer, Output};
+use crate::input::Reader;
 use crate::options::PageOptions;
-use crate::{input, progress};
+use crate::progress;
 
 #[derive(Args)]
 pub(crate) struct SavedOptions {
@@ -26,40 +27,50 @@ pub(crate) struct SavedOptions {
     pub(crate) explain: bool,
     /// Print Markdown for a pull request: the finding, a table, the assumptions and the link
     #[arg(long, conflicts_with_all = ["json", "explain"], help_heading = "Output")]
-    markdown: bool,
+    pub(crate) markdown: bool,
     /// Also write the view's charts into this folder
     #[arg(long, value_name = "FOLDER", help_heading = "Output")]
     svg: Option<PathBuf>,
     #[command(flatten)]
     checks: Checks,
     #[command(flatten)]
-    page: PageOptions,
+    pub(crate) page: PageOptions,
 }
 
 impl SavedOptions {
-    pub(crate) fn run(&self, output: Output) -> Result<Answer> {
-        let request = Run(input::saved(&self.saved)?);
-        let saved = &request.0;
-        let text = match output {
-            Output::Json => output.of(&request)?,
-            Output::Text { .. } if self.markdown => {
-                progress::shown(|| review::comment(saved, &self.page.base))?.text
-            }
-            Output::Text { .. } => under_the_senders_words(saved, &output.of(&request)?)?,
-        };
-        let failed_check = progress::shown(|| self.checks.failure(saved))?;
-        self.svg.iter().try_for_each(|folder| progress::shown(|| write_charts(saved, folder)))?;
-        Ok(Answer { text, failed_check })
+    pub(crate) fn answered(&self, reader: &Reader) -> Result<Answered> {
+        let saved = reader.saved(&self.saved)?;
+        let failed_check = progress::shown(|| self.checks.failure(&saved))?;
+        self.svg.iter().try_for_each(|folder| progress::shown(|| write_charts(&saved, folder)))?;
+        Ok(Answered { failed_check, ..Answered::by(Received(Run(saved))) })
     }
 }
 
-fn under_the_senders_words(saved: &Saved, view: &str) -> Result<String> {
-    let discrepancy =
-        saved.discrepancy(&saved.scenario.step(saved.step)?.figures).unwrap_or_default();
-    let sections = [&saved.title, &saved.note, &discrepancy, view].map(str::trim_end);
-    Ok(harmless(
-        &sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n"),
-    ))
+/// A scenario whose text stands under its sender's words.
+struct Received(Run);
+
+impl Answer for Received {
+    fn json(&self) -> Result<String> {
+        self.0.json()
+    }
+
+    fn document(&self) -> Result<Document> {
+        self.0.document()
+    }
+
+    fn saved(&self) -> Result<Saved> {
+        self.0.saved()
+    }
+
+    fn text(&self, explains: bool) -> Result<String> {
+        let (view, Run(saved)) = (self.0.text(explains)?, &self.0);
+        let discrepancy =
+            saved.discrepancy(&saved.scenario.step(saved.step)?.figures).unwrap_or_default();
+        let sections = [&saved.title, &saved.note, &discrepancy, &view].map(|text| text.trim_end());
+        Ok(harmless(
+            &sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n"),
+        ))
+    }
 }
 
 fn write_charts(saved: &Saved, folder: &Path) -> Result<()> {

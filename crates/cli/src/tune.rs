@@ -7,12 +7,11 @@ use clap::Args;
 use flopsheet_core::input::InputState;
 use flopsheet_core::tune::{Goal, TunedTrainer};
 use flopsheet_core::{Error, Result, Scenario, Settings};
-use flopsheet_views::requests::{Request, Tune};
+use flopsheet_views::requests::Tune;
 
-use crate::commands::Output;
 use crate::flags::{FlagSet, Flags};
-use crate::input;
-use crate::options::{LengthsOption, OfPlan, OfTraining, PageOptions, ReadingOptions};
+use crate::input::Reader;
+use crate::options::{LengthsOption, OfPlan, OfTraining, PageOptions};
 
 /// The flags that describe a job as it stands. The search chooses each of them for itself.
 const SEARCHED: [&str; 19] = [
@@ -85,13 +84,13 @@ pub(crate) struct TuneOptions {
     threads: Option<NonZero<usize>>,
     /// Print only the link that opens this search on the page
     #[arg(long, help_heading = "Output")]
-    link: bool,
+    pub(crate) link: bool,
     #[command(flatten)]
-    page: PageOptions,
+    pub(crate) page: PageOptions,
 }
 
 impl TuneOptions {
-    pub(crate) fn run(&self, output: Output, reading: &ReadingOptions) -> Result<String> {
+    pub(crate) fn request(&self, reader: &Reader) -> Result<Tune> {
         let (mut settings, mut goal, has_present) =
             (self.job.value()?, self.goal.value()?, self.job.has("capacity"));
         let needs_present =
@@ -108,30 +107,17 @@ impl TuneOptions {
                 advice,
             ));
         }
-        let (model, lengths) =
-            (input::model(&self.model, &reading.model_key)?, self.lengths.read(reading)?);
+        let (model, lengths) = (reader.model(&self.model)?, self.lengths.read(reader)?);
         settings.training = self.training.training(&model)?;
         if !has_present {
             goal.trainer.get_or_insert(TunedTrainer::Verl);
             settings.capacity = lengths.report().max;
         }
-        let mut request = Tune {
+        Ok(Tune {
             scenario: Scenario::new(model, lengths, settings).anchored()?,
             goal,
             has_present,
             threads: self.threads.or(thread::available_parallelism().ok()).map_or(1, NonZero::get),
-        };
-        if !self.link {
-            return output.of(&request);
-        }
-        // The page always has a job as it stands.
-        if !has_present {
-            let tuning = request.figures()?;
-            tuning
-                .recommended
-                .into_iter()
-                .for_each(|pick| request.scenario.settings = tuning.options[pick].settings.clone());
-        }
-        request.saved().to_link(&self.page.base)
+        })
     }
 }

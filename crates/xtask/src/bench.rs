@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use crate::python::{self, Profile};
 use crate::shell::{self, Shell};
 use crate::{browser, build, release, server, tools};
 
@@ -21,6 +22,8 @@ pub(crate) enum Bench {
     Datasets,
     /// The search for the fastest setup, beside one that prunes nothing
     Tuning,
+    /// The Python sampler in real training, beside its prediction and beside verl's partitioning
+    Training,
 }
 
 pub(crate) fn run(shell: &mut Shell, only: Option<Bench>) -> Result<()> {
@@ -34,6 +37,7 @@ pub(crate) fn run(shell: &mut Shell, only: Option<Bench>) -> Result<()> {
             Bench::Tuning => {
                 shell.run("cargo bench --locked --package flopsheet-core --bench tuning")?
             }
+            Bench::Training => training(shell)?,
             Bench::Page => page(shell)?,
             Bench::Datasets => datasets(shell)?,
         }
@@ -81,6 +85,11 @@ fn datasets(shell: &mut Shell) -> Result<()> {
         .arg(shell.target_dir().join(format!("release/flopsheet{EXE_SUFFIX}")));
     driver.arg(site).arg(scratch.path()).env("CHROMIUM", browser::chromium(shell)?);
     shell::run(&mut driver)
+}
+
+fn training(shell: &Shell) -> Result<()> {
+    let mut driver = python::beside_torch(shell, Profile::Release)?;
+    shell::run(driver.arg("crates/bench/training.py").arg(peers(shell)?))
 }
 
 fn peers(shell: &Shell) -> Result<PathBuf> {

@@ -11,7 +11,7 @@ use clap::ValueEnum;
 
 use crate::shell::{self, Shell};
 use crate::tools::{self, WASM};
-use crate::{browser, build, installs, package, release, server};
+use crate::{browser, build, installs, package, python, release, server};
 
 const RUST_TESTS: &str = "cargo test --locked --workspace";
 
@@ -23,9 +23,11 @@ pub(crate) enum Stage {
     Rust,
     /// The lints and types of Python, the script that tokenizes a sample, and the models' defaults
     Python,
+    /// The Python package, with PyTorch on two processes
+    Torch,
     /// The public API of flopsheet-core, against the released commit's
     Api,
-    /// The command, installed from git and from its packaged crates
+    /// The command and the Python package, installed in each way that users do
     Install,
     /// The built page in Chromium and Firefox, and the JavaScript package
     Browser,
@@ -37,7 +39,8 @@ pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String])
     match only {
         Some(Stage::Lint) => lint(shell),
         Some(Stage::Rust) => shell.run(RUST_TESTS),
-        Some(Stage::Python) => python(shell, &command(shell)?),
+        Some(Stage::Python) => scripts(shell, &command(shell)?),
+        Some(Stage::Torch) => python::test(shell, &command(shell)?),
         Some(Stage::Api) => api(shell),
         Some(Stage::Install) => installs::check(shell),
         Some(Stage::Browser) => build_wasm(shell).and_then(|()| in_browser(shell, playwright)),
@@ -46,14 +49,19 @@ pub(crate) fn run(shell: &mut Shell, only: Option<Stage>, playwright: &[String])
 }
 
 fn all(shell: &mut Shell, playwright: &[String]) -> Result<()> {
-    lint(shell)?;
-    shell.run(RUST_TESTS)?;
-    // Optimising wasm leaves all cores but one idle, so three other stages run beside it.
+    // PyTorch is gigabytes to download, which takes no core.
+    let installing = shell.clone();
+    let torch = thread::spawn(move || python::with_torch(&installing));
+    let checked = lint(shell).and_then(|()| shell.run(RUST_TESTS));
+    torch.join().unwrap_or_else(|panic| resume_unwind(panic)).and(checked)?;
+    // Optimising wasm leaves all cores but one idle, so four other stages run beside it.
     let mut other = shell.clone();
     let command = command(shell)?;
     let beside = thread::spawn(move || {
-        python(&other, &command)?;
-        api(&mut other).and_then(|()| installs::check(&other))
+        scripts(&other, &command)?;
+        api(&mut other)?;
+        installs::check(&other)?;
+        python::test(&other, &command)
     });
     let built = build_wasm(shell);
     beside.join().unwrap_or_else(|panic| resume_unwind(panic)).and(built)?;
@@ -66,7 +74,7 @@ fn lint(shell: &Shell) -> Result<()> {
     shell.run("cargo fmt --check --manifest-path crates/core/fuzz/Cargo.toml")?;
     shell.run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
     // The readers of datasets have no line that differs in wasm, and their libraries take long.
-    let in_wasm = "--workspace --exclude flopsheet --exclude xtask --exclude flopsheet-datasets*";
+    let in_wasm = "--workspace --exclude flopsheet --exclude flopsheet-python --exclude xtask --exclude flopsheet-datasets*";
     shell.run(&format!(
         "cargo clippy --locked {in_wasm} --all-targets --target {WASM} -- -D warnings"
     ))?;
@@ -76,7 +84,7 @@ fn lint(shell: &Shell) -> Result<()> {
     shell.run("npx tsc --project crates")
 }
 
-fn python(shell: &Shell, command: &Path) -> Result<()> {
+fn scripts(shell: &Shell, command: &Path) -> Result<()> {
     let python = tools::python(shell, "checks", "tests/requirements.txt", &[])?;
     for line in [
         "ruff check",

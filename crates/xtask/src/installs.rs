@@ -1,12 +1,13 @@
-//! The command, installed as a user would and run outside the checkout.
+//! The command and the Python package, installed as a user would and run outside the checkout.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::python::{self, Profile};
 use crate::shell::{Shell, run};
 
 /// The command's own crate comes last.
@@ -25,14 +26,47 @@ const JOB: (&str, &str, &str) = (
     r#""step_cost":4000,"#,
 );
 
-pub(crate) fn check(shell: &Shell) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    from_git(shell, &folder.path().join("git"))?;
-    from_packages(shell, &folder.path().join("packages"))
+/// Several times sooner than a release build.
+pub(crate) const UNOPTIMISED: [&str; 4] = [
+    "--config=profile.dev.debug=false",
+    "--config=profile.dev.incremental=false",
+    "--config=profile.dev.package.flopsheet-core.opt-level=0",
+    "--config=profile.dev.package.flopsheet-solver.opt-level=0",
+];
+
+/// Where those builds keep their dependencies from one run to the next.
+pub(crate) fn target_dir(shell: &Shell) -> PathBuf {
+    shell.target_dir().join("installs")
 }
 
-/// The repository is a copy of the working tree, so that work which is not committed is checked too.
-fn from_git(shell: &Shell, folder: &Path) -> Result<()> {
+pub(crate) fn check(shell: &Shell) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (git, packages) = (folder.path().join("git"), folder.path().join("packages"));
+    let url = repository(shell, &git)?;
+    let mut install = shell.command("cargo install flopsheet --locked --git");
+    install.arg(&url);
+    install_and_run(shell, install, &git)?;
+    from_packages(shell, &packages)?;
+    with_pip(shell, &url, folder.path())
+}
+
+/// Into a Python that has nothing else, since the package requires nothing.
+fn with_pip(shell: &Shell, url: &str, folder: &Path) -> Result<()> {
+    let (wheel, bare) = (python::wheel(shell, Profile::Quick)?, python::bare(shell)?);
+    let from_git = format!("git+{url}#subdirectory={}", python::CRATE);
+    for source in [wheel.into_os_string(), shell.root.join(python::CRATE).into(), from_git.into()] {
+        run(python::pip(shell, "uninstall --yes flopsheet", Profile::Quick)?.arg("--quiet"))?;
+        run(python::pip(shell, "install", Profile::Quick)?.arg(source))?;
+        plans(&bare.with_file_name("flopsheet"), folder)?;
+        run(Command::new(&bare)
+            .arg(shell.root.join("crates/python/tests/installed.py"))
+            .current_dir(folder))?;
+    }
+    Ok(())
+}
+
+/// Its URL. It is a copy of the working tree, so that work which is not committed is checked too.
+fn repository(shell: &Shell, folder: &Path) -> Result<String> {
     let repository = folder.join("flopsheet");
     let files = shell
         .output("git -c core.quotePath=off ls-files --cached --others --exclude-standard")
@@ -49,9 +83,7 @@ fn from_git(shell: &Shell, folder: &Path) -> Result<()> {
     ] {
         run(shell.command(line).current_dir(&repository))?;
     }
-    let mut install = shell.command("cargo install flopsheet --locked --git");
-    install.arg(format!("file://{}", repository.display()));
-    install_and_run(shell, install, folder)
+    Ok(format!("file://{}", repository.display()))
 }
 
 /// Each packaged crate stands in for the registry's copy, as the next one would find it there.
@@ -78,31 +110,16 @@ fn from_packages(shell: &Shell, folder: &Path) -> Result<()> {
     install_and_run(shell, install, folder)
 }
 
-/// Unoptimised, and with its dependencies kept from one run to the next, which is several times sooner.
 fn install_and_run(shell: &Shell, mut install: Command, folder: &Path) -> Result<()> {
-    let unoptimised = ["flopsheet-core", "flopsheet-solver"]
-        .map(|name| format!("--config=profile.dev.package.{name}.opt-level=0"));
-    install
-        .args([
-            "--quiet",
-            "--debug",
-            "--config=profile.dev.debug=false",
-            "--config=profile.dev.incremental=false",
-        ])
-        .args(unoptimised);
-    run(install
-        .arg("--root")
-        .arg(folder)
-        .arg("--target-dir")
-        .arg(shell.target_dir().join("installs"))
-        .current_dir(folder))?;
+    install.args(["--quiet", "--debug"]).args(UNOPTIMISED).arg("--root").arg(folder);
+    run(install.arg("--target-dir").arg(target_dir(shell)).current_dir(folder))?;
+    plans(&folder.join(format!("bin/flopsheet{EXE_SUFFIX}")), folder)
+}
 
+fn plans(command: &Path, folder: &Path) -> Result<()> {
     let (arguments, lengths, expected) = JOB;
     fs::write(folder.join("lengths.txt"), lengths)?;
-    let output = Command::new(folder.join(format!("bin/flopsheet{EXE_SUFFIX}")))
-        .args(arguments.split(' '))
-        .current_dir(folder)
-        .output()?;
+    let output = Command::new(command).args(arguments.split(' ')).current_dir(folder).output()?;
     let printed = String::from_utf8_lossy(&output.stdout);
     ensure!(
         printed.contains(expected),

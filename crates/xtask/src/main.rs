@@ -7,6 +7,7 @@ mod checks;
 mod compare;
 mod installs;
 mod package;
+mod python;
 mod release;
 mod server;
 mod shell;

@@ -54,9 +54,15 @@ impl Shell {
     pub(crate) fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
         let program = words.next().unwrap_or_default();
-        let mut command = Command::new(self.find(program).unwrap_or_else(|| program.into()));
+        let mut command = self.program(&self.find(program).unwrap_or_else(|| program.into()));
+        command.args(words);
+        command
+    }
+
+    pub(crate) fn program(&self, path: &Path) -> Command {
+        let mut command = Command::new(path);
         // Cargo tells its children which cargo it is, but the PATH may now lead to another.
-        command.args(words).current_dir(&self.root).env("PATH", self.path()).env_remove("CARGO");
+        command.current_dir(&self.root).env("PATH", self.path()).env_remove("CARGO");
         command
     }
 

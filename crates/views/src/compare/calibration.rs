@@ -47,7 +47,7 @@ pub(super) fn card(job: &Job) -> Card {
         ..Card::new(
             "calibration",
             "Calibration",
-            calibration.as_deref().map(charts).unwrap_or_default(),
+            calibration.as_deref().map(fit_charts).unwrap_or_default(),
         )
     }
 }
@@ -75,7 +75,7 @@ fn fits(calibration: &Calibration) -> [TimeFit; 3] {
     [&calibration.fit, &calibration.tokens_alone, &calibration.squares_alone].map(TimeFit::clone)
 }
 
-fn charts(calibration: &Calibration) -> Vec<Block> {
+pub(crate) fn fit_charts(calibration: &Calibration) -> Vec<Block> {
     let (fits, drawn) = (fits(calibration), Scatter::thinned(&calibration.measured));
     let column = |([times, errors], fit): ([Scatter; 2], &TimeFit)| {
         Block::Stack(vec![
@@ -99,7 +99,7 @@ fn charts(calibration: &Calibration) -> Vec<Block> {
     ]
 }
 
-pub(crate) fn fits_as_text(calibration: &Calibration) -> Block {
+fn fits_as_text(calibration: &Calibration) -> Block {
     let row = |(fit, name): (&TimeFit, &str)| {
         let r_squared = Value::number(fit.r_squared, "", format!("{:.3}", fit.r_squared));
         Row::new(

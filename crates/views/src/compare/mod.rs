@@ -13,7 +13,7 @@ use flopsheet_core::display::binary;
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::{Comparison, Count, Error, Part, Questions, Result, Saved, View};
 
-pub(crate) use self::calibration::fits_as_text;
+pub(crate) use self::calibration::fit_charts;
 use crate::context::Job;
 use crate::document::{Card, Document, Progress, Text};
 use crate::{ViewUnit, form, memory};

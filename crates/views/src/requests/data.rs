@@ -1,5 +1,6 @@
 //! Questions about a model, some lengths or some timings, which need no ranks.
 
+use flopsheet_charts::{FlopsChart, HistogramChart};
 use flopsheet_core::markup::text;
 use flopsheet_core::{
     Calibration, Choice, Convention, Count, Figures, Flops, Lengths, LengthsReport, Model,
@@ -9,8 +10,8 @@ use flopsheet_core::{
 use serde::Serialize;
 
 use super::Request;
-use crate::compare::fits_as_text;
-use crate::document::{Block, Document, Fact, Row, Table, Text, Value};
+use crate::compare::fit_charts;
+use crate::document::{Block, Document, Fact, Medium, Panel, Row, Table, Text, Value};
 
 /// A model's parameters and its FLOPs per token.
 #[allow(missing_docs, reason = "each field is the input of that name")]
@@ -99,7 +100,10 @@ impl Request for DescribeLengths {
                 text!("min {} · p50 {} · p99 {} · max {}", min, p50, p99, max),
             )),
         ];
-        Ok(Document::of(vec![Block::Facts(facts.into_iter().flatten().collect())]))
+        Ok(Document::of(vec![
+            Block::Facts(facts.into_iter().flatten().collect()),
+            Block::from(Panel::new(HistogramChart::new(&report))).only(Medium::Page),
+        ]))
     }
 }
 
@@ -160,6 +164,7 @@ impl Request for CountFlops {
             Block::Facts(inputs),
             breakdown(&all).into(),
             Block::Facts(totals.into_iter().flatten().collect()),
+            Block::from(Panel::new(FlopsChart::new(&all))).only(Medium::Page),
         ]))
     }
 }
@@ -226,10 +231,8 @@ impl Request for Calibrate {
 
     fn document(&self) -> Result<Document> {
         let calibration = self.figures()?;
-        Ok(Document::of(vec![
-            Block::heading("", calibration.headline()),
-            fits_as_text(&calibration),
-        ]))
+        let finding = Block::heading("", calibration.headline());
+        Ok(Document::of([vec![finding], fit_charts(&calibration)].concat()))
     }
 }
 

@@ -1,11 +1,11 @@
-//! What the command and the JavaScript package can ask. Each shell only turns its own arguments into
-//! one of these, so both give the same answer.
+//! What the command and the packages can ask. Each shell only turns its own arguments into
+//! one of these, so all give the same answer.
 
 mod data;
 mod scenario;
 mod tune;
 
-use flopsheet_core::Result;
+use flopsheet_core::{Error, Field, Result, Saved};
 use serde::Serialize;
 
 pub(crate) use self::data::breakdown;
@@ -40,4 +40,13 @@ pub trait Request {
     /// # Errors
     /// When an input is refused.
     fn document(&self) -> Result<Document>;
+
+    /// The question, as a link holds it.
+    ///
+    /// # Errors
+    /// When an input is refused, or the question is not about a whole job.
+    fn saved(&self) -> Result<Saved> {
+        let advice = "Take the link of a plan, which has a model, lengths, a capacity and ranks.";
+        Err(Error::new(Field::Link, "Only a whole job opens on the page.", advice))
+    }
 }

@@ -40,6 +40,10 @@ impl Request for Plan {
     fn document(&self) -> Result<Document> {
         Run(self.0.clone().into()).document()
     }
+
+    fn saved(&self) -> Result<Saved> {
+        at_first_step(self.0.clone())
+    }
 }
 
 /// Cost proxies, strategies and packers side by side.
@@ -52,16 +56,6 @@ pub struct Compare {
 }
 
 impl Compare {
-    /// As a link holds it.
-    ///
-    /// # Errors
-    /// When the first step is refused.
-    pub fn saved(&self) -> Result<Saved> {
-        let mut saved = at_first_step(self.scenario.clone())?;
-        (saved.view, saved.questions) = (View::Compare, self.questions.clone());
-        Ok(saved)
-    }
-
     fn parts(&self) -> &[Part] {
         self.parts.as_deref().unwrap_or(Part::USUAL)
     }
@@ -77,6 +71,12 @@ impl Request for Compare {
     fn document(&self) -> Result<Document> {
         let (saved, evaluator) = (self.saved()?, Evaluator::default());
         whole(finished(&evaluator, || compare::document(&saved, &evaluator, self.parts()))?)
+    }
+
+    fn saved(&self) -> Result<Saved> {
+        let mut saved = at_first_step(self.scenario.clone())?;
+        (saved.view, saved.questions) = (View::Compare, self.questions.clone());
+        Ok(saved)
     }
 }
 
@@ -95,9 +95,13 @@ impl Request for Mfu {
     }
 
     fn document(&self) -> Result<Document> {
+        Run(self.saved()?).document()
+    }
+
+    fn saved(&self) -> Result<Saved> {
         let mut saved = Saved::from(self.scenario.clone());
         (saved.view, saved.run) = (View::Utilization, Some(self.run.clone()));
-        Run(saved).document()
+        Ok(saved)
     }
 }
 
@@ -169,6 +173,10 @@ impl Request for Run {
                 .push(inputs(&Job::new(saved, &evaluator)?).only(Medium::Text));
         }
         Ok(document)
+    }
+
+    fn saved(&self) -> Result<Saved> {
+        Ok(self.0.clone())
     }
 }
 

@@ -21,8 +21,7 @@ pub struct Tune {
 }
 
 impl Tune {
-    /// As a link holds it.
-    pub fn saved(&self) -> Saved {
+    fn as_asked(&self) -> Saved {
         let mut saved = Saved::from(self.scenario.clone());
         (saved.view, saved.goal) = (View::Tune, self.goal.clone());
         saved
@@ -40,7 +39,19 @@ impl Request for Tune {
     }
 
     fn document(&self) -> Result<Document> {
-        let (saved, evaluator) = (self.saved(), Evaluator::with_threads(self.threads));
+        let (saved, evaluator) = (self.as_asked(), Evaluator::with_threads(self.threads));
         whole(finished(&evaluator, || tune::document(&saved, &evaluator, self.has_present))?)
+    }
+
+    /// The page always has a job as it stands. Where none was given, the recommended one stands in.
+    fn saved(&self) -> Result<Saved> {
+        let mut saved = self.as_asked();
+        if !self.has_present {
+            let tuning = self.figures()?;
+            if let Some(pick) = tuning.recommended {
+                saved.scenario.settings = tuning.options[pick].settings.clone();
+            }
+        }
+        Ok(saved)
     }
 }
