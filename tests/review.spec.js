@@ -74,7 +74,7 @@ test("the keyboard can skip to the inputs, and keeps its place when a button goe
 
 test("undo and redo go through changes, by button and by key", async ({ sheet, page }) => {
   await sheet.fill({ Ranks: 4 });
-  await sheet.click("Use it");
+  await sheet.click("Show it");
   await expect(sheet.field("Strategy")).not.toHaveValue("prime-rl");
   await sheet.click("Undo");
   await expect(sheet.field("Strategy")).toHaveValue("prime-rl");

@@ -88,7 +88,7 @@ test("the offer of a better plan is in seconds, and one click takes it", async (
   const [own, best] = [flags, `${flags} --strategy best`].map((all) => planned(all).step_seconds);
   const saving = Number(await page.locator(".offer").first().getAttribute("data-saving"));
   expect(saving).toBeCloseTo(1 - best / own, 9);
-  await sheet.click("Use it");
+  await sheet.click("Show it");
   expect(await sheet.number("step_seconds")).toBe(Number(best));
 });
 

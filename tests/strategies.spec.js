@@ -13,13 +13,32 @@ test("the Overview says what best would save, and one click takes it", async ({ 
     1 - Number(best.steps[0].step_cost) / Number(own.steps[0].step_cost),
     12,
   );
-  await sheet.click("Use it");
+  await sheet.click("Show it");
   await sheet.showsReport(best);
   await sheet.shows({ lower_bound_at_this_count: best.steps[0].lower_bound_at_this_count });
   await expect(page.locator(".offer").first()).toContainText(
     /within [\d.]+% of the bound for 4 micro-batches/,
   );
-  await expect(sheet.button("Use it")).toHaveCount(0);
+  await expect(sheet.button("Show it")).toHaveCount(0);
+});
+
+test("the offer leads to code with the user's job in it", async ({ sheet, page }) => {
+  await sheet.fill({ Ranks: 12, "Bin capacity": "96k" });
+  await sheet.click("Use it in my trainer");
+  const dialog = page.getByRole("dialog", { name: "Use this plan in your trainer" });
+  await expect(dialog).toContainText("In prime-rl it goes into prepare_batch");
+  await dialog.getByRole("button", { name: "PyTorch loop" }).click();
+  await dialog.getByRole("button", { name: "Copy the code" }).click();
+  await expect(dialog.getByRole("status")).toHaveText("Copied");
+  const code = await page.evaluate(() => navigator.clipboard.readText());
+  expect(code).toContain("flopsheet.BalancedBatchSampler(");
+  for (const keyword of ['model="llama-3.1-8b"', "capacity=98304", "ranks=12", "batch=512"]) {
+    expect(code).toContain(`\n    ${keyword},\n`);
+  }
+  await page.keyboard.press("Escape");
+  await sheet.click("Show it");
+  await sheet.click("Use it in my trainer");
+  await expect(dialog).toContainText('strategy="best"');
 });
 
 test("a refused step says why, and the page goes on", async ({ sheet, page }) => {
@@ -29,7 +48,7 @@ test("a refused step says why, and the page goes on", async ({ sheet, page }) =>
     "512 sequences cannot be divided among 7 ranks",
   );
   await expect(sheet.figure("step_cost")).toHaveCount(0);
-  await expect(sheet.button("Use it")).toBeVisible();
+  await expect(sheet.button("Show it")).toBeVisible();
   await sheet.fill({ Ranks: 16 });
   await sheet.showsReport(example("--strategy areal"));
 });

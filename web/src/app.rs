@@ -6,7 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::{clipboard, files, focus};
-use crate::document::FormulaDialog;
+use crate::document::OpenDialog;
 use crate::engine::Engine;
 use crate::header::Header;
 use crate::keeping::use_keeping;
@@ -54,7 +54,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
                 <ContextProvider<Store> context={store}>
                     <Header {engine} />
                     <Page {is_slow} />
-                    <FormulaDialog />
+                    <OpenDialog />
                     <Glossary />
                 </ContextProvider<Store>>
             </ContextProvider<IsWorking>>

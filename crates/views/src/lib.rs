@@ -13,6 +13,7 @@ pub mod form;
 pub mod import;
 mod memory;
 mod overview;
+mod python;
 mod registry;
 pub mod render;
 pub mod requests;

@@ -3,6 +3,8 @@
 mod appendix;
 mod blocks;
 mod cards;
+mod code;
+mod dialog;
 mod formula;
 mod launch;
 mod lead;
@@ -12,7 +14,7 @@ mod table;
 mod text;
 
 pub(crate) use self::cards::Cards;
-pub(crate) use self::formula::FormulaDialog;
+pub(crate) use self::dialog::OpenDialog;
 pub(crate) use self::lead::Headline;
 pub(crate) use self::review::Review;
 

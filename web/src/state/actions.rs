@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use flopsheet_core::{Error, Field, Formula, View};
+use flopsheet_core::{Error, Field, View};
 use flopsheet_views::document;
 use web_sys::File;
 use yew::Reducible;
 
 use super::history::Typing;
-use super::{DatasetNews, Layout, Notice, Phase, State};
+use super::{DatasetNews, Dialog, Layout, Notice, Phase, State};
 use crate::form::Form;
 use crate::keeping::Kept;
 use crate::messages::{Export, Response};
@@ -45,7 +45,7 @@ pub(crate) enum Action {
     /// News of the reading with this number.
     Dataset(u64, DatasetNews),
     ForgetDataset(Field),
-    Explain(Option<Formula>),
+    ShowDialog(Option<Dialog>),
     Undo,
     Redo,
     Guess(usize),
@@ -103,7 +103,7 @@ impl State {
             Action::ReadDataset { field, files, way } => self.read_dataset(field, files, way),
             Action::Dataset(number, news) => self.hear_of_dataset(number, news),
             Action::ForgetDataset(field) => self.forget_dataset(field),
-            Action::Explain(formula) => self.formula = formula,
+            Action::ShowDialog(dialog) => self.dialog = dialog,
             Action::Export(what) => self.export = what,
             Action::Dismiss => self.notice = None,
         }
@@ -134,7 +134,8 @@ impl State {
                 document::Action::Pin => form.pin(),
                 document::Action::ShowView(view) => form.show(view),
                 document::Action::OpenTimeline(id) => form.timeline = id,
-                document::Action::Explain(formula) => self.formula = Some(formula),
+                document::Action::Explain(formula) => self.dialog = Some(Dialog::Formula(formula)),
+                document::Action::ShowCode(snippets) => self.dialog = Some(Dialog::Code(snippets)),
                 document::Action::ExportTrace => self.export = Some(Export::Trace),
                 document::Action::ExportPlan(contender) => {
                     self.export = Some(Export::Plan(contender))

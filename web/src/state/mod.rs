@@ -16,6 +16,7 @@ use std::rc::Rc;
 
 use flopsheet_core::{Error, Formula, View};
 use flopsheet_views::Document;
+use flopsheet_views::document::Snippet;
 
 pub(crate) use self::actions::Action;
 pub(crate) use self::dataset::{Dataset, DatasetNews};
@@ -63,7 +64,14 @@ pub(crate) struct State {
     /// For the next form that is edited.
     next_id: u64,
     pub(crate) notice: Option<Notice>,
-    pub(crate) formula: Option<Formula>,
+    pub(crate) dialog: Option<Dialog>,
+}
+
+/// What is open over the page.
+#[derive(Clone)]
+pub(crate) enum Dialog {
+    Formula(Formula),
+    Code(Vec<Snippet>),
 }
 
 /// How far the worker has come with the form as it stands.
@@ -126,7 +134,7 @@ impl Default for State {
             shelved_beside: None,
             next_id: 0,
             notice: None,
-            formula: None,
+            dialog: None,
         }
     }
 }

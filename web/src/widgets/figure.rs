@@ -3,7 +3,7 @@
 use flopsheet_core::markup::Value;
 use yew::prelude::*;
 
-use crate::state::{Action, Dispatches, acting};
+use crate::state::{Action, Dialog, Dispatches, acting};
 
 /// Scripts find it by its key in `data-figure`, and its every digit in `data-value`.
 pub(crate) fn figure(store: &impl Dispatches, value: &Value) -> Html {
@@ -23,7 +23,7 @@ pub(crate) fn figure(store: &impl Dispatches, value: &Value) -> Html {
             data-figure={value.key.clone()}
             data-value={exact.cloned()}
             aria-haspopup="dialog"
-            onclick={acting(store, move |_| Action::Explain(Some((*formula).clone())))}
+            onclick={acting(store, move |_| Action::ShowDialog(Some(Dialog::Formula((*formula).clone()))))}
         >
             {digits}<span class="unit">{unit}</span>
         </button>

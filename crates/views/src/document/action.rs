@@ -23,10 +23,23 @@ pub enum Action {
     OpenTimeline(Option<String>),
     /// Opens a formula.
     Explain(Formula),
+    /// Opens code that runs the plan, in each of several ways.
+    ShowCode(Vec<Snippet>),
     /// Saves the step on show as the contender with this id plans it, or else as the scenario does.
     ExportPlan(Option<String>),
     /// Saves the step on show as a trace.
     ExportTrace,
+}
+
+/// Code to copy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snippet {
+    /// Whom it is for.
+    pub name: String,
+    /// What to know before running it.
+    pub note: String,
+    /// It holds no user's text.
+    pub code: String,
 }
 
 /// Some actions under one label.

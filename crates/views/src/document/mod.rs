@@ -13,7 +13,7 @@ pub use flopsheet_core::markup::{MarkedFinding, Span, Text, Value};
 use flopsheet_core::{Error, statistics};
 use serde::{Deserialize, Serialize};
 
-pub use self::action::{Action, Button, ButtonStyle};
+pub use self::action::{Action, Button, ButtonStyle, Snippet};
 pub use self::block::{
     Answer, Block, Fact, Foot, Item, Medium, Panel, Stepper, Style, Tile, Toggle,
 };

@@ -1,4 +1,4 @@
-//! What Flopsheet's own planner would save, and a button to use it.
+//! What Flopsheet's own planner would save, and buttons to see that plan and to run it.
 
 use flopsheet_core::display::near_the_bound;
 use flopsheet_core::markup::text;
@@ -6,6 +6,7 @@ use flopsheet_core::{BalanceBy, Choice, Result, Settings, Strategy, View};
 
 use super::Shown;
 use crate::document::{Action, Block, Button, ButtonStyle, Text, Value};
+use crate::python;
 
 /// It is there even while it is being worked out, so that the charts below do not move.
 pub(super) fn notice(shown: &Shown) -> Result<Block> {
@@ -38,11 +39,25 @@ pub(super) fn notice(shown: &Shown) -> Result<Block> {
         vec![Action::ShowView(View::Compare)],
     );
     let take = better.map(|offer| {
-        Button::new(ButtonStyle::Primary, "Use it", adopt(settings, Some(offer.strategy)))
+        Button::new(ButtonStyle::Plain, "Show it", adopt(settings, Some(offer.strategy)))
+    });
+    let offered = better.and_then(|offer| scenario.contender(offer.strategy.id()));
+    // The package knows a sequence by its length alone.
+    let to_run = offered
+        .as_ref()
+        .or(is_ours.then_some(scenario))
+        .filter(|_| !shown.job.facts().is_multimodal);
+    let run = to_run.map(|to_run| {
+        let style = if better.is_some() { ButtonStyle::Primary } else { ButtonStyle::Plain };
+        let code = Action::ShowCode(python::snippets(shown.job, &to_run.settings));
+        Button::new(style, "Use it in my trainer", vec![code])
     });
     let notice = Block::Notice {
         text: Text::join([distance.into(), words], " "),
-        buttons: [compare].into_iter().chain(take).collect(),
+        buttons: [Some(compare).filter(|_| better.is_none()), take, run]
+            .into_iter()
+            .flatten()
+            .collect(),
         is_urgent: better.is_some(),
     };
     Ok(match offer.value.and_then(|offer| offer.saving) {

@@ -108,7 +108,7 @@ fn the_offered_plan_is_one_button_away() {
         let buttons = blocks(document).into_iter().filter_map(|block| {
             if let Block::Notice { buttons, .. } = block { Some(buttons) } else { None }
         });
-        buttons.flatten().find(|button| button.label == "Use it").cloned()
+        buttons.flatten().find(|button| button.label == "Show it").cloned()
     };
     let better = whole(&after(saved.clone(), &offer(&whole(&saved)).unwrap().actions));
     assert_eq!((exact(&better, "step_cost"), offer(&better)), (3000.0, None));

@@ -3,6 +3,7 @@
 
 mod documents;
 mod forms;
+mod python;
 mod released;
 mod reviews;
 mod typescript;
