@@ -60,8 +60,8 @@ fn all(shell: &mut Shell, playwright: &[String]) -> Result<()> {
     let beside = thread::spawn(move || {
         scripts(&other, &command)?;
         api(&mut other)?;
-        installs::check(&other)?;
-        python::test(&other, &command)
+        python::test(&other, &command)?;
+        installs::check(&other)
     });
     let built = build_wasm(shell);
     beside.join().unwrap_or_else(|panic| resume_unwind(panic)).and(built)?;

@@ -43,11 +43,15 @@ pub(crate) fn check(shell: &Shell) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let (git, packages) = (folder.path().join("git"), folder.path().join("packages"));
     let url = repository(shell, &git)?;
+    with_pip(shell, &url, folder.path())?;
+    // Cargo takes a git checkout never to change, and would keep the crates of an earlier run.
+    let mut clean =
+        shell.command(&format!("cargo clean --quiet --package {}", CRATES.join(" --package ")));
+    run(clean.arg("--target-dir").arg(target_dir(shell)))?;
     let mut install = shell.command("cargo install flopsheet --locked --git");
     install.arg(&url);
     install_and_run(shell, install, &git)?;
-    from_packages(shell, &packages)?;
-    with_pip(shell, &url, folder.path())
+    from_packages(shell, &packages)
 }
 
 /// Into a Python that has nothing else, since the package requires nothing.
