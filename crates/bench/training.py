@@ -21,14 +21,14 @@ from peers import lognormal, step_cost
 
 CONFIG = {
     "model_type": "llama",
-    "hidden_size": 256,
-    "intermediate_size": 704,
-    "num_hidden_layers": 4,
-    "num_attention_heads": 4,
-    "vocab_size": 1024,
+    "hidden_size": 128,
+    "intermediate_size": 352,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "vocab_size": 256,
 }
-CAPACITY, BATCH, STEPS, ROUNDS = 4096, 16, 8, 3
-LENGTHS = lognormal(BATCH * STEPS, 400, CAPACITY, 2)["lengths"]
+CAPACITY, BATCH, STEPS, ROUNDS = 2048, 16, 12, 3
+LENGTHS = lognormal(BATCH * STEPS, 200, CAPACITY, 2)["lengths"]
 WAITING: dict[str, Literal["step", "microbatch"]] = {"DDP": "step", "FSDP2": "microbatch"}
 # First fit as the sequences come, and the bins dealt to the ranks in turn.
 IN_ORDER: Literal["slime-round-robin"] = "slime-round-robin"
@@ -67,7 +67,7 @@ def train(folder: Path, wrapper: str) -> dict[str, float]:
         for module in [*model.model.layers, model]:
             fully_shard(module)
     optimizer = torch.optim.AdamW(model.parameters())
-    dataset = flopsheet.StepDataset([torch.randint(1024, (length,)) for length in LENGTHS])
+    dataset = flopsheet.StepDataset([torch.randint(256, (length,)) for length in LENGTHS])
     keywords = {**job(folder, wrapper), "rank": dist.get_rank(), "shuffle": False}
     samplers = {
         "in order": flopsheet.BalancedBatchSampler(**keywords, strategy=IN_ORDER),

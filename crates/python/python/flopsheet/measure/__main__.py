@@ -5,6 +5,7 @@ The model is built from its config, with random weights. `flopsheet calibrate` a
 
 import argparse
 import importlib.util
+import os
 import statistics
 import sys
 from collections.abc import Callable
@@ -63,6 +64,8 @@ def _at_least(least: int) -> Callable[[str], int]:
 
 
 def _measured(args: argparse.Namespace) -> str:
+    # Otherwise the profiler that finds a CPU's peak memory logs each start and stop.
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")
     from ._model import Subject, explaining_failures
 
     longest = min(args.max_length or args.capacity, args.capacity)
