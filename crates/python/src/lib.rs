@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 mod _native {
     use std::ffi::OsString;
 
-    use flopsheet_core::{Field, ModelPreset, read_number};
+    use flopsheet_core::{Error, Field, ModelPreset, read_number};
     use pyo3::prelude::*;
 
     use crate::arguments::raised;
@@ -25,8 +25,9 @@ mod _native {
 
     /// As a flag takes it, such as `16k`.
     #[pyfunction]
-    fn whole_number(text: &str) -> PyResult<u32> {
-        read_number(text, Field::Capacity).map_err(raised)
+    fn whole_number(text: &str, input: &str) -> PyResult<u32> {
+        read_number(text, Field::Setting)
+            .map_err(|refusal| raised(Error::of_input(input, refusal.problem, refusal.advice)))
     }
 
     #[pyfunction]

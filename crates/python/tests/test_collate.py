@@ -1,7 +1,8 @@
 import flopsheet
 import pytest
 import torch
-from transformers import DataCollatorWithFlattening
+from made_up import tiny_model
+from transformers import BloomConfig, BloomForCausalLM, DataCollatorWithFlattening
 
 ROWS = [{"input_ids": [5, 6, 7], "labels": [-100, -100, 7]}, {"input_ids": [8, 9], "labels": [8, 9]}]
 
@@ -20,6 +21,14 @@ def test_it_packs_as_the_collator_of_transformers_does():
     for key, expected in theirs.items():
         torch.testing.assert_close(ours[key], expected)
     assert (ours["cu_seqlens"].tolist(), ours["max_seqlen"]) == ([0, 3, 5], 3)
+
+
+def test_a_model_that_ignores_the_bounds_is_found_out():
+    model = tiny_model()
+    assert flopsheet.check_packing(model)
+    assert model.training
+    with pytest.warns(flopsheet.Note, match="see each other"):
+        assert not flopsheet.check_packing(BloomForCausalLM(BloomConfig(vocab_size=64, hidden_size=256, n_layer=2)))
 
 
 def test_the_rows_stay_as_they_were():
@@ -41,6 +50,7 @@ def test_a_long_row_is_cut_as_planned_and_a_filler_has_no_labels():
         (ROWS, [3, 2], "2 tokens of a micro-batch have a loss, but the sampler counted 3"),
         ([[1, 2, 3]], [2], "Row 0 has 3 tokens, but the sampler planned for 2"),
         ([{"input_ids": [1, 2, 0], "attention_mask": [1, 1, 0]}], [3], "padded"),
+        ([{"input_ids": [1, 2], "completion_mask": [0, 1]}], [2], "completion_mask, which would be left out"),
         ([{"text": "a"}], [1], "no input_ids"),
         ([{"input_ids": [1, 2], "labels": [2]}], [2], "equally long"),
     ],

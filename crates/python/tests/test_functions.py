@@ -74,6 +74,12 @@ def test_lengths_come_in_many_forms(tmp_path):
         *(form(LENGTHS) for form in [list, iter, numpy.array, torch.tensor, pandas.Series, collections.Counter, str]),
         numpy.array(LENGTHS, dtype=numpy.float32),
         list(numpy.array(LENGTHS)),
+        collections.Counter(numpy.array(LENGTHS)),
+        pandas.Series(LENGTHS).value_counts(),
+        dataset.select_columns("input_ids").to_pandas(),
+        Dataset.from_dict({"n": [n - 1 for n in LENGTHS]}).with_transform(
+            lambda rows: {"n": [n + 1 for n in rows["n"]]}
+        )["n"],
         pandas.DataFrame({"id": range(5), "length": LENGTHS}),
         *(dataset[name] for name in dataset.column_names),
         shards,
@@ -93,6 +99,9 @@ def test_a_model_comes_in_many_forms(tmp_path):
     ("change", "input", "problem", "advice"),
     [
         ({"model": "qwen3-8"}, "model", "No model preset", "Did you mean qwen3-8b"),
+        ({"model": "Qwen/Qwen3-8B"}, "model", "is no file", "AutoConfig"),
+        ({"model": "my folder/config.json"}, "model", "cannot be read", "config.json"),
+        ({"lengths": Dataset.from_dict({"n": [1]}).to_iterable_dataset()["n"]}, "lengths", "streamed", "list"),
         ({"model": object()}, "model", "object cannot be read", "file's name"),
         ({"lengths": [5, -1]}, "lengths", "-1", ""),
         ({"lengths": "missing.csv"}, "lengths", "missing.csv cannot be read", "Give files"),

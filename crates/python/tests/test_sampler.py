@@ -50,6 +50,7 @@ def test_every_sequence_comes_once_and_the_ranks_stay_in_step(seed):
         for one in slots:
             assert 0 < sum(lengths[index] for index in one) <= 4096
             assert (one.step_tokens, one.step_labels) == (tokens, tokens - len(rows))
+            assert one.step_micro_batches == min(len(slots), len(rows))
             assert one.loss_scale == (0 if one.is_filler else ranks)
 
 
@@ -155,6 +156,21 @@ def test_it_goes_back_to_an_earlier_epoch(has_begun):
     assert taken + list(ours) == list(sampler())
 
 
+@pytest.mark.parametrize("is_loaded_first", [False, True])
+def test_a_loop_that_starts_before_the_saved_epoch_gets_a_warning(is_loaded_first):
+    first, again = sampler(), sampler()
+    first.set_epoch(1)
+    calls = [lambda: again.set_epoch(0), lambda: again.load_state_dict(first.state_dict())]
+    calls[is_loaded_first]()
+    with pytest.warns(flopsheet.Note, match="saved in 1"):
+        calls[not is_loaded_first]()
+
+
+def test_rows_that_are_all_equally_long_get_a_warning():
+    with pytest.warns(flopsheet.Note, match="Every row has 5 tokens"):
+        sampler(torch.ones(8, 5))
+
+
 def test_a_loaded_state_lasts_until_a_plain_loader_starts():
     first, again = sampler(), sampler()
     taken = list(itertools.islice(first, 3))
@@ -225,6 +241,9 @@ def test_sequences_are_left_out_only_when_that_is_asked_for():
         ([10, -3], {}, "lengths", "index 1 is -3"),
         ([10, 2.5], {}, "lengths", "index 1 is 2.5"),
         ([10, float("nan")], {}, "lengths", "index 1 is nan"),
+        (numpy.array([[5], [9]]), {}, "lengths", "one dimension too many"),
+        ([torch.ones(1, 5)], {}, "lengths", "one dimension too many"),
+        ([10], {"batch": "lots"}, "batch", "lots"),
         (["some text"], {}, "lengths", "Tokenize"),
         ("lengths.txt", {}, "lengths", "an item for each sequence"),
         ([], {}, "lengths", "0 sequences"),

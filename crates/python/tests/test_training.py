@@ -58,6 +58,13 @@ def test_the_trainer_refuses_a_plan_for_other_ranks(tmp_path):
         BalancedTrainer(tiny_model(), with_trainer.arguments(str(tmp_path)), balance={"capacity": 128, "ranks": 8})
 
 
+def test_the_trainer_takes_a_list_of_rows_without_labels(tmp_path):
+    rows = [{"input_ids": list(range(length))} for length in [5, 9, 3]]
+    trainer = BalancedTrainer(tiny_model(), with_trainer.arguments(str(tmp_path)), None, rows, balance={"capacity": 32})
+    [step] = trainer.get_train_dataloader()
+    assert [one["num_items_in_batch"] for one in step["micro_batches"]] == [14]
+
+
 def test_the_code_that_the_page_writes_runs(results):
     assert results["page, PyTorch loop"]["moved"] > 0
     assert results["page, transformers Trainer"]["moved"] > 0

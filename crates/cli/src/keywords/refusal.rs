@@ -15,7 +15,17 @@ pub enum Refusal {
 
 impl Refusal {
     pub(super) fn of_unknown<'a>(keyword: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        let guess = nearest(keyword, known).map(|known| format!(" Did you mean {known}?"));
+        let usual = match keyword {
+            "world_size" | "num_replicas" => Some("ranks"),
+            "batch_size" | "global_batch_size" => {
+                Some("batch, the sequences of a step on all ranks")
+            }
+            "max_tokens" => Some("capacity"),
+            _ => None,
+        };
+        let guess = usual
+            .or_else(|| nearest(keyword, known))
+            .map(|known| format!(" Did you mean {known}?"));
         Self::Signature(format!(
             "It has no keyword {}.{}",
             quoted(keyword),

@@ -10,6 +10,7 @@ from ._commands import calibrate, compare, count, flops, import_, lengths, mfu, 
 from ._errors import CheckFailed, Error, Note
 from ._micro_batch import MicroBatch
 from ._native import VERSION as __version__
+from ._packing_check import check_packing
 from ._result import Result
 from ._sampler import BalancedBatchSampler
 
@@ -24,6 +25,7 @@ __all__ = [
     "__version__",
     "balance",
     "calibrate",
+    "check_packing",
     "collate",
     "compare",
     "count",

@@ -10,6 +10,8 @@ from . import _columns
 from ._errors import Error
 
 Items = list[str | bytes]
+# One word that is no number, or a line that ends as a file's name does.
+_NAME = r"(?!\d+$)[^\s,(\[{]+|[^\n={]+\.(json|jsonl|csv|tsv|txt|npy|parquet|arrow|ya?ml|toml|sh|log)"
 
 
 def arguments(keywords: Mapping[str, Any]) -> dict[str, bool | Items]:
@@ -24,8 +26,13 @@ def source(value: Any, input: str) -> str | bytes:
         return value if _is_name(value) else value.encode()
     if isinstance(value, bytes):
         return value
-    if hasattr(value, "columns") and hasattr(value, "to_csv"):
-        return str(value.to_csv(index=False)).encode()
+    if hasattr(value, "columns") and hasattr(value, "to_dict"):
+        value = value.to_dict("records")
+    elif hasattr(value, "to_dict") and getattr(value, "name", None) == "count":
+        # What value_counts() gives has the lengths in its index.
+        value = value.to_dict()
+    if isinstance(value, Mapping):
+        value = {key.item() if hasattr(key, "item") else key: one for key, one in value.items()}
     try:
         return json.dumps(value, default=_plain).encode()
     except TypeError as fault:
@@ -33,6 +40,9 @@ def source(value: Any, input: str) -> str | bytes:
 
 
 def model(value: Any) -> Items:
+    if isinstance(value, str) and re.fullmatch(r"[\w.-]+/[\w.-]+(?<!\.json)", value) and not os.path.isfile(value):
+        advice = "For a model on the Hub or in a folder, give AutoConfig.from_pretrained(name). Or give a preset."
+        raise Error(f"{value} is no file.", advice, "model")
     config = getattr(value, "config", value)
     return [config.to_json_string().encode() if hasattr(config, "to_json_string") else source(value, "model")]
 
@@ -41,12 +51,12 @@ def lengths(value: Any) -> Items:
     if isinstance(value, list | tuple) and value and all(map(_is_name, value)):
         return [os.fsdecode(file) for file in value]
     _columns.refuse_a_table(value, "lengths")
-    return [source(_columns.lengths(value) if _columns.is_arrow(value) else value, "lengths")]
+    return [source(_columns.lengths(value) if _columns.is_column(value) else value, "lengths")]
 
 
 def _is_name(value: Any) -> bool:
     if isinstance(value, str):
-        return os.path.exists(value) or not re.search(r"[\s,(\[{]|^\d*$", value)
+        return os.path.exists(value) or bool(re.fullmatch(_NAME, value))
     return isinstance(value, os.PathLike)
 
 

@@ -8,6 +8,9 @@ from ._columns import IGNORED_LABEL
 from ._errors import Error
 from ._micro_batch import MicroBatch
 
+_OF_THE_LOSS = ("completion_mask", "assistant_masks", "loss_mask")
+_OF_MEDIA = ("pixel_values", "pixel_values_videos", "input_features")
+
 
 class _Rows(list[Any]):
     micro_batch: MicroBatch
@@ -82,6 +85,10 @@ def _tokens_and_labels(row: Any) -> tuple[Any, Any]:
     row = row if isinstance(row, Mapping) else {"input_ids": row}
     if "input_ids" not in row:
         raise Error(f"A row has no input_ids, only {list(row)}.", "Tokenize the dataset first.", "dataset")
+    unused = [key for key in _OF_MEDIA + (() if "labels" in row else _OF_THE_LOSS) if row.get(key) is not None]
+    if unused:
+        advice = "Put a mask into labels, as -100. For images or sound, write a collator of your own."
+        raise Error(f"A row has {unused[0]}, which would be left out.", advice, "dataset")
     if 0 in row.get("attention_mask", ()):
         raise Error("A row is padded: its attention_mask has a 0.", "Tokenize without padding.", "dataset")
     tokens = torch.as_tensor(row["input_ids"], dtype=torch.long)

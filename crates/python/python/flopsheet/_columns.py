@@ -2,28 +2,44 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from typing import Any
+from itertools import chain, islice
+from typing import Any, TypeGuard
 
 from ._errors import Error, warn
 
 IGNORED_LABEL = -100
 _ROWS_AT_A_TIME = 10_000
+# So few may be equally long by chance.
+_FEW_ROWS = 3
 
 
 def is_arrow(values: Any) -> bool:
-    is_of_a_dataset = hasattr(values, "column_name") and hasattr(getattr(values, "source", None), "with_format")
+    """A column with a transform is not, since only its rows know what it holds."""
+    format = getattr(getattr(values, "source", None), "format", None)
+    is_of_a_dataset = hasattr(values, "column_name") and format is not None and format["type"] != "custom"
     return is_of_a_dataset or (hasattr(values, "to_pylist") and hasattr(values, "type"))
+
+
+def is_column(values: Any) -> bool:
+    return is_arrow(values) or hasattr(values, "column_name")
 
 
 def refuse_a_table(values: Any, input: str) -> None:
     if hasattr(values, "column_names"):
         raise Error(f"This is a whole dataset, with {values.column_names}.", "Give one column of it.", input)
+    if hasattr(values, "column_name") and not isinstance(values, Sized):
+        raise Error("This column is streamed.", "Give a list of its rows' lengths, or of a sample's.", input)
 
 
 def lengths(values: Any) -> list[Any]:
     """A row of token ids stands for its length, and a row of a dataset's mask for its sum."""
     if not is_arrow(values):
-        return [len(row) if _is_row(row) else row for row in _rows(values, "lengths")]
+        rows = iter(_rows(values, "lengths"))
+        start = list(islice(rows, 1))
+        found, first = [len(row) if _is_row(row) else row for row in chain(start, rows)], next(iter(start), None)
+        if _is_row(first) and (any(map(_is_row, first)) or set(found) == {1}):
+            raise Error("Each row has one dimension too many.", "Flatten the rows, or give their lengths.", "lengths")
+        return _doubting_padding(found) if _is_row(first) else found
     from pyarrow import compute
 
     found, has_rows, is_mask = [], False, "mask" in getattr(values, "column_name", "")
@@ -33,9 +49,13 @@ def lengths(values: Any) -> list[Any]:
             found += _count_other_than(0, chunk)
         else:
             found += (compute.list_value_length(chunk) if has_rows else chunk).to_pylist()
-    if has_rows and not is_mask and len(found) > 1 and len(set(found)) == 1:
-        warn([f"Every row has {found[0]} tokens. If they are padded, tokenize them without padding."])
-    return found
+    return _doubting_padding(found) if has_rows and not is_mask else found
+
+
+def _doubting_padding(lengths: list[int]) -> list[int]:
+    if len(lengths) > _FEW_ROWS and len(set(lengths)) == 1:
+        warn([f"Every row has {lengths[0]} tokens. If they are padded, tokenize them without padding."])
+    return lengths
 
 
 def labels(values: Any, limit: int) -> list[Any]:
@@ -82,7 +102,7 @@ def _list(values: Any) -> Any:
     return values.tolist() if hasattr(values, "tolist") else values
 
 
-def _is_row(item: Any) -> bool:
+def _is_row(item: Any) -> TypeGuard[Any]:
     if type(item) is int:
         return False
     return isinstance(item, Sized) and not isinstance(item, str | Mapping) and getattr(item, "ndim", 1) > 0

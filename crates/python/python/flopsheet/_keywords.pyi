@@ -417,3 +417,5 @@ class CompareKeywords(BalanceKeywords, total=False):
     """Up to four, for the fine-tuning table. The default is half the capacity, and all of it."""
     packers: str | Iterable[int | str] | None
     """The packers of the fine-tuning table [default: bfd,chunk,pad-to-longest,none]."""
+    savings_against: Literal["prime-rl", "best", "best-plus-one", "verl", "verl-strict", "areal", "areal-kk", "slime", "slime-round-robin", "nemo-rl", "trl", "multipack", "hyper-parallel", "hyper-parallel-window", "openrlhf"] | None
+    """The strategy that the others' savings are measured against. The default is the job's own."""

@@ -20,5 +20,7 @@ class MicroBatch(list[int]):
     """The tokens of its step, on all ranks."""
     step_labels: int
     """How many of those have a loss. Divide the sum of the tokens' losses by this."""
+    step_micro_batches: int
+    """Those of its step on all ranks, fillers aside. Divide a loss that is a mean over one micro-batch by this."""
     loss_scale: int
     """Multiply the loss by this. It is the number of ranks, over which DDP and FSDP average, or 0 for a filler."""

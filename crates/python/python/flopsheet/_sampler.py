@@ -13,7 +13,7 @@ from . import _columns
 from ._balance import balancer, frozen
 from ._errors import Error, warn
 from ._micro_batch import MicroBatch
-from ._native import Balancer, shuffled
+from ._native import Balancer, shuffled, whole_number
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,7 +51,7 @@ class BalancedBatchSampler:
         model: Model | None = None,
         *,
         rank: int,
-        batch: int,
+        batch: int | str,
         seed: int = 0,
         shuffle: bool = True,
         drop_last: bool = False,
@@ -62,7 +62,7 @@ class BalancedBatchSampler:
         self._balancer = balancer(self._job)
         self._rank = _within("rank", rank, 0, self._balancer.ranks - 1)
         _doubt_ranks(self._balancer.ranks)
-        self._batch = _within("batch", batch, 1, 2**20)
+        self._batch = _within("batch", whole_number(batch, "batch") if isinstance(batch, str) else batch, 1, 2**20)
         self._seed, self._shuffle = _within("seed", seed, -(2**63), 2**64 - 1), bool(shuffle)
         numbers = _columns.whole_numbers(_columns.lengths(lengths), "lengths")
         self._lengths = array("I", self._balancer.kept(numbers.tobytes()))
@@ -76,6 +76,7 @@ class BalancedBatchSampler:
         # By its epoch, a position that was loaded and has not been taken up.
         self._loaded: dict[int, _Position] = {}
         self._micro_batches: int | None = None
+        self._epoch, self._is_epoch_set = -1, False
         self._enter(0)
 
     @property
@@ -86,8 +87,9 @@ class BalancedBatchSampler:
 
     def set_epoch(self, epoch: int) -> None:
         """Call it before each epoch, on every rank, for a new shuffle."""
-        if epoch != self._epoch:
-            self._enter(_within("epoch", epoch, 0, 2**32))
+        self._is_epoch_set = True
+        _doubt_epoch(epoch, max(self._loaded, default=0))
+        self._enter(_within("epoch", epoch, 0, 2**32))
 
     def step(self, step: int) -> list[MicroBatch]:
         """This rank's micro-batches in one step of the epoch."""
@@ -122,12 +124,14 @@ class BalancedBatchSampler:
         position = _Position(*(state[name] for name in _Position._fields))
         # A loader loads its state late, when the loop may have set the next epoch already.
         epoch = state["epoch"] if self._position.yielded else max(self._epoch, state["epoch"])
-        self.set_epoch(state["epoch"])
+        if self._is_epoch_set:
+            _doubt_epoch(self._epoch, state["epoch"])
+        self._enter(state["epoch"])
         if position.micro_batch > 0 and self._planned(position.step)[1] != position.plan:
             problem = "It was saved within a step, which this sampler plans in another way."
             raise Error(problem, "Resume with the same settings, or from the end of a step.", "state")
         self._position, self._loaded = position, {self._epoch: position}
-        self.set_epoch(epoch)
+        self._enter(epoch)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_balancer": None}
@@ -146,6 +150,8 @@ class BalancedBatchSampler:
         return counts
 
     def _enter(self, epoch: int) -> None:
+        if epoch == self._epoch:
+            return
         self._epoch, self._position = epoch, self._loaded.get(epoch, _Position())
         self._micro_batches = None
         self._order: Sequence[int] = range(len(self._lengths))
@@ -178,10 +184,12 @@ class BalancedBatchSampler:
         rows, lengths, limit = self._rows(step), self._lengths, self._balancer.limit
         plan = self._plan(rows)
         step_tokens, step_labels = sum(map(lengths.__getitem__, rows)), self._labels_in(rows)
+        filled = sum(bool(places) for rank in plan for places in rank)
         micro_batches: list[MicroBatch] = []
         for places in plan[self._rank]:
             one = MicroBatch([rows[place] for place in places] or [min(rows, key=lengths.__getitem__)])
             one.step, one.step_tokens, one.step_labels = step, step_tokens, step_labels
+            one.step_micro_batches = filled
             one.ends_step, one.is_filler = len(micro_batches) + 1 == len(plan[0]), not places
             one.max_length = min(_FILLER_TOKENS, limit) if one.is_filler else limit
             one.lengths = [min(lengths[row], one.max_length) for row in one]
@@ -204,6 +212,11 @@ def _doubt_ranks(ranks: int) -> None:
             warn(
                 [f"The plan is for {ranks} ranks, but {processes} processes run. Some sequences may not be trained on."]
             )
+
+
+def _doubt_epoch(epoch: int, saved: int) -> None:
+    if epoch < saved:
+        warn([f"The loop is at epoch {epoch}, but the state was saved in {saved}. Start there, or data is repeated."])
 
 
 def _within(name: str, value: int, least: int, most: int) -> int:

@@ -6,10 +6,11 @@ from contextlib import nullcontext
 from typing import Any
 
 import torch
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, IterableDataset
 from transformers import Trainer, TrainingArguments
 
-from . import BalancedBatchSampler, Error, MicroBatch, StepDataset, collate
+from . import BalancedBatchSampler, Error, MicroBatch, StepDataset, check_packing, collate
+from ._errors import warn
 
 
 class BalancedTrainer(Trainer):
@@ -27,6 +28,8 @@ class BalancedTrainer(Trainer):
         super().__init__(model, args, *more, **named)
         self._balance = balance
         self._refuse_other_setups()
+        self._note_differences()
+        self._has_checked_packing = False
 
     def get_train_dataloader(self) -> DataLoader[Any]:
         args, dataset = self.args, self.train_dataset
@@ -43,7 +46,7 @@ class BalancedTrainer(Trainer):
         }
         for keyword, name in [("lengths", "input_ids"), ("labels", "labels")]:
             if keyword not in keywords and name in dataset[0]:
-                keywords[keyword] = dataset[name] if hasattr(dataset, "features") else (row[name] for row in dataset)
+                keywords[keyword] = _column(dataset, name)
         if "lengths" not in keywords:
             raise Error("Its rows have no input_ids.", "Tokenize it first.", "train_dataset")
         return DataLoader(
@@ -55,6 +58,9 @@ class BalancedTrainer(Trainer):
         )
 
     def training_step(self, model: Any, inputs: dict[str, Any], num_items_in_batch: Any = None) -> Any:
+        if not self._has_checked_packing:
+            check_packing(model)
+            self._has_checked_packing = True
         losses = []
         for batch in inputs["micro_batches"]:
             micro_batch, labels = batch.pop("micro_batch"), batch.pop("num_items_in_batch")
@@ -67,11 +73,20 @@ class BalancedTrainer(Trainer):
         """Sharded gradients would have to be kept whole to reduce them only once."""
         return not (self.is_fsdp_enabled or self.is_deepspeed_enabled)
 
+    def _note_differences(self) -> None:
+        strategy, config = self.args.train_sampling_strategy, getattr(self.model, "config", None)
+        if strategy not in ("random", "sequential"):
+            warn([f"The sampling strategy {strategy} is not used. Steps are drawn at random, and then balanced."])
+        if getattr(config, "output_router_logits", False):
+            warn(["The router's loss is added once for each micro-batch, so its weight changes with their number."])
+
     def _refuse_other_setups(self) -> None:
         splits_a_rank = self.get_tp_size() * self.get_cp_size() * self.get_sp_size() > 1
         processes = self.args.world_size
         ranks = self._balance.get("ranks", processes)
+        is_streamed = isinstance(self.train_dataset, IterableDataset)
         for is_so, problem, advice in [
+            (is_streamed, "The dataset is streamed.", "Give one whose rows have indices."),
             (self.args.n_gpu > 1, "One process has several GPUs.", "Start one for each, with torchrun."),
             (ranks != processes, f"The plan is for {ranks} ranks, and {processes} run.", "Leave ranks out of balance."),
             (splits_a_rank, "A rank has several GPUs.", "Use BalancedBatchSampler in a loop of your own."),
@@ -88,6 +103,11 @@ class BalancedTrainer(Trainer):
         ]:
             if is_so:
                 raise Error(problem, advice, "args")
+
+
+def _column(dataset: Any, name: str) -> Any:
+    is_stored = name in getattr(dataset, "column_names", ()) and dataset.format["type"] != "custom"
+    return dataset[name] if is_stored else (dataset[row][name] for row in range(len(dataset)))
 
 
 class _Steps:

@@ -53,7 +53,7 @@ def _options() -> argparse.ArgumentParser:
 def _at_least(least: int) -> Callable[[str], int]:
     def read(text: str) -> int:
         try:
-            number = whole_number(text)
+            number = whole_number(text, "")
         except Error as refusal:
             raise argparse.ArgumentTypeError(f"{refusal.problem} {refusal.advice}") from None
         if number < least:
