@@ -20,8 +20,9 @@ function misplacedLabels() {
 }
 
 async function expectAccessible(page, width) {
-  for (const summary of await page.locator("summary").all()) {
-    await summary.click();
+  const closed = page.locator("details:not([open]) > summary:visible");
+  while (await closed.count()) {
+    await closed.first().click();
   }
   await expect(page.locator(".data[open]:not(:has(.tables))")).toHaveCount(0);
   await expectNoViolation(page, width);
@@ -68,6 +69,15 @@ for (const width of [1440, 390]) {
         await expectAccessible(page, width);
         await sheet.button("Export").click();
         await expectNoViolation(page, width);
+      });
+
+      test("so is a link, as its reader gets it", async ({ sheet, page }) => {
+        await sheet.click("Examples");
+        await expectNoViolation(page, width);
+        await page.getByRole("link", { name: "run out of memory" }).click();
+        await expect(sheet.headline()).toContainText("does not fit");
+        await sheet.settled();
+        await expectAccessible(page, width);
       });
 
       test("so are the lessons", async ({ sheet, page }) => {

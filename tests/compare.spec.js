@@ -48,7 +48,7 @@ test("a reviewer gets the verdict from a link, with the command's figures", asyn
     }
   }
   for (const { id, step_cost } of strategies.contenders) {
-    await expect(row(reviewer, "strategies", id).locator("td").nth(4)).toHaveAttribute(
+    await expect(row(reviewer, "strategies", id).locator("td").nth(3)).toHaveAttribute(
       "data-value",
       step_cost.mean,
     );

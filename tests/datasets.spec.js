@@ -19,7 +19,9 @@ async function dropAnywhere(page, ...paths) {
     for (const [name, bytes] of files) data.items.add(new File([new Uint8Array(bytes)], name));
     return data;
   }, files);
-  await page.locator(".tagline").dispatchEvent("drop", { dataTransfer, clientX: 900, clientY: 10 });
+  await page
+    .locator(".masthead")
+    .dispatchEvent("drop", { dataTransfer, clientX: 900, clientY: 10 });
 }
 
 test("a Parquet file gives lengths that last, and one undo takes them back", async ({

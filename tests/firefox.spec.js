@@ -29,6 +29,7 @@ test("Firefox opens a link, and gives the command's figures in each view", async
     await page.setViewport({ width: 1440, height: 900 });
     await page.goto(command([...plan, "--link", "--base", baseURL]).trim());
     await expect.poll(() => value("step_cost")).toBe(report(plan).steps[0].step_cost);
+    await press("Edit");
     await page.locator("#input-ranks").fill("5");
     await expect.poll(() => value("step_cost")).toBe(report(plan.with(8, "5")).steps[0].step_cost);
     await press("RL step");

@@ -35,6 +35,25 @@ const LESSONS = {
     ["The right number", "the truth is 23.5"],
     ["A lower MFU", "28.4%"],
   ],
+  "Why the logits fill the GPU": [
+    // 151,936 words at 12 bytes each.
+    ["Logits", "1.82 MB per token"],
+    ["Under 25%", "32 ranks, in place of 8"],
+    ["50% to 75%", "(fits)"],
+  ],
+  "Why a contiguous context split is unfair": [
+    // The last of 8 shards sees 7½ squares of keys, and the first ½.
+    ["Over 10×", "15.0×"],
+    ["25% to 50%", "1.00×"],
+    // In squares of 8,192: a late and an early piece of the longest document, against two ½.
+    ["Over 5×", "8.00×"],
+  ],
+  "Why uneven micro-batches widen a bubble": [
+    // About (4 − 1) ÷ (8 + 4 − 1).
+    ["20% to 40%", "8 micro-batches"],
+    ["Over 40%", "single document of 65,536"],
+    ["Under 25%", "half the stages"],
+  ],
 };
 
 const reveal = (sheet) => sheet.page.locator(".reveal");

@@ -88,7 +88,16 @@ export class Sheet {
     return this.page.locator(`[data-chart="${name}"]`);
   }
 
+  /** A link opens with no fields. */
+  async edit() {
+    if (await this.button("Edit").count()) {
+      await this.click("Edit");
+    }
+    return this;
+  }
+
   async fill(values) {
+    await this.edit();
     for (const [name, value] of Object.entries(values)) {
       await this.field(name).fill(String(value));
     }
@@ -96,6 +105,7 @@ export class Sheet {
   }
 
   async choose(name, option) {
+    await this.edit();
     await this.field(name).selectOption(option);
     await this.settled();
   }
@@ -106,7 +116,8 @@ export class Sheet {
   }
 
   async unfold(name) {
-    await this.page.locator("summary", { hasText: name }).click();
+    await this.edit();
+    await this.page.locator("summary:not(.card > details > *)", { hasText: name }).click();
   }
 
   /** For figures that are counted, with no estimate of a time. */
@@ -191,9 +202,26 @@ export class Sheet {
   }
 }
 
+/** Opens each card's fold as it comes, as a reader who wants all the detail would. */
+function unfoldCards() {
+  const seen = new WeakSet();
+  new MutationObserver(() => {
+    for (const fold of document.querySelectorAll(
+      ".card:not(.assumptions) > details, .detail-fold",
+    )) {
+      fold.open ||= !seen.has(fold);
+      seen.add(fold);
+    }
+  }).observe(document, { childList: true, subtree: true });
+}
+
 /** Every test fails on a panic, a broken security policy, or a NaN on screen. */
 export const test = base.extend({
-  sheet: async ({ page }, use) => {
+  keepsFolds: [false, { option: true }],
+  sheet: async ({ page, keepsFolds }, use) => {
+    if (!keepsFolds) {
+      await page.context().addInitScript(unfoldCards);
+    }
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
@@ -206,8 +234,11 @@ export const test = base.extend({
     expect(await page.locator("body").innerHTML()).not.toMatch(/NaN|\binf\b/);
   },
   /** Opens an address in a browser profile that has seen nothing. */
-  stranger: async ({ browser }, use) => {
+  stranger: async ({ browser, keepsFolds }, use) => {
     const context = await browser.newContext();
+    if (!keepsFolds) {
+      await context.addInitScript(unfoldCards);
+    }
     await use(async (address) => new Sheet(await context.newPage()).open(address));
     await context.close();
   },

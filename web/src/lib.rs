@@ -4,6 +4,7 @@ mod app;
 mod browser;
 mod document;
 mod engine;
+mod examples;
 mod form;
 mod header;
 mod inputs;

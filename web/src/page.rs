@@ -3,7 +3,7 @@
 use flopsheet_core::{Choice, View};
 use yew::prelude::*;
 
-use crate::document::{Cards, Headline, Review};
+use crate::document::{Cards, Headline, Review, SendersWords};
 use crate::header::Notices;
 use crate::inputs::{Imported, Inputs};
 use crate::lessons::{self, Staging};
@@ -44,13 +44,14 @@ pub(crate) fn Page(&Props { is_slow }: &Props) -> Html {
     };
 
     html! {
-        <main class={is_slow.then_some("slow")} data-state={state} data-view={view.id()} data-shows={shows}>
+        <main class={classes!(is_slow.then_some("slow"), store.is_reading().then_some("for-reading"))} data-state={state} data-view={view.id()} data-shows={shows}>
             <div class="lead">
                 <Notices />
                 <Imported />
                 if store.form.lesson.is_some() {
                     <lessons::Panel />
                 }
+                <SendersWords />
                 if store.form.pinned.is_some() {
                     <Review />
                 }

@@ -272,7 +272,7 @@ impl Plot {
         let (height, body) = (top + height + bottom, &self.markup.borrow().body);
         let patterned = body.contains("ink-hatch") || body.contains("ink-filler");
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" aria-hidden="true">{}{body}</svg>"#,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" aria-hidden="true">{}{body}</svg>"#,
             if patterned { PATTERNS } else { "" }
         )
     }

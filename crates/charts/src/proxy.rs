@@ -45,10 +45,10 @@ impl Scatter {
         let (across, up) = dots.iter().fold((0.0, 0.0), |(x, y), dot| (x + dot.at.0, y + dot.at.1));
         let title = match &evidence.misranked {
             Some(pair) => format!(
-                "It ranks A above B, though B costs {} as much",
+                "The proxy ranks A above B, though B costs {} as much",
                 ratio(pair.bins[1].judged().share_of(pair.bins[0].judged()))
             ),
-            None => "It ranks no two bins of a step wrongly".into(),
+            None => "The proxy ranks no two bins of a step wrongly".into(),
         };
         Self {
             name: "proxy".into(),

@@ -13,14 +13,14 @@ use crate::table::fact;
 use crate::{BarsChart, Detail, Scatter, Value};
 
 impl BarsChart {
-    /// Every part of the step, even one that takes no time.
+    /// The parts of the step that take any time.
     pub fn of_seconds(time: &StepTime) -> Self {
         let (parts, share) = (time.breakdown.parts(), |part: &Part| part.seconds / time.seconds);
         let largest = parts[1..].iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds));
         let largest = largest.filter(|part| part.seconds > 0.0);
         let bar = |part: &Part| Bar {
             value: part.seconds,
-            shown: if part.seconds > 0.0 { duration(part.seconds) } else { "none".into() },
+            shown: duration(part.seconds),
             ink: accented(part == largest.unwrap_or(&parts[0])),
             is: String::new(),
             detail: Detail {
@@ -43,7 +43,7 @@ impl BarsChart {
             topic: "Where the seconds go".into(),
             title,
             noun: "Part".into(),
-            bars: parts.iter().map(bar).collect(),
+            bars: parts.iter().filter(|part| part.seconds > 0.0).map(bar).collect(),
         }
     }
 }

@@ -85,8 +85,10 @@ impl<'a> Job<'a> {
             .collect();
         facts.extend((!ways.is_empty()).then(|| ways.join(", ")));
         if settings.training != Training::default() {
-            facts.push(form::summary(&settings.training.states(&self.facts())));
+            let states = settings.training.states(&self.facts());
+            facts.push(form::summary(states.iter().filter(|state| state.text != state.default)));
         }
+        facts.retain(|fact| !fact.is_empty());
         facts
     }
 

@@ -1,11 +1,11 @@
 //! What was read of a launch script, a config or a log.
 
 use flopsheet_core::Settings;
-use flopsheet_core::display::{counted, grouped};
+use flopsheet_core::display::{GIB, counted, grouped, memory};
 use flopsheet_core::import::{Ignored, Import, Missing, Own, Parts, Source, Taken};
 use flopsheet_core::input::{Inputs, Texts};
 
-use crate::document::{Block, Cell, Medium, Row, Table};
+use crate::document::{Block, Cell, Medium, Row, Table, Text};
 
 /// An import, in a sentence, in what needs the reader's eye, and in full.
 pub struct Account {
@@ -67,8 +67,17 @@ pub fn account(import: &Import, own: Own, files: &[String]) -> Account {
     let ignored = |Ignored { source, reason }: &Ignored| {
         Block::note(format!("Ignored: {} ({}). {reason}", source.name, place(source)))
     };
-    let stand_ins = Block::note("Until you give those, the figures below rest on stand-ins.")
-        .only(Medium::Page);
+    let hint = |one: &Missing| match one.id {
+        "device" => " The device is under Hardware.",
+        "gpus" => " Your GPUs are “Ranks” × “GPUs per rank”, under Step.",
+        _ => "",
+    };
+    let hints: Vec<_> = import.missing(own).iter().map(hint).collect();
+    let stand_ins = Block::note(format!(
+        "Until you give those, the figures below rest on stand-ins.{}",
+        hints.concat()
+    ))
+    .only(Medium::Page);
     let stand_ins = (!missing.is_empty()).then_some(stand_ins);
     let still_missing = (!missing.is_empty())
         .then(|| Block::warning(format!("Still missing: {}.", missing.join("; "))));
@@ -76,6 +85,14 @@ pub fn account(import: &Import, own: Own, files: &[String]) -> Account {
     let kept =
         Block::note(format!("The config that you had is kept. Check that it is that of {name}."));
     let kept = (own.model && import.config().is_none()).then(|| kept.only(Medium::Page));
+    let scope = [
+        import.has_rollouts().then(|| "A step here is the policy update. For generation, fill in the RL step view.".into()),
+        import.peak_memory().map(|gib| {
+            format!("The log's peak memory is {}. The estimate here leaves out all else on the GPU, such as an inference engine.", memory(gib * GIB))
+        }),
+    ];
+    let scope = Text::join(scope, " ");
+    let scope = (!scope.is_empty()).then(|| Block::note(scope).only(Medium::Page));
     Account {
         finding: format!(
             "Took {} from {}'s {}.",
@@ -87,6 +104,7 @@ pub fn account(import: &Import, own: Own, files: &[String]) -> Account {
             .into_iter()
             .chain(stand_ins)
             .chain(kept)
+            .chain(scope)
             .chain(import.ignored().iter().map(ignored))
             .collect(),
         details: vec![

@@ -57,6 +57,7 @@ pub fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
         document.and_then(|(document, pinned)| review::Digest::new(&pinned, &document, evaluator))
     });
     let mut document = (ViewUnit::of(saved).document)(saved, evaluator)?;
+    document.inputs = review::notable_inputs(saved, evaluator)?;
     if let Some(pinned) = pinned {
         document.changes =
             Some(Rc::new(review::card(&pinned, &review::Digest::new(saved, &document, evaluator))));

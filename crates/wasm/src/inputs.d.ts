@@ -167,4 +167,6 @@ export interface Questions {
   capacities?: readonly number[];
   /** The packers of the fine-tuning table. */
   packers?: readonly Id[];
+  /** The strategy that the others' savings are measured against. The default is the job's own. */
+  savings_against?: Id | null;
 }

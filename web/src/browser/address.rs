@@ -7,6 +7,13 @@ use super::window;
 /// Some chat tools escape the `#`, which leaves the link's data in the query.
 const ESCAPED: &str = "%23v";
 
+/// After a link's data, `&card=ID` points at one card. Every release ignores what follows the data.
+pub(crate) const CARD: &str = "card";
+
+pub(crate) fn pointing(fragment: &str, card: &str) -> String {
+    format!("{fragment}&{CARD}={card}")
+}
+
 fn href() -> String {
     window().location().href().unwrap_or_default()
 }
@@ -14,6 +21,17 @@ fn href() -> String {
 /// The whole address, if it may hold a scenario.
 pub(crate) fn link() -> Option<String> {
     Some(href()).filter(|address| address.trim_end_matches('#') != with(None))
+}
+
+/// The id after `name=` in the fragment.
+pub(crate) fn parameter(name: &str) -> Option<String> {
+    let address = href();
+    let value = address
+        .split_once('#')?
+        .1
+        .split('&')
+        .find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
+    Some(value.chars().take_while(|&one| one.is_ascii_alphanumeric() || one == '-').collect())
 }
 
 /// This page's address, with `fragment` in place of its own.

@@ -12,6 +12,16 @@ pub(crate) fn move_to(id: &'static str) {
     Timeout::new(0, move || document().get_element_by_id(id).into_iter().for_each(take)).forget();
 }
 
+/// To the top of the inputs. A text box would bring up a phone's keyboard.
+pub(crate) fn move_to_inputs() {
+    let arrive = |inputs: Element| {
+        take(inputs.clone());
+        inputs.scroll_into_view();
+    };
+    Timeout::new(0, move || document().get_element_by_id("inputs").into_iter().for_each(arrive))
+        .forget();
+}
+
 /// A button that removes itself would leave the focus nowhere, so the region that held it takes it.
 pub(crate) fn catch_when_lost() -> EventListener {
     // Before the click is handled, while the button is still in its region.

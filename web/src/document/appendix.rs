@@ -1,4 +1,4 @@
-//! Evidence under a fold. It is worked out when the fold is first opened.
+//! Evidence under a fold. An appendix is worked out when its fold is first opened.
 
 use flopsheet_views::Appendix;
 use yew::prelude::*;
@@ -19,6 +19,26 @@ pub(super) fn Folded(&Props { appendix }: &Props) -> Html {
         <details class="appendix" ontoggle={move |_| was_opened.set(true)}>
             <summary>{appendix.title()}</summary>
             <div class="stack">{renderer.blocks(&blocks)}</div>
+        </details>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct FoldProps {
+    pub(super) title: String,
+    pub(super) is_open: bool,
+    pub(super) children: Html,
+}
+
+/// Once it has opened, only the reader closes it.
+#[component]
+pub(super) fn Fold(FoldProps { title, is_open, children }: &FoldProps) -> Html {
+    let has_opened = use_mut_ref(|| false);
+    *has_opened.borrow_mut() |= *is_open;
+    html! {
+        <details class="appendix detail-fold" open={*has_opened.borrow()}>
+            <summary>{title}</summary>
+            <div class="stack">{children.clone()}</div>
         </details>
     }
 }

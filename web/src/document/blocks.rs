@@ -9,9 +9,9 @@ use yew::prelude::*;
 use yew::virtual_dom::AttributeOrProperty;
 
 use super::Renderer;
-use super::appendix::Folded;
+use super::appendix::{Fold, Folded};
 use super::launch::LaunchText;
-use crate::browser::document;
+use crate::browser::{document, select_all};
 use crate::inputs::{Controls, Switch, TimingsBox};
 use crate::state::{Action, acting};
 use crate::widgets::{ChartView, DataTable, Terms, heading, key, terms};
@@ -56,6 +56,9 @@ impl Renderer {
             }
             Block::Stack(inner) => html! { <div class="stack">{self.blocks(inner)}</div> },
             Block::Aside(inner) => html! { <div class="aside">{self.blocks(inner)}</div> },
+            Block::Fold { title, is_open, blocks } => {
+                html! { <Fold title={title.clone()} is_open={*is_open}>{self.blocks(blocks)}</Fold> }
+            }
             &Block::Appendix(appendix) => html! { <Folded {appendix} /> },
             Block::Inputs(ids) => html! { <Controls ids={ids.clone()} /> },
             Block::Launch(launch) => html! { <LaunchText launch={launch.clone()} /> },
@@ -69,9 +72,9 @@ impl Renderer {
         }
     }
 
-    /// Small text, where underlined terms would be noise.
+    /// Small text, where the commonest terms would be noise.
     fn prose(&self, text: &Text) -> Html {
-        self.text(text, Terms::none())
+        self.text(text, Terms::uncommon())
     }
 
     fn tile(&self, Tile { name, value, note, range, is_fault }: &Tile) -> Html {
@@ -145,8 +148,14 @@ fn class_of(style: Style) -> Option<&'static str> {
 fn answer(Answer { card, tile }: &Answer) -> Html {
     let id = format!("card-{card}");
     // The fragment holds the scenario, so a plain link to an id would lose it.
-    let onclick =
-        move |_| document().get_element_by_id(&id).iter().for_each(|card| card.scroll_into_view());
+    let onclick = move |_| {
+        if let Some(card) = document().get_element_by_id(&id) {
+            select_all(&card, ":scope > details")
+                .iter()
+                .for_each(|fold| drop(fold.set_attribute("open", "")));
+            card.scroll_into_view();
+        }
+    };
     html! {
         <button {onclick}>
             <span class="note">{&tile.name}</span>

@@ -6,10 +6,11 @@ use flopsheet_core::View;
 use flopsheet_views::document::{Caveat, Document, Lead};
 use yew::prelude::*;
 
+use super::words::has_boxes;
 use super::{Renderer, progress_name};
-use crate::browser::scroll_to_top;
-use crate::state::{Phase, editing, use_dispatcher, use_store};
-use crate::widgets::{Icon, Terms, icon};
+use crate::browser::{focus, scroll_to_top};
+use crate::state::{Action, Phase, acting, editing, use_dispatcher, use_store};
+use crate::widgets::{Icon, Terms, explained, icon};
 
 #[component]
 pub(crate) fn Headline() -> Html {
@@ -23,28 +24,40 @@ pub(crate) fn Headline() -> Html {
         return html! { <p class="splash" role="status">{word}</p> };
     };
     let (form, is_broken) = (&store.form, store.phase == Phase::Broken);
-    let badge = |Caveat { name, meaning }: &Caveat| html! { <span class="badge" title={meaning.clone()}>{name}</span> };
+    let badge = |Caveat { name, meaning }: &Caveat| html! { <span class="badge">{explained(name, meaning)}</span> };
     // The card that this opens is above the button.
     let pin = editing(&store, |form, ()| form.pin()).reform(|_| scroll_to_top());
+    let add_title = acting(&store, |()| Action::AskForTitle).reform(|_| focus::move_to("title"));
     html! {
         <section class="headline" aria-label="Finding">
             <p class="context">
                 if form.pinned.is_some() {
                     <span class="badge side">{"B"}</span>
                 }
-                <span class="facts">{for document.context.iter().map(|fact| html! { <span>{fact}</span> })}</span>
+                <span class="facts">{for document.context.iter().map(|fact| html! { <span>{Terms::uncommon().mark(fact)}</span> })}</span>
                 {for document.caveats.iter().map(badge)}
                 if form.view == View::Utilization && form.is_the_examples("rate") {
-                    <span class="badge" title="Type the speed that your run measured.">{"Example speed"}</span>
+                    <span class="badge">{explained("Example speed", "This speed is made up. Type the one that your run measured.")}</span>
+                }
+                if form.view == View::RlStep && form.is_the_examples("responses") {
+                    <span class="badge">{explained("Example rollouts", "These lengths and GPUs are made up, and a script does not fill them in. Give your own.")}</span>
                 }
                 if is_broken {
                     <span class="badge stale-mark" role="status">{"Stale: this is the last good result"}</span>
                 }
                 <span class="badge working-mark" aria-hidden="true">{work_in_hand(document).filter(|_| store.is_linked()).unwrap_or("Working…".into())}</span>
-                if form.pinned.is_none() && form.lesson.is_none() && !is_broken {
-                    <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={pin}>
-                        {icon(Icon::Pin)}{"Pin as A"}
-                    </button>
+                if form.lesson.is_none() && !store.is_reading() {
+                    <span class="tools">
+                        <button class="link on-a-phone" onclick={|_| focus::move_to_inputs()}>{"Go to the inputs"}</button>
+                        if !has_boxes(&store) {
+                            <button class="link" title="Add a title and a note for the reader of the link" onclick={add_title}>{"Add a title"}</button>
+                        }
+                        if form.pinned.is_none() && !is_broken {
+                            <button class="link pin" title="Keep this scenario, and compare your changes with it" onclick={pin}>
+                                {icon(Icon::Pin)}{"Pin as A"}
+                            </button>
+                        }
+                    </span>
                 }
             </p>
             <LeadView lead={document.lead.clone()} />

@@ -1,6 +1,7 @@
 //! A view's document, on the page. Nothing here knows any one view.
 
 mod appendix;
+mod assumptions;
 mod blocks;
 mod cards;
 mod code;
@@ -12,11 +13,13 @@ mod review;
 mod stepper;
 mod table;
 mod text;
+mod words;
 
 pub(crate) use self::cards::Cards;
 pub(crate) use self::dialog::OpenDialog;
 pub(crate) use self::lead::Headline;
 pub(crate) use self::review::Review;
+pub(crate) use self::words::SendersWords;
 
 use flopsheet_views::document::Progress;
 

@@ -1,19 +1,14 @@
-//! Scenario B beside the pinned A, under the sender's own words.
+//! Scenario B beside the pinned A.
 
 use flopsheet_views::document::Progress;
 use yew::prelude::*;
 
 use super::{Renderer, progress_name};
-use crate::form::Form;
 use crate::state::{Phase, editing, use_store};
-use crate::widgets::text_of;
 
 #[component]
 pub(crate) fn Review() -> Html {
     let store = use_store();
-    let typing = |set: fn(&mut Form, String)| {
-        editing(&store, set).reform(|event: InputEvent| text_of(&event))
-    };
     let (renderer, card) = (
         Renderer(store.dispatcher()),
         store.document().and_then(|document| document.changes.as_ref()),
@@ -33,12 +28,10 @@ pub(crate) fn Review() -> Html {
                     <div class="review-head">
                         <p class="topic">{"B beside the pinned A"}</p>
                         if store.phase != Phase::Broken {
-                            <button class="link" title="Edit A, and pin B" onclick={editing(&store, |form, _| form.swap())}>{"Swap"}</button>
+                            <button class="link" data-for-editing="" title="Edit A, and pin B" onclick={editing(&store, |form, _| form.swap())}>{"Swap"}</button>
                         }
-                        <button class="link" onclick={editing(&store, |form, _| form.unpin())}>{"Unpin"}</button>
+                        <button class="link" data-for-editing="" onclick={editing(&store, |form, _| form.unpin())}>{"Unpin"}</button>
                     </div>
-                    <textarea id="title" class="title" aria-label="Title" placeholder="Add a title" rows="1" maxlength="200" value={store.form.title.clone()} oninput={typing(|form, text| form.title = text)} />
-                    <textarea id="note" aria-label="Note" placeholder="Add a note for the reader of the link" rows="1" maxlength="2000" value={store.form.note.clone()} oninput={typing(|form, text| form.note = text)} />
                     <div class="findings">
                         {card.and_then(|card| card.finding.as_ref()).map(|finding| html! { <p class="change">{finding}</p> })}
                         {inputs}

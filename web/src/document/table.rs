@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Renderer;
 use crate::browser::files;
-use crate::widgets::pointer_terms;
+use crate::widgets::{explained, pointer_terms, terms};
 
 impl Renderer {
     pub(super) fn table(&self, table: &Table) -> Html {
@@ -18,7 +18,9 @@ impl Renderer {
             match name.is_empty() {
                 true => html! { <td /> },
                 false => html! {
-                    <th scope="col" class={holds_phrases.then_some("words")} title={(!meaning.is_empty()).then(|| meaning.clone())}>{pointer_terms(name)}</th>
+                    <th scope="col" class={holds_phrases.then_some("words")} >
+                        {if meaning.is_empty() { terms(name) } else { explained(name, meaning) }}
+                    </th>
                 },
             }
         };
@@ -51,7 +53,10 @@ impl Renderer {
     fn row(&self, row: &Row) -> Html {
         let Some((name, cells)) = row.cells.split_first() else { return Html::default() };
         let is_open = !row.details.is_empty();
-        let note = name.note.as_ref().map(|note| html! { <span class="note">{note}</span> });
+        let note = name
+            .note
+            .as_ref()
+            .map(|note| html! { <span class="note">{pointer_terms(note)}</span> });
         let name = match row.toggle {
             Some(_) => {
                 html! { <button class="opener" aria-expanded={is_open.to_string()}>{name.value.to_string()}</button> }
@@ -105,7 +110,7 @@ fn group(group: &ColumnGroup) -> Html {
     match group.name.is_empty() {
         true => html! { <td colspan={group.span.to_string()} /> },
         false => {
-            html! { <th scope="colgroup" colspan={group.span.to_string()}><span>{pointer_terms(&group.title())}</span></th> }
+            html! { <th scope="colgroup" colspan={group.span.to_string()}><span>{terms(&group.title())}</span></th> }
         }
     }
 }

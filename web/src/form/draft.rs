@@ -33,6 +33,7 @@ pub(crate) struct Draft {
     pinned: Option<Box<Draft>>,
     title: String,
     note: String,
+    is_for_reading: bool,
     /// Its id, and the step from 0.
     pub(crate) lesson: Option<(String, u32)>,
     before_lesson: Option<Box<Draft>>,
@@ -98,6 +99,7 @@ impl Draft {
             pinned: inner(&form.pinned),
             title: form.title.clone(),
             note: form.note.clone(),
+            is_for_reading: form.is_for_reading,
             lesson: form.lesson.as_ref().map(|place| (place.id.clone(), place.step)),
             before_lesson: inner(&form.before_lesson),
             suggested: form.suggested,
@@ -135,6 +137,7 @@ impl Draft {
             pinned: inner(self.pinned),
             title: self.title,
             note: self.note,
+            is_for_reading: self.is_for_reading,
             lesson: self.lesson.map(|(id, step)| flopsheet_core::LessonPlace { id, step }),
             before_lesson: inner(self.before_lesson),
             suggested: self.suggested,

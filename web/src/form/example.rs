@@ -5,6 +5,7 @@ use flopsheet_core::utilization::{PublishedRun, RateUnit};
 use flopsheet_core::{Choice, Field, View};
 
 use super::{Form, LengthsInput};
+use crate::examples::EXAMPLES;
 
 /// The ids of the inputs that were measured of the example's model and data.
 pub(super) const MEASURED: [&str; 3] = ["rate", "reported", "responses"];
@@ -60,6 +61,38 @@ impl Form {
             if self.from_example.contains(id) {
                 self.type_in(id, "");
             }
+        }
+    }
+
+    /// The example's dashboard is wrong about the example's run alone.
+    pub(super) fn drop_example_report(&mut self) {
+        if self.from_example.contains("reported") {
+            self.type_in("reported", "");
+        }
+    }
+
+    /// After an edit of `before`: drops what an example said of a job that this no longer is.
+    pub(crate) fn leave_example(&mut self, before: &Self) {
+        /// These say how the run is written down, and not what it is.
+        const OF_THE_LOG: [&str; 3] = ["rate", "rate_unit", "tool"];
+        let is_changed = |(id, text): (&String, &String)| {
+            !OF_THE_LOG.contains(&&id[..]) && before.text(id) != text
+        };
+        let is_another = self.model != before.model
+            || self.lengths != before.lengths
+            || self.texts.iter().any(is_changed);
+        let (had_report, has_report) =
+            (before.is_the_examples("reported"), self.is_the_examples("reported"));
+        if !is_another && had_report == has_report {
+            return;
+        }
+        // An edit that brings another example's report in leaves it whole.
+        if self.text("reported") == before.text("reported") {
+            self.drop_example_report();
+        }
+        if EXAMPLES.iter().any(|example| (example.title, example.note) == (&self.title, &self.note))
+        {
+            (self.title, self.note) = Default::default();
         }
     }
 

@@ -13,7 +13,7 @@ use super::{Form, PastedLengths, example};
 /// The example's job, beside what its presets suggest. Its long rows fit only with recomputation.
 const JOB: [(&str, &str); 4] =
     [("ranks", "16"), ("gpus_per_rank", "8"), ("device", EXAMPLE_DEVICE), ("recompute", "full")];
-const EXAMPLE_DEVICE: &str = "h100-sxm";
+pub(crate) const EXAMPLE_DEVICE: &str = "h100-sxm";
 
 impl Default for Form {
     /// The worked example that the page opens on.
@@ -32,6 +32,7 @@ impl Default for Form {
             pinned: None,
             title: String::new(),
             note: String::new(),
+            is_for_reading: false,
             lesson: None,
             before_lesson: None,
             suggested: true,
@@ -88,6 +89,9 @@ impl Form {
             example.from_example.iter().filter(|id| is_the_examples(id)).cloned().collect();
         if !is_its_model {
             form.drop_example_speed();
+        }
+        if saved.run.is_none() {
+            form.drop_example_report();
         }
         form
     }

@@ -7,6 +7,7 @@ mod importing;
 mod lengths;
 mod pinning;
 mod rl;
+mod scripted;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -18,6 +19,7 @@ use flopsheet_core::{
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::draft::Draft;
+pub(crate) use self::filling::EXAMPLE_DEVICE;
 use self::importing::Imported;
 pub(crate) use self::importing::{Given, Offer};
 pub(crate) use self::lengths::{BOX_BYTES, Held, LENGTHS_BOXES, LengthsInput, PastedLengths};
@@ -44,6 +46,8 @@ pub(crate) struct Form {
     pub(crate) pinned: Option<Rc<Form>>,
     pub(crate) title: String,
     pub(crate) note: String,
+    /// Whether it came in a link, and is shown without its fields.
+    pub(crate) is_for_reading: bool,
     pub(crate) lesson: Option<LessonPlace>,
     #[serde(skip)]
     pub(crate) before_lesson: Option<Rc<Form>>,
@@ -70,7 +74,9 @@ impl Form {
             *self = Rc::unwrap_or_clone(own);
         }
         (self.view, self.lesson) = (view, None);
-        self.opened.insert(view);
+        // The sender gave no inputs for these, and the example's must not pass for theirs.
+        let is_new = self.opened.insert(view);
+        self.is_for_reading &= !(is_new && matches!(view, View::Utilization | View::RlStep));
     }
 
     /// Whether it shows a lesson, or their list.
@@ -91,12 +97,13 @@ impl Form {
 
     /// Whether the two differ only in what is being looked at.
     pub(crate) fn has_inputs_of(&self, other: &Self) -> bool {
-        let Self { view, step, kept_as, .. } = *other;
+        let Self { view, step, kept_as, is_for_reading, .. } = *other;
         *other
             == Self {
                 view,
                 step,
                 kept_as,
+                is_for_reading,
                 opened: other.opened.clone(),
                 timeline: other.timeline.clone(),
                 ..self.clone()

@@ -10,7 +10,7 @@ impl Form {
     }
 
     pub(crate) fn unpin(&mut self) {
-        *self = self.bare();
+        self.pinned = None;
     }
 
     /// Makes A the one that is edited, and B the one that is pinned.
@@ -39,6 +39,7 @@ impl Form {
             pinned: None,
             title: String::new(),
             note: String::new(),
+            is_for_reading: false,
             lesson: None,
             before_lesson: None,
             ..self.clone()

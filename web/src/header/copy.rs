@@ -7,13 +7,17 @@ use yew::prelude::*;
 
 use crate::browser::{address, clipboard};
 use crate::state::{Phase, use_store};
+use crate::widgets::{Icon, icon};
 
 #[derive(PartialEq, Properties)]
-pub(super) struct CopyProps {
-    pub(super) label: AttrValue,
-    pub(super) fragment: Option<String>,
+pub(crate) struct CopyProps {
+    pub(crate) label: AttrValue,
+    pub(crate) fragment: Option<String>,
     #[prop_or_default]
-    pub(super) class: Classes,
+    pub(crate) class: Classes,
+    /// Shown in place of the label.
+    #[prop_or_default]
+    pub(crate) icon: Option<Icon>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -27,7 +31,7 @@ enum Copying {
 }
 
 #[component]
-pub(super) fn CopyButton(props: &CopyProps) -> Html {
+pub(crate) fn CopyButton(props: &CopyProps) -> Html {
     let (store, copying) = (use_store(), use_state(|| Copying::Idle));
     let excuse = match store.phase {
         Phase::Broken => "No link: fix the marked input first",
@@ -70,9 +74,12 @@ pub(super) fn CopyButton(props: &CopyProps) -> Html {
         ask();
     };
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    let name = props.icon.map(|_| props.label.clone());
     html! {
         <span class="copy">
-            <button class={props.class.clone()} {onclick}>{&props.label}</button>
+            <button class={props.class.clone()} aria-label={name.clone()} title={name} {onclick}>
+                {props.icon.map_or_else(|| html! { {&props.label} }, icon)}
+            </button>
             <span class="copied" role="status">
                 if let Copying::Said(word) = *copying {
                     {word}

@@ -54,7 +54,7 @@ pub(super) fn menu(store: &Store) -> Html {
     html! {
         <>
             <button class="quiet opens" popovertarget="exports" disabled={store.phase == Phase::Broken || store.form.view == View::Lessons}>{if store.export.is_some() { "Working…" } else { "Export" }}</button>
-            <div id="exports" popover="auto">
+            <div id="exports" class="menu" popover="auto">
                 {for ITEMS.map(item)}
                 <p class="note">{"SVG, PNG and CSV are under each chart and table."}</p>
             </div>

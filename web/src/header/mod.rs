@@ -2,6 +2,7 @@
 
 mod copy;
 mod export;
+mod gallery;
 mod notices;
 mod undo;
 
@@ -9,7 +10,7 @@ use flopsheet_core::{Choice, View};
 use web_sys::File;
 use yew::prelude::*;
 
-use self::copy::CopyButton;
+pub(crate) use self::copy::CopyButton;
 pub(crate) use self::notices::Notices;
 use self::undo::UndoButtons;
 use crate::browser::{focus, scroll_to_top, theme};
@@ -42,20 +43,30 @@ pub(crate) fn Header(Props { engine }: &Props) -> Html {
         let onclick = editing(&store, move |form, _| form.show(view)).reform(|_| scroll_to_top());
         html! { <button aria-current={(view == current).then_some("page")} title={view.meaning()} {onclick}>{view.label()}</button> }
     };
+    let edit =
+        editing(&store, |form, ()| form.is_for_reading = false).reform(|_| focus::move_to_inputs());
+    let is_reading = store.is_reading() && !store.form.is_in_lessons();
     html! {
-        <header class="masthead" inert={store.revision == 0}>
-            <button class="skip" onclick={|_| focus::move_to("input-model")}>{"Skip to the inputs"}</button>
-            <h1><a href="./">{icon(Icon::Logo)}{"Flopsheet"}</a></h1>
+        <header class={classes!("masthead", is_reading.then_some("for-reading"))} inert={store.revision == 0}>
+            if !is_reading {
+                <button class="skip" onclick={|_| focus::move_to("input-model")}>{"Skip to the inputs"}</button>
+            }
+            <h1><a href="./">{icon(Icon::Logo)}<span>{"Flopsheet"}</span></a></h1>
             <nav class="views" aria-label="Views">{for TABS.iter().map(tab)}</nav>
-            <p class="tagline">{"Where the FLOPs go, and which rank the others wait for"}</p>
             <div class="actions">
-                <UndoButtons />
+                <gallery::Gallery />
+                if !is_reading {
+                    <UndoButtons />
+                    <FileButton class="quiet square" name="Open a scenario file" onpick={open}>{icon(Icon::Folder)}</FileButton>
+                }
                 <button class="quiet square" aria-label="Switch between light and dark" title="Light or dark" onclick={|_| theme::toggle()}>
                     {icon(Icon::Theme)}
                 </button>
-                <FileButton class="quiet square" name="Open a scenario file" onpick={open}>{icon(Icon::Folder)}</FileButton>
                 {export::menu(&store)}
-                <CopyButton class="primary" label="Copy link" fragment={fragment.flatten()} />
+                <CopyButton class={classes!((!is_reading).then_some("primary"))} label="Copy link" fragment={fragment.flatten()} />
+                if is_reading {
+                    <button class="primary edit" onclick={edit}>{"Edit"}</button>
+                }
             </div>
         </header>
     }

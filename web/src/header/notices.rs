@@ -28,7 +28,7 @@ pub(crate) fn Notices() -> Html {
         <>
             {store.notice.as_ref().map(|notice| news(&store, notice))}
             {for store.left_out.iter().filter(|&&view| view != store.form.view).map(left_out)}
-            if let Some((link, words)) = store.link().and_then(|link| Some((link, long_link_warning(link)?))) {
+            if let Some((link, words)) = store.link().filter(|_| !store.is_reading()).and_then(|link| Some((link, long_link_warning(link)?))) {
                 {calm(words, html! {
                     <>
                         {save_button(&store)}
@@ -67,7 +67,7 @@ fn news(store: &Store, notice: &Notice) -> Html {
             let Some(kept) = store.others_kept().find(|kept| kept.draft.kept_as == Some(id)) else { return Html::default() };
             let (draft, dispatcher) = (kept.draft.clone(), store.dispatcher());
             let back = html! { <button onclick={move |_| keeping::open(draft.clone(), dispatcher.clone())}>{"Back to my scenario"}</button> };
-            calm("This scenario was sent to you. Your own is under “Kept”, below the inputs.".into(), html! { <>{back}{dismiss}</> })
+            calm("Your own scenario is kept in this browser.".into(), html! { <>{back}{dismiss}</> })
         }
         Notice::Restored => {
             let example = editing(store, |form, _| *form = Form::default());

@@ -28,6 +28,7 @@ use yew::prelude::*;
 
 pub(crate) use self::imported::Imported;
 pub(crate) use self::in_cards::{Controls, Switch, TimingsBox};
+use crate::browser::scroll_to_top;
 use crate::state::{Store, use_store};
 
 #[derive(PartialEq, Properties)]
@@ -41,11 +42,25 @@ pub(crate) fn Inputs(&Props { is_veiled }: &Props) -> Html {
     // By key, so that a field keeps its focus when a section comes or goes above it.
     let keyed = |&one: &Section| html! { <key={format!("{one:?}")}>{section(&store, one)}</> };
     html! {
-        <section class="inputs" aria-label="Inputs" inert={is_veiled}>
+        <section id="inputs" class="inputs" tabindex="-1" aria-label="Inputs" inert={is_veiled}>
+            <>{finding_in_brief(&store)}</>
             <>{strays::group(&store)}</>
             <>{for store.layout.sections.iter().map(keyed)}</>
             <>{kept::group(&store)}</>
         </section>
+    }
+}
+
+/// On a phone the results are far above the fields, so their sentence stays in sight.
+fn finding_in_brief(store: &Store) -> Html {
+    let finding = match store.errors.first() {
+        Some(refusal) => Some(refusal.problem.clone()),
+        None => store.document().map(|document| document.lead.finding.headline.to_string()),
+    };
+    html! {
+        if store.form.lesson.is_none() {
+            <button class="in-brief on-a-phone" aria-label="Back to the results" data-finding={finding} onclick={|_| scroll_to_top()} />
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use yew::prelude::*;
 pub(crate) use self::shelf::Kept;
 use crate::browser::{self, address, blobs, files};
 use crate::engine::Engine;
+use crate::examples;
 use crate::form::{Draft, Form, Held};
 use crate::messages::Request;
 use crate::state::{Action, Dispatcher, Notice, Store, use_deferred};
@@ -73,13 +74,16 @@ fn entry() -> Option<Draft> {
     serde_json::from_str(&address::state()?).ok()
 }
 
-/// Whether this entry of the history holds anything: a form, or else a link.
+/// Whether this entry of the history holds anything: a form, or else an example or a link.
 fn open_entry(engine: &Engine, dispatcher: &Dispatcher) -> bool {
-    match (entry(), address::link().and_then(|link| files::blob(&link))) {
-        (Some(draft), _) => open(draft, dispatcher.clone()),
-        (None, Some(link)) => open_link(link, engine, dispatcher),
-        (None, None) => return false,
+    let example = address::parameter(examples::PARAMETER).and_then(|id| examples::form(&id));
+    match (entry(), example, address::link().and_then(|link| files::blob(&link))) {
+        (Some(draft), ..) => open(draft, dispatcher.clone()),
+        (_, Some(form), _) => dispatcher.dispatch(Action::OpenExample(Rc::new(form))),
+        (.., Some(link)) => open_link(link, engine, dispatcher),
+        _ => return false,
     }
+    dispatcher.dispatch(Action::Point(address::parameter(address::CARD)));
     true
 }
 
@@ -118,7 +122,13 @@ fn keep(store: &Store, form: &Form, fragment: Option<&str>) {
     let draft = Draft::of(form);
     // Each step of a lesson is a stop for Back.
     let is_new_entry = entry().is_some_and(|entry| entry.lesson != draft.lesson);
-    address::show(fragment, &serde_json::to_string(&draft).unwrap_or_default(), is_new_entry);
+    let pointing =
+        fragment.zip(store.pointed.as_ref()).map(|(whole, card)| address::pointing(whole, card));
+    address::show(
+        pointing.as_deref().or(fragment),
+        &serde_json::to_string(&draft).unwrap_or_default(),
+        is_new_entry,
+    );
     if !form.is_in_lessons() && form.kept_as.is_some() {
         let is_kept = shelf::put(draft, store.describe());
         if !is_kept && store.notice.is_none() {

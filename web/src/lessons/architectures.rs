@@ -1,6 +1,6 @@
 //! What experts, latent attention, windows and diffusion tokens each change.
 
-use flopsheet_core::display::{bytes, compact, flops, grouped, percent, ratio};
+use flopsheet_core::display::{bytes, compact, duration, flops, grouped, percent, ratio};
 use flopsheet_core::rl::cache_bytes_per_token;
 use flopsheet_core::{
     Field, Flops, Lengths, Model, Result, Training, View, count_flops, edit_config,
@@ -131,8 +131,10 @@ fn windows(live: &Live) -> Result<Question> {
         grouped(lengths.report().max)
     );
     let left = scores(&with).share_of(scores(&without));
+    let (seconds, longer) =
+        (live.seconds()?, duration(live.timed(|other| other.model = unwindowed)?.step_seconds));
     let reveal = format!(
-        "{} are left, so scores are {} of the FLOPs and not {}. A tool that ignores windows would count {} the work. The full layers still grow with the square of the length.",
+        "{} are left, so scores are {} of the FLOPs and not {}. A step takes {seconds}, and not {longer}. A tool that ignores windows would count {} the work. The full layers still grow with the square of the length.",
         percent(left),
         percent(scores(&with).share_of(with.forward_flops)),
         percent(scores(&without).share_of(without.forward_flops)),

@@ -52,11 +52,12 @@ fn short(live: &Live) -> Result<Question> {
         grouped(step.figures.longest)
     );
     let reveal = format!(
-        "The largest share is {1}, for “{0}”. Attention scores take {2}, and a token costs {3} in all. While scores are a small part, a sequence can be priced by its tokens.",
+        "The largest share is {1}, for “{0}”. Attention scores take {2}, and a token costs {3} in all. While scores are a small part, a sequence can be priced by its tokens. The step takes {4}.",
         parts[most].0.label(),
         percent(parts[most].1.share_of(all.forward_flops)),
         percent(scores(all).share_of(all.forward_flops)),
-        flops(all.train_flops.share_of(step.figures.tokens))
+        flops(all.train_flops.share_of(step.figures.tokens)),
+        live.seconds()?
     );
     let words = parts.iter().map(|(part, _)| part.label().into()).collect();
     Ok(Question::new(
@@ -78,10 +79,11 @@ fn long(live: &Live) -> Result<Question> {
     );
     let share = scores(all).share_of(all.forward_flops);
     let reveal = format!(
-        "They take {}. A token now costs {}, which is {} what its weights alone do. The rule of 6 FLOPs per parameter misses all of that.",
+        "They take {}. A token now costs {}, which is {} what its weights alone do. The rule of 6 FLOPs per parameter misses all of that. The step now takes {}.",
         percent(share),
         flops(all.train_flops.share_of(tokens)),
-        ratio(all.forward_flops.share_of(all.forward_flops.excess_over(scores(all))))
+        ratio(all.forward_flops.share_of(all.forward_flops.excess_over(scores(all)))),
+        live.seconds()?
     );
     Ok(Question::new(
         scene,

@@ -1,7 +1,7 @@
 //! Why MFU and MBU pass 100%.
 
 use flopsheet_core::display::{bytes, compact, counted, duration, flops, grouped, points, ratio};
-use flopsheet_core::{Choice, Field, LengthsPreset, Result, View};
+use flopsheet_core::{Choice, Field, Result, View};
 
 use super::question::{Question, needs, ranges};
 use super::{Lesson, Live, Step};
@@ -20,9 +20,7 @@ pub(super) const LESSON: Lesson = Lesson {
         Step {
             title: "A wrong numerator",
             set_up: |form| {
-                LengthsPreset::find("chat")
-                    .into_iter()
-                    .for_each(|preset| form.pick_lengths(preset));
+                form.use_preset_lengths("chat");
                 form.type_all(&[
                     ("seq_len", ""),
                     ("capacity", "128k"),
@@ -73,9 +71,17 @@ fn wrong_peak(live: &Live) -> Result<Question> {
         )
     });
     let reveal = format!(
-        "It is {}, of a dense peak of {} TFLOP/s per GPU.{}",
+        "It is {}, of a dense peak of {} TFLOP/s per GPU.{}{}",
         points(all.mfu_percent),
         all.peak_tflops,
+        all.forecast
+            .estimate
+            .as_ref()
+            .map(|one| format!(
+                " An estimate of this job's seconds gives about {}.",
+                points(one.mfu_percent)
+            ))
+            .unwrap_or_default(),
         suspect.unwrap_or_default()
     );
     Ok(Question::new(

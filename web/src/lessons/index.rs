@@ -25,7 +25,7 @@ pub(crate) fn index(store: &Store) -> Html {
             <p class="detail">{"Each lesson takes about two minutes and drives the real inputs. Your own scenario is put aside, and comes back when you leave."}</p>
             <ol>{for LESSONS.iter().enumerate().map(card)}</ol>
             <h3>{"Terms"}</h3>
-            <dl>{for TERMS.iter().map(|term| html! { <div><dt>{term.name}</dt><dd>{term.meaning}</dd></div> })}</dl>
+            <dl>{for TERMS.iter().map(|term| html! { <div><dt>{term.names[0]}</dt><dd>{term.meaning}</dd></div> })}</dl>
         </div>
     }
 }

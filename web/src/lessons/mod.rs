@@ -3,25 +3,28 @@
 
 mod architectures;
 mod attention;
+mod bubble;
 mod impossible;
 mod index;
 mod live;
+mod logits;
 mod packing;
 mod panel;
 mod player;
 mod question;
+mod shards;
 mod squares;
 mod throughput;
 
 use std::rc::Rc;
 
-use flopsheet_core::{Field, LessonPlace, ModelPreset, Result, View};
+use flopsheet_core::{LessonPlace, Result, View};
 
 pub(crate) use self::index::index;
 pub(crate) use self::live::Live;
 pub(crate) use self::panel::Panel;
 pub(crate) use self::question::Question;
-use crate::form::{Form, LengthsInput};
+use crate::form::Form;
 
 const LESSONS: &[Lesson] = &[
     attention::LESSON,
@@ -30,6 +33,9 @@ const LESSONS: &[Lesson] = &[
     architectures::LESSON,
     impossible::LESSON,
     throughput::LESSON,
+    logits::LESSON,
+    shards::LESSON,
+    bubble::LESSON,
 ];
 
 struct Lesson {
@@ -100,32 +106,14 @@ impl Lesson {
             .take()
             .or_else(|| form.lesson.is_none().then(|| Rc::new(form.clone())));
         *form = Form::default();
-        // Lessons leave memory out, and with it what the example does to fit.
+        // The example recomputes in order to fit, which is beside the point of most lessons.
         form.type_in("recompute", "none");
-        // A lesson on plans teaches them in FLOPs, which are exact.
+        // Plans are taught in FLOPs, which are exact, unless a lesson names a device.
         if matches!(self.own_view, View::Overview | View::Compare) {
             form.type_in("device", "");
         }
         self.steps.iter().take(step.saturating_add(1)).for_each(|step| (step.set_up)(form));
         (form.lesson, form.before_lesson) =
             (Some(LessonPlace { id: self.id.into(), step: step as u32 }), own);
-    }
-}
-
-/// What the steps set the form with.
-impl Form {
-    fn use_model(&mut self, id: &str) {
-        ModelPreset::all()
-            .iter()
-            .filter(|preset| preset.id == id)
-            .for_each(|preset| self.set_model(preset.text().into()));
-    }
-
-    fn use_lengths(&mut self, field: Field, text: &str) {
-        self.set_lengths(field, LengthsInput::Text(text.into()));
-    }
-
-    fn type_all(&mut self, texts: &[(&str, &str)]) {
-        texts.iter().for_each(|&(id, text)| self.type_in(id, text));
     }
 }

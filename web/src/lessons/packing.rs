@@ -1,7 +1,7 @@
 //! Equal tokens are not equal work.
 
 use flopsheet_charts::Placements;
-use flopsheet_core::display::{compact, counted, duration, grouped, percent, ratio};
+use flopsheet_core::display::{compact, counted, grouped, percent, ratio};
 use flopsheet_core::{Count, Field, Result, View};
 
 use super::question::{Question, directions, needs, ranges};
@@ -50,10 +50,10 @@ struct Bin {
     longest: u32,
 }
 
-/// Tells of the step's bins, and lets the reader watch them fill.
+/// Tells of the step's bins and its seconds, and lets the reader watch them fill.
 fn with_bins(
     live: &Live,
-    ask: fn(&flopsheet_core::StepFigures, &[Bin]) -> Option<Question>,
+    ask: fn(&flopsheet_core::StepFigures, &[Bin], &str) -> Option<Question>,
 ) -> Result<Question> {
     let step = live.step()?;
     let bin = |bin: &flopsheet_core::MicroBatch| {
@@ -65,7 +65,8 @@ fn with_bins(
         })
     };
     let bins: Vec<Bin> = step.ranks.iter().flatten().filter_map(bin).collect();
-    let question = ask(&step.figures, &bins).ok_or_else(|| needs("a plan with some bins"))?;
+    let question = ask(&step.figures, &bins, &live.seconds()?)
+        .ok_or_else(|| needs("a plan with some bins"))?;
     Ok(Question {
         placements: Placements::new(&step, live.saved.scenario.settings.capacity),
         ..question
@@ -73,7 +74,7 @@ fn with_bins(
 }
 
 fn first_fit(live: &Live) -> Result<Question> {
-    with_bins(live, |step, bins| {
+    with_bins(live, |step, bins, seconds| {
         let fullest = bins.iter().map(|bin| bin.tokens).max()?;
         let full =
             || bins.iter().filter(|bin| bin.tokens as f64 >= Placements::FULL * fullest as f64);
@@ -87,7 +88,7 @@ fn first_fit(live: &Live) -> Result<Question> {
         );
         let spread = most_expensive.cost.share_of(cheapest.cost);
         let reveal = format!(
-            "It costs {} as much: its longest sequence has {} tokens, and the other's {}. Every rank waits for the most expensive bin, so they idle {} of the step.",
+            "It costs {} as much: its longest sequence has {} tokens, and the other's {}. Every rank waits for the most expensive bin, so they idle {} of the step. It takes {seconds}.",
             ratio(spread),
             grouped(most_expensive.longest),
             grouped(cheapest.longest),
@@ -103,7 +104,7 @@ fn first_fit(live: &Live) -> Result<Question> {
 }
 
 fn by_tokens(live: &Live) -> Result<Question> {
-    with_bins(live, |step, bins| {
+    with_bins(live, |step, bins, seconds| {
         let (least, most) =
             (bins.iter().map(|bin| bin.tokens).min()?, bins.iter().map(|bin| bin.tokens).max()?);
         let scene = format!(
@@ -112,9 +113,8 @@ fn by_tokens(live: &Live) -> Result<Question> {
             grouped(most)
         );
         let reveal = format!(
-            "They idle {}, and the step takes {}. The tokens are even, but the bin with the sequence of {} tokens has the most attention to do.",
+            "They idle {}, and the step takes {seconds}. The tokens are even, but the bin with the sequence of {} tokens has the most attention to do.",
             percent(step.idle_share),
-            duration(step.step_seconds),
             grouped(step.longest)
         );
         Some(Question::new(
@@ -127,18 +127,17 @@ fn by_tokens(live: &Live) -> Result<Question> {
 }
 
 fn by_flops(live: &Live) -> Result<Question> {
-    with_bins(live, |step, bins| {
+    with_bins(live, |step, bins, seconds| {
         let (longest, mean) =
             (bins.iter().max_by_key(|bin| bin.longest)?, step.tokens.to_f64() / bins.len() as f64);
         let scene =
             "The same balancer now puts each sequence in the bin with the fewest FLOPs so far."
                 .into();
         let reveal = format!(
-            "It gets {} tokens, where the average is {}. Ranks idle {} and the step takes {}, on the same sequences and the same GPUs.",
+            "It gets {} tokens, where the average is {}. Ranks idle {} and the step takes {seconds}, with the same sequences.",
             grouped(longest.tokens),
             grouped(mean.round() as u64),
-            percent(step.idle_share),
-            duration(step.step_seconds)
+            percent(step.idle_share)
         );
         let options = directions(
             longest.tokens as f64 / mean,

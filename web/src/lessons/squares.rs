@@ -1,7 +1,7 @@
 //! Is sum of n² good enough?
 
 use flopsheet_core::display::{percent, ratio};
-use flopsheet_core::{Choice, Judgement, LengthsPreset, Result, Verdict, View};
+use flopsheet_core::{Choice, Judgement, Result, Verdict, View};
 
 use super::question::{Options, Question, needs};
 use super::{Lesson, Live, Step};
@@ -14,9 +14,7 @@ pub(super) const LESSON: Lesson = Lesson {
         Step {
             title: "Waiting at each micro-batch",
             set_up: |form| {
-                LengthsPreset::find("rl-rollouts")
-                    .into_iter()
-                    .for_each(|preset| form.pick_lengths(preset));
+                form.use_preset_lengths("rl-rollouts");
                 form.type_all(&[("ranks", "8")]);
                 form.show(View::Compare);
             },
@@ -43,7 +41,7 @@ pub(super) const LESSON: Lesson = Lesson {
             ask: better_planner,
         },
     ],
-    takeaway: "No proxy is good enough in general. Sum of n² leaves out the weights, and whether that shows depends on your lengths, your planner and when your ranks wait. Score it by exact FLOPs on your own data.",
+    takeaway: "No proxy is good enough in general. Sum of n² leaves out the weights, and whether that shows depends on your lengths, your planner and when your ranks wait. Judge it on your own data, and by seconds where you can.",
     invitation: "Paste your config and lengths, pick your trainer and when its ranks wait, and read the verdict.",
     own_view: View::Compare,
 };
@@ -54,7 +52,7 @@ fn judged(
     scene: fn(&Verdict) -> String,
     why: fn(&Verdict) -> String,
 ) -> Result<Question> {
-    let verdict = live.verdict()?.ok_or_else(|| needs("a verdict"))?;
+    let verdict = live.verdict(&live.saved.scenario)?.ok_or_else(|| needs("a verdict"))?;
     let penalty = verdict.asked.penalty.get(verdict.sync);
     let answers = [
         (Judgement::GoodEnough, "Yes"),
@@ -65,11 +63,21 @@ fn judged(
         .iter()
         .position(|&(one, _)| one == penalty.judgement)
         .ok_or_else(|| needs("plans that keep to the rules"))?;
+    let in_seconds = live.verdict(&live.on_a_device()).ok().flatten().map(|timed| {
+        let penalty = timed.asked.penalty.get(timed.sync);
+        format!(
+            " Against the estimated seconds on {}, steps are {}: {}.",
+            live.device(),
+            penalty.change(),
+            penalty.judgement.label()
+        )
+    });
     let reveal = format!(
-        "It is {}: steps are {}. {}",
+        "It is {}: steps are {}. {}{}",
         penalty.judgement.label(),
         penalty.change(),
-        why(&verdict)
+        why(&verdict),
+        in_seconds.unwrap_or_default()
     );
     let words = answers.map(|(_, word)| word.into()).into();
     Ok(Question::new(

@@ -34,6 +34,11 @@ pub(crate) enum Action {
     AwaitOpening,
     /// A form from the history or the shelf, and what went wrong with it.
     Open(Rc<Form>, Option<Notice>),
+    /// An example from the gallery, which opens as a link does.
+    OpenExample(Rc<Form>),
+    /// The link that is being opened points at this card.
+    Point(Option<String>),
+    AskForTitle,
     /// An input that never reached the form, such as a file that is too large.
     Refuse(Error),
     /// Read these files in that way, into the box `field`, or else into the one that the open view uses.
@@ -97,8 +102,11 @@ impl State {
             }
             Action::Resume(form, lost) => self.resume(form, lost),
             Action::Begin => self.refresh(),
-            Action::AwaitOpening => self.phase = Phase::Opening,
+            Action::AwaitOpening => (self.phase, self.pointed) = (Phase::Opening, None),
             Action::Open(form, notice) => self.open(form, notice),
+            Action::OpenExample(form) => self.open_sent(form, None),
+            Action::Point(card) => self.pointed = card,
+            Action::AskForTitle => self.wants_title = true,
             Action::Refuse(error) => self.errors.insert(0, error),
             Action::ReadDataset { field, files, way } => self.read_dataset(field, files, way),
             Action::Dataset(number, news) => self.hear_of_dataset(number, news),
@@ -115,7 +123,16 @@ impl State {
         change(Rc::make_mut(&mut self.form));
         let is_own =
             self.form.lesson.is_none() && before.lesson.is_none() && before.before_lesson.is_none();
-        if self.form.kept_as.is_none() && is_own && !before.has_inputs_of(&self.form) {
+        let has_other_inputs = is_own && !before.has_inputs_of(&self.form);
+        if has_other_inputs {
+            self.pointed = None;
+            Rc::make_mut(&mut self.form).leave_example(&before);
+            // It is no longer what was sent, and an undo should not take the fields away again.
+            [&mut self.form, &mut before]
+                .into_iter()
+                .for_each(|form| Rc::make_mut(form).is_for_reading = false);
+        }
+        if self.form.kept_as.is_none() && has_other_inputs {
             self.next_id += 1;
             Rc::make_mut(&mut self.form).kept_as = Some(self.next_id);
             // So that what is kept follows an undo.
@@ -169,7 +186,9 @@ impl State {
         }
         if self.form.view != before.form.view {
             self.ever_refused.clear();
+            self.pointed.take_if(|_| before.is_open());
         }
+
         for error in self.errors.iter().filter(|_| self.phase != Phase::Evaluating) {
             if error.call.is_none() && !self.ever_refused.contains(&error.input) {
                 self.ever_refused.push(error.input.clone());

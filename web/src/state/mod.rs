@@ -65,6 +65,10 @@ pub(crate) struct State {
     next_id: u64,
     pub(crate) notice: Option<Notice>,
     pub(crate) dialog: Option<Dialog>,
+    /// The id of the card that the link points at.
+    pub(crate) pointed: Option<String>,
+    /// Whether the boxes of the title and the note have been asked for.
+    pub(crate) wants_title: bool,
 }
 
 /// What is open over the page.
@@ -135,6 +139,8 @@ impl Default for State {
             next_id: 0,
             notice: None,
             dialog: None,
+            pointed: None,
+            wants_title: false,
         }
     }
 }
@@ -154,6 +160,11 @@ impl State {
     /// Whether the form is the one to show, and no other is about to take its place.
     pub(crate) fn is_open(&self) -> bool {
         self.phase != Phase::Opening
+    }
+
+    /// A refused input brings the fields back, since only they can fix it.
+    pub(crate) fn is_reading(&self) -> bool {
+        self.form.is_for_reading && self.errors.is_empty()
     }
 
     /// There is none while an input is refused, since it would not hold what the form does.

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Icon {
     Logo,
     Theme,
@@ -14,6 +14,7 @@ pub(crate) enum Icon {
     Redo,
     Pin,
     Folder,
+    Link,
 }
 
 pub(crate) fn icon(icon: Icon) -> Html {
@@ -32,6 +33,11 @@ pub(crate) fn icon(icon: Icon) -> Html {
         Icon::Redo => ("icon", "m10.5 3 3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H10", ""),
         Icon::Pin => ("icon", "M5.5 2h5M6.5 2v4.5L4 9.5h8l-2.5-3V2M8 9.5V14", ""),
         Icon::Folder => ("icon", "M2 3.5h4L7.5 5H14v7.5H2z", ""),
+        Icon::Link => (
+            "icon",
+            "m6.5 9.5 3-3M7 4.5l1.2-1.2a3.2 3.2 0 0 1 4.5 4.5L11.5 9M9 11.5l-1.2 1.2a3.2 3.2 0 0 1-4.5-4.5L4.5 7",
+            "",
+        ),
         Icon::Close => ("icon", "m4 4 8 8m0-8-8 8", ""),
     };
     html! {

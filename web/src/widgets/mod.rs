@@ -10,6 +10,7 @@ mod observers;
 mod panel;
 mod pointing;
 mod terms;
+mod vocabulary;
 
 pub(crate) use self::chart::{ChartView, use_chart};
 pub(crate) use self::controls::{Checkbox, MenuItem, Select, message, text_of};
@@ -18,4 +19,5 @@ pub(crate) use self::figure::figure;
 pub(crate) use self::file_button::FileButton;
 pub(crate) use self::icons::{Icon, icon};
 pub(crate) use self::panel::{heading, key};
-pub(crate) use self::terms::{Glossary, TERMS, Terms, pointer_terms, terms};
+pub(crate) use self::terms::{Glossary, Terms, explained, pointer_terms, terms};
+pub(crate) use self::vocabulary::TERMS;

@@ -3,7 +3,7 @@
 use flopsheet_charts::{AnyChart, KeyEntry};
 use yew::prelude::*;
 
-use super::terms;
+use super::{Terms, terms};
 
 /// A finding under its topic, which may be empty.
 pub(crate) fn heading(topic: &str, finding: &str, beside: Html) -> Html {
@@ -13,7 +13,7 @@ pub(crate) fn heading(topic: &str, finding: &str, beside: Html) -> Html {
                 if !topic.is_empty() {
                     <p class="topic">{terms(topic)}</p>
                 }
-                <h3>{finding}</h3>
+                <h3>{Terms::uncommon().mark(finding)}</h3>
             </div>
             {beside}
         </div>

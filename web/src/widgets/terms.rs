@@ -1,4 +1,4 @@
-//! The field's words, which explain themselves on hover or focus.
+//! Terms in a text, which explain themselves on hover, on focus and at a tap.
 
 use std::ops::Range;
 
@@ -8,67 +8,8 @@ use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use super::pointing::Pointed;
+use super::vocabulary::{TERMS, Term};
 use crate::browser::document;
-
-pub(crate) struct Term {
-    pub(crate) name: &'static str,
-    pub(crate) meaning: &'static str,
-}
-
-pub(crate) const TERMS: &[Term] = &[
-    Term {
-        name: "Bin",
-        meaning: "A row of sequences that are packed together, up to a capacity in tokens. One bin is one micro-batch.",
-    },
-    Term {
-        name: "Rank",
-        meaning: "One data-parallel replica of the model, which may span several GPUs. Each trains on its own share of a step.",
-    },
-    Term {
-        name: "Micro-batch",
-        meaning: "What one rank runs in one forward and backward pass. A step adds up the gradients of several.",
-    },
-    Term {
-        name: "Critical path",
-        meaning: "The work that a step has to wait for. Making anything else cheaper does not shorten the step.",
-    },
-    Term {
-        name: "Filler",
-        meaning: "A micro-batch that trains nothing, and runs only to keep a rank in step with the others.",
-    },
-    Term {
-        name: "MFU",
-        meaning: "Model FLOPs utilization: the FLOPs that the model needs, over what the GPUs could do in that time at their dense peak.",
-    },
-    Term {
-        name: "HFU",
-        meaning: "Hardware FLOPs utilization: MFU, with the forward passes that are run again to save memory.",
-    },
-    Term {
-        name: "MBU",
-        meaning: "Memory bandwidth utilization: the bytes of weights and cache that generation needs, over what the GPUs could move in that time.",
-    },
-    Term {
-        name: "Engine",
-        meaning: "One copy of the model that generates, on one GPU or several. Its sequences advance together, one token per pass.",
-    },
-    Term {
-        name: "KV cache",
-        meaning: "The keys and values that an engine keeps for every token of every running sequence.",
-    },
-    Term {
-        name: "Logits",
-        meaning: "One score for each word of the vocabulary, for every token of a micro-batch. A plain loss holds them all at once.",
-    },
-    Term {
-        name: "Prefill",
-        meaning: "The one pass over a whole prompt, before a response is decoded token by token.",
-    },
-    Term {
-        name: "Roofline",
-        meaning: "The most that a GPU can do: its bandwidth sets that when there are few FLOPs per byte, and its peak when there are many.",
-    },
-];
 
 /// `text`, in which each term explains itself to the pointer and to the keyboard.
 pub(crate) fn terms(text: &str) -> Html {
@@ -78,6 +19,15 @@ pub(crate) fn terms(text: &str) -> Html {
 /// For a label or a heading that comes many times, where a stop for the keyboard would be in the way.
 pub(crate) fn pointer_terms(text: &str) -> Html {
     Terms { tabindex: None, ..Terms::focusable() }.mark(text)
+}
+
+/// Words that are no term, with a `meaning` of their own.
+pub(crate) fn explained(words: &str, meaning: &str) -> Html {
+    span(words, meaning, Some("0"))
+}
+
+fn span(words: &str, meaning: &str, tabindex: Option<&'static str>) -> Html {
+    html! { <span class="term" {tabindex} aria-description={meaning.to_owned()}>{words}</span> }
 }
 
 /// Marks each term the first time that it comes in a run of texts.
@@ -91,20 +41,26 @@ impl Terms {
         Self { unmarked: TERMS.iter().collect(), tabindex: Some("0") }
     }
 
-    pub(crate) fn none() -> Self {
-        Self { unmarked: Vec::new(), tabindex: None }
+    pub(crate) fn uncommon() -> Self {
+        Self {
+            unmarked: TERMS.iter().filter(|term| !term.is_common).collect(),
+            ..Self::focusable()
+        }
     }
 
     pub(crate) fn mark(&mut self, text: &str) -> Html {
         let (lowered, mut found) = (text.to_ascii_lowercase(), Vec::new());
         self.unmarked.retain(|&term| {
-            find(&lowered, term.name).map(|place| found.push((place, term))).is_none()
+            let place = term.names.iter().find_map(|name| find(&lowered, name));
+            place.map(|place| found.push((place, term))).is_none()
         });
         let (mut parts, mut done) = (Vec::new(), 0);
         while let Some(first) = (0..found.len()).min_by_key(|&one| found[one].0.start) {
             let (place, term) = found.swap_remove(first);
-            parts.push(html! { <>{&text[done..place.start]}<span class="term" tabindex={self.tabindex} aria-description={term.meaning}>{&text[place.clone()]}</span></> });
-            done = place.end;
+            if let Some(before) = text.get(done..place.start) {
+                parts.push(html! { <>{before}{span(&text[place.clone()], term.meaning, self.tabindex)}</> });
+                done = place.end;
+            }
         }
         html! { <>{for parts}{&text[done..]}</> }
     }
@@ -116,9 +72,10 @@ fn find(text: &str, term: &str) -> Option<Range<usize>> {
     text.match_indices(&term.to_ascii_lowercase()).find_map(|(start, word)| {
         let rest = &text[start + word.len()..];
         let ending = &rest[..rest.find(|next| !is_of_word(next)).unwrap_or(rest.len())];
-        // A LoRA rank is another thing.
-        let stands_alone =
-            !text[..start].ends_with(is_of_word) && !text[..start].ends_with("lora ");
+        // A LoRA rank is another thing, and so is being bound by bytes.
+        let is_another =
+            text[..start].ends_with("lora ") || (word == "bound" && rest.starts_with(" by"));
+        let stands_alone = !text[..start].ends_with(is_of_word) && !is_another;
         (stands_alone && ["", "s", "es"].contains(&ending))
             .then_some(start..start + word.len() + ending.len())
     })
@@ -131,7 +88,8 @@ pub(crate) fn Glossary() -> Html {
     use_effect_with((), {
         let pointed = pointed.setter();
         move |()| {
-            let listeners = ["mouseover", "focusin", "keydown", "scroll"].map(|kind| {
+            // Not `mouseover`, which a resting pointer sends again after a tap elsewhere.
+            let listeners = ["mousemove", "focusin", "click", "keydown", "scroll"].map(|kind| {
                 let pointed = pointed.clone();
                 EventListener::new(&document(), kind, move |event| match kind {
                     "keydown"

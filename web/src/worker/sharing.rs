@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::{Field, Lengths, Result, Saved};
-use web_sys::Blob;
+use wasm_bindgen::JsCast;
+use web_sys::{Blob, File};
 
 use crate::browser::files;
 use crate::form::Form;
@@ -64,5 +65,8 @@ pub(super) async fn open(blob: &Blob, evaluator: &Evaluator) -> Result<Opened> {
         .step(&saved.scenario, saved.step)
         .ok()
         .and_then(|step| saved.discrepancy(&step.figures));
-    Ok(Opened { form: Rc::new(Form::of(&saved)), discrepancy })
+    let mut form = Form::of(&saved);
+    // One who picks a file is at work already.
+    form.is_for_reading = !form.is_in_lessons() && !blob.is_instance_of::<File>();
+    Ok(Opened { form: Rc::new(form), discrepancy })
 }

@@ -49,6 +49,16 @@ impl Import {
         self.job.text(Key::Lengths).map(String::from).or(fixed)
     }
 
+    /// Whether it plans each step's sequences, as RL trainers do after generating them.
+    pub fn has_rollouts(&self) -> bool {
+        self.job.text(Key::Strategy).is_some() && self.job.text(Key::Packer).is_none()
+    }
+
+    /// In GiB, if a log gives it.
+    pub fn peak_memory(&self) -> Option<f64> {
+        self.job.get(Key::PeakMemory).number()
+    }
+
     /// [`Self::lengths`], or else made-up ones that suit the job.
     pub fn lengths_to_plan(&self) -> Option<String> {
         self.lengths().or_else(|| self.stand_in_lengths())

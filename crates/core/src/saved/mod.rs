@@ -30,7 +30,7 @@ choice! {
         Compare = "compare", "Compare", "Cost proxies and strategies, side by side.";
         Utilization = "utilization", "Utilization", "A measured run's MFU, and why a dashboard may say otherwise.";
         RlStep = "rl-step", "RL step", "Generation, scoring and training, side by side.";
-        Lessons = "lessons", "Lessons", "Six short lessons that drive the calculator.";
+        Lessons = "lessons", "Lessons", "Short lessons that drive the calculator.";
         Tune = "tune", "Tune", "The fastest way to run this job, as settings for your trainer.";
     }
 }

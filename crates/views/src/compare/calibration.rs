@@ -8,7 +8,7 @@ use crate::context::Job;
 use crate::document::{Block, Card, Medium, Panel, Row, Table, Text, Toggle, Value};
 
 const HOW: &str = "Time some dozens of micro-batches, forward and backward, on one rank that waits for no other. \
-    Flopsheet fits fixed + a·Σn + b·Σn² to them, with no negative coefficient.";
+    Flopsheet fits fixed + a·Σn + b·Σn² to them, with no negative coefficient. The Python package measures them: python -m flopsheet.measure.";
 
 pub(super) fn card(job: &Job) -> Card {
     let (scenario, settings) = (job.scenario, &job.scenario.settings);
@@ -40,6 +40,7 @@ pub(super) fn card(job: &Job) -> Card {
                     fitted.headline()
                 }),
         ),
+        is_folded: calibration.is_none() && !job.is_timed(),
         controls: vec![Block::Columns(vec![
             Block::TimingsBox,
             Block::Stack(beside).tagged("id", "timings-reading"),

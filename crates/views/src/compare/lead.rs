@@ -2,9 +2,9 @@
 
 use flopsheet_core::display::{amount, binary};
 use flopsheet_core::markup::text;
-use flopsheet_core::{Choice, Contender, StepMemory, View};
+use flopsheet_core::{Choice, StepMemory, View};
 
-use super::Findings;
+use super::{Findings, strategies};
 use crate::context::Job;
 use crate::document::{
     Action, Answer, Block, Button, ButtonStyle, Lead, MarkedFinding, Progress, Text, Tile, Value,
@@ -29,11 +29,17 @@ pub(super) fn lead(
         None => Default::default(),
     };
     let answers = [
-        strategies.map(|found| leaders(job, found)).unwrap_or_default(),
-        tuning.map(epoch).into_iter().collect(),
-        vec![scoring(job)],
+        verdict.map(idle),
+        strategies.map(|found| saving(job, found)),
+        tuning.map(epoch),
+        Some(scoring(job)),
     ];
-    Lead { finding, progress, blocks: vec![Block::Answers(answers.concat())], is_fault: false }
+    Lead {
+        finding,
+        progress,
+        blocks: vec![Block::Answers(answers.into_iter().flatten().collect())],
+        is_fault: false,
+    }
 }
 
 /// None unless the step on show is known not to fit.
@@ -60,22 +66,24 @@ fn answer(card: &str, name: &str, found: &Findings, said: Option<(Value, Text)>)
     Answer { card: card.into(), tile: Tile::new(name, value, note) }
 }
 
-fn leaders(job: &Job, found: &Findings) -> Vec<Answer> {
-    let leaders = found.comparison.strategies.as_ref().and_then(|ranking| ranking.leaders());
-    let idle =
-        |one: &Contender| Value::fraction(one.idle_share.get(job.scenario.settings.sync).mean);
-    let fastest = leaders.map(|[_, trainer]| {
-        (
-            trainer.name.clone().into(),
-            text!("{} against Flopsheet's best", Value::change(trainer.above_best.unwrap_or(0.0))),
-        )
+/// What the proxy leaves idle, beside the cost that judges it.
+fn idle(found: &Findings) -> Answer {
+    let said = found.comparison.verdict.as_ref().map(|verdict| {
+        let [proxy, exact] = [&verdict.asked, &verdict.proxies[0]]
+            .map(|one| Value::fraction(*one.idle_share.get(verdict.sync)));
+        (proxy, text!("{} with {}", exact, verdict.judged_by.name()))
     });
-    let best =
-        leaders.map(|[best, trainer]| (idle(best), text!("{} with that trainer", idle(trainer))));
-    vec![
-        answer("strategies", "Fastest trainer", found, fastest),
-        answer("strategies", "Idle with Flopsheet's best", found, best),
-    ]
+    answer("proxies", "Idle with the proxy", found, said)
+}
+
+fn saving(job: &Job, found: &Findings) -> Answer {
+    let said = found.comparison.strategies.as_ref().and_then(|ranking| {
+        let [best, nearest] = ranking.leaders()?;
+        let baseline =
+            strategies::baseline(job, ranking).filter(|one| one.id != best.id).unwrap_or(nearest);
+        Some((Value::change(best.above(baseline)?), text!("step time, against {}", &baseline.name)))
+    });
+    answer("strategies", "With Flopsheet's best plan", found, said)
 }
 
 fn epoch(found: &Findings) -> Answer {

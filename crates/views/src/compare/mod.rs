@@ -85,8 +85,8 @@ pub(crate) fn document(saved: &Saved, evaluator: &Evaluator, parts: &[Part]) -> 
     let [verdict, strategies, tuning, sweeps] = all.each_ref().map(Option::as_ref);
     let cards = [
         verdict.map(proxies::card),
-        sweeps.map(|sweeps| sweeps::card(&job, sweeps)),
         strategies.map(|strategies| strategies::card(&job, strategies)),
+        sweeps.map(|sweeps| sweeps::card(&job, sweeps)),
         tuning.map(|tuning| fine_tuning::card(&job, tuning)),
         Some(calibration::card(&job)),
     ];

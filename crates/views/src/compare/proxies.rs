@@ -9,7 +9,7 @@ use flopsheet_core::{
 
 use super::Findings;
 use crate::document::{
-    Block, Card, Cell, Column, ColumnGroup, Item, KeyFigure, Panel, Row, Table, Value,
+    Block, Card, Cell, Column, ColumnGroup, Item, KeyFigure, Panel, Row, Table, Text, Value,
 };
 
 /// Of a bin, in the list of its lengths.
@@ -19,6 +19,7 @@ pub(super) fn card(found: &Findings) -> Card {
     let verdict = found.comparison.verdict.as_ref();
     found.finish(Card {
         finding: verdict.map(Verdict::summary),
+        in_review: verdict.and_then(misranked_in_words),
         controls: vec![Block::inputs(&["proxy", "custom_cost"])],
         ..Card::new("proxies", "Cost proxies", verdict.map(blocks).unwrap_or_default())
     })
@@ -28,7 +29,13 @@ fn blocks(verdict: &Verdict) -> Vec<Block> {
     let evidence = &verdict.evidence;
     let scatter = Panel { topic: Some(String::new()), ..Panel::new(Scatter::of_proxy(verdict)) };
     let pair = evidence.misranked.as_ref().map(|pair| misranked(pair, verdict));
-    let mut blocks = vec![
+    let blocks = [
+        Block::Columns([scatter.into()].into_iter().chain(pair).collect()),
+        Block::foot(format!(
+            "A dot is a bin that the proxy made: {} of {}. On the dashed line it would be exact.",
+            grouped(evidence.bins.len() as u64),
+            grouped(evidence.all_bins)
+        )),
         table(verdict).into(),
         Block::note(format!(
             "Good enough means at most {:+}% over the whole 95% interval. An asterisk marks a verdict that changes if attention \
@@ -38,15 +45,8 @@ fn blocks(verdict: &Verdict) -> Vec<Block> {
             verdict.whose(),
             verdict.judged_by.name()
         )),
-        Block::Columns([scatter.into()].into_iter().chain(pair).collect()),
-        Block::foot(format!(
-            "A dot is a bin that the proxy made: {} of {}. On the dashed line it would be exact.",
-            grouped(evidence.bins.len() as u64),
-            grouped(evidence.all_bins)
-        )),
     ];
-    blocks.splice(2..2, by_kernel(verdict));
-    blocks
+    blocks.into_iter().chain(by_kernel(verdict)).collect()
 }
 
 /// A slower kernel makes attention, and so n², count for more than its FLOPs say.
@@ -78,15 +78,15 @@ fn by_kernel(verdict: &Verdict) -> Option<Block> {
     } else {
         "The verdict changes with the kernel"
     };
-    Some(Block::Stack(vec![
-        Block::heading(
-            &format!("{}, by attention kernel", verdict.name(verdict.asked.balance_by)),
-            finding,
-        ),
-        Table::new("kernels", columns, verdict.by_kernel.iter().map(row))
-            .named("Attention kernels")
-            .into(),
-    ]))
+    Some(Block::Fold {
+        title: finding.into(),
+        is_open: false,
+        blocks: vec![
+            Table::new("kernels", columns, verdict.by_kernel.iter().map(row))
+                .named("Attention kernels")
+                .into(),
+        ],
+    })
 }
 
 fn table(verdict: &Verdict) -> Table {
@@ -140,28 +140,39 @@ fn table(verdict: &Verdict) -> Table {
     }
 }
 
+/// For a review, which has no chart.
+fn misranked_in_words(verdict: &Verdict) -> Option<String> {
+    let pair = verdict.evidence.misranked.as_ref()?;
+    let [higher, lower] = [0, 1].map(|place| {
+        let (bin, cost) = (&pair.bins[place], verdict.judged_in().value(pair.bins[place].judged()));
+        text!("{} (lengths {})", cost, lengths_in(bin, &pair.lengths[place]))
+    });
+    let step = grouped(pair.bins[0].step + 1);
+    Some(format!(
+        "In step {step}, the proxy ranks a bin that costs {higher} above one that costs {lower}."
+    ))
+}
+
+fn lengths_in(bin: &BinCosts, lengths: &[u32]) -> Text {
+    let shown: Vec<String> =
+        lengths.iter().take(LENGTHS_SHOWN).map(|&tokens| grouped(tokens)).collect();
+    let more = Some(bin.sequences - shown.len() as u64).filter(|&more| more > 0);
+    text!("{}{}", shown.join(" + "), more.map(|more| text!(" and {} more", Value::count(more))))
+}
+
 fn misranked(pair: &Misranked, verdict: &Verdict) -> Block {
-    let item = |((bin, lengths), name): ((&BinCosts, &Vec<u32>), &str)| {
-        let shown: Vec<String> =
-            lengths.iter().take(LENGTHS_SHOWN).map(|&tokens| grouped(tokens)).collect();
-        let more = Some(bin.sequences - shown.len() as u64).filter(|&more| more > 0);
-        Item {
-            id: name.into(),
-            value: verdict.judged_in().value(bin.judged()),
-            value_note: text!("proxy {}", Value::amount(bin.proxy)),
-            title: text!(
-                "Bin {}: {}, {}",
-                name,
-                Value::counted(bin.sequences, "sequence"),
-                Value::counted(bin.tokens, "token")
-            ),
-            detail: text!(
-                "Lengths: {}{}",
-                shown.join(" + "),
-                more.map(|more| text!(" and {} more", Value::count(more)))
-            ),
-            is_quiet: false,
-        }
+    let item = |((bin, lengths), name): ((&BinCosts, &Vec<u32>), &str)| Item {
+        id: name.into(),
+        value: verdict.judged_in().value(bin.judged()),
+        value_note: text!("proxy {}", Value::amount(bin.proxy)),
+        title: text!(
+            "Bin {}: {}, {}",
+            name,
+            Value::counted(bin.sequences, "sequence"),
+            Value::counted(bin.tokens, "token")
+        ),
+        detail: text!("Lengths: {}", lengths_in(bin, lengths)),
+        is_quiet: false,
     };
     Block::Stack(vec![
         Block::heading("", format!("Two real bins of step {}", grouped(pair.bins[0].step + 1))),

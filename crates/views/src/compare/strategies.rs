@@ -1,7 +1,9 @@
 //! Every strategy on the same steps. A row opens its timeline.
 
 use flopsheet_core::display::{counted, flops_beside, percent};
-use flopsheet_core::{BalanceBy, Choice, Contender, Count, MemoryFit, Overlong, StrategyRanking};
+use flopsheet_core::{
+    BalanceBy, Choice, Contender, Count, MemoryFit, Overlong, Strategy, StrategyRanking,
+};
 
 use super::Findings;
 use crate::context::Job;
@@ -14,23 +16,60 @@ use crate::overview::{adopt, timeline};
 
 pub(super) fn card(job: &Job, found: &Findings) -> Card {
     let ranking = found.comparison.strategies.as_ref();
-    let blocks = ranking.map(|ranking| {
-        let note = format!(
-            "Each plans the same sequences, in {}, with its own estimate and as many micro-batches as it needs. All are scored by {}, \
-             with ranks waiting {}. Packing first makes other steps, so only its idle share compares.",
-            counted(ranking.steps, "step"),
-            ranking.judged_by.name(),
-            ranking.sync.when()
-        );
-        vec![table(job, ranking).into(), Block::note(note)]
-    });
     found.finish(Card {
-        finding: ranking.map(StrategyRanking::headline),
-        ..Card::new("strategies", "Strategies", blocks.unwrap_or_default())
+        finding: ranking.map(|ranking| ranking.headline_against(baseline(job, ranking))),
+        controls: vec![Block::inputs(&["savings_against"])],
+        ..Card::new(
+            "strategies",
+            "Strategies",
+            ranking.map(|ranking| blocks(job, ranking)).unwrap_or_default(),
+        )
     })
 }
 
-fn table(job: &Job, ranking: &StrategyRanking) -> Table {
+/// What savings are measured against.
+pub(super) fn baseline<'a>(job: &Job, ranking: &'a StrategyRanking) -> Option<&'a Contender> {
+    ranking.baseline(wanted_baseline(job))
+}
+
+fn wanted_baseline(job: &Job) -> Strategy {
+    job.saved.questions.savings_against.unwrap_or(job.scenario.settings.strategy)
+}
+
+fn blocks(job: &Job, ranking: &StrategyRanking) -> Vec<Block> {
+    let (baseline, wanted) = (baseline(job, ranking), wanted_baseline(job));
+    let is_main = |one: &&Contender| {
+        !one.strategy.is_some_and(Strategy::is_variant)
+            || is_in_use(job, one)
+            || baseline.is_some_and(|baseline| baseline.id == one.id)
+    };
+    let (main, variants): (Vec<_>, Vec<_>) = ranking.contenders.iter().partition(is_main);
+    let replaced = baseline.filter(|one| one.strategy != Some(wanted)).map(|one| {
+        let is_listed = ranking.contenders.iter().any(|one| one.strategy == Some(wanted));
+        let why =
+            if is_listed { "has no plan for all the sequences" } else { "saves nothing here" };
+        format!(" {} {why}, so savings are against {}.", wanted.label(), one.name)
+    });
+    let note = format!(
+        "Each plans the same sequences, in {}, with its own estimate. All are scored by {}, with ranks waiting {}. \
+         Only their plans are compared, which are a small part of what makes a trainer fast.{}",
+        counted(ranking.steps, "step"),
+        ranking.judged_by.name(),
+        ranking.sync.when(),
+        replaced.unwrap_or_default()
+    );
+    let fold = (!variants.is_empty()).then(|| Block::Fold {
+        title: format!("{} of these", counted(variants.len() as u64, "variant")),
+        is_open: variants.iter().any(|one| job.saved.timeline.as_ref() == Some(&one.id)),
+        blocks: vec![table(job, ranking, &variants).named("Variants").into()],
+    });
+    [table(job, ranking, &main).named("Strategies").into(), Block::note(note)]
+        .into_iter()
+        .chain(fold)
+        .collect()
+}
+
+fn table(job: &Job, ranking: &StrategyRanking, rows: &[&Contender]) -> Table {
     // Times keep their own units, which are not powers of a thousand.
     let largest = ranking
         .contenders
@@ -41,12 +80,12 @@ fn table(job: &Job, ranking: &StrategyRanking) -> Table {
     let unit = largest
         .map(|largest| Value::flops(largest).digits_and_unit().1.trim().to_owned())
         .unwrap_or_default();
-    let statistics = ["mean", "p95", "worst"].map(Column::from);
+    let statistics = ["mean", "worst"].map(Column::from);
     let first = [
         Column::meaning("Strategy", "Click a row for its timeline."),
         Column::meaning(
-            "vs best",
-            "How much longer all its steps take than Flopsheet's best plans. A plan that breaks a rule is not ranked, nor is one that runs out of memory where Flopsheet's does not.",
+            "time",
+            "How much longer its steps take than the baseline's. A plan that breaks a rule is not ranked, nor is one that runs out of memory where Flopsheet's does not.",
         ),
     ];
     let last = [
@@ -58,20 +97,19 @@ fn table(job: &Job, ranking: &StrategyRanking) -> Table {
         Column::meaning("faults and notes", "Over all the steps."),
     ];
     let [idle, path] = if job.is_estimated() {
-        ["GPUs idle", "Estimated step time"]
+        ["GPUs idle", "Estimated step"]
     } else {
         ["Ranks idle", "Critical path"]
     };
     let groups = [
-        ColumnGroup::new("", 1),
-        ColumnGroup::new(idle, 3),
-        ColumnGroup { unit, ..ColumnGroup::new(path, 3) },
+        ColumnGroup::new("Change", 1),
+        ColumnGroup::new(idle, 2),
+        ColumnGroup { unit, ..ColumnGroup::new(path, 2) },
         ColumnGroup::new("Micro-batches", 2),
         ColumnGroup::new("", 1),
     ];
-    let rows = ranking.contenders.iter().map(|one| row(job, ranking, one, largest));
+    let rows = rows.iter().map(|one| row(job, ranking, one, largest));
     Table::new("ranking", [&first[..], &statistics, &statistics, &last].concat(), rows)
-        .named("Strategies")
         .grouped(groups)
 }
 
@@ -86,9 +124,9 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
         (value, Some(largest)) => value.shown_as(flops_beside(cost.to_f64(), largest.to_f64())),
         (value, None) => value,
     };
-    let [mean, p95, worst] = match &one.step_seconds {
-        Some(seconds) => [seconds.mean, seconds.p95, seconds.worst].map(Value::seconds),
-        None => [cost.mean, cost.p95, cost.worst].map(path),
+    let [mean, worst] = match &one.step_seconds {
+        Some(seconds) => [seconds.mean, seconds.worst].map(Value::seconds),
+        None => [cost.mean, cost.worst].map(path),
     };
     let mut figures = [
         Cell::barred(
@@ -96,10 +134,8 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
             idle.mean / idlest,
             one.strategy.is_some_and(|strategy| strategy.is_ours()),
         ),
-        Cell::quiet(Value::share(idle.p95)),
         Cell::quiet(Value::share(idle.worst)),
         mean.into(),
-        Cell::quiet(p95),
         Cell::quiet(worst),
         Value::amount(one.micro_batches).into(),
         Value::share(one.fill).into(),
@@ -109,7 +145,12 @@ fn row(job: &Job, ranking: &StrategyRanking, one: &Contender, largest: Option<Co
     }
     let is_faulty = !one.faults.is_empty();
     let unranked = if is_faulty { Cell::toned(Tone::Fault, "faults") } else { Cell::absent() };
-    let rank = one.above_best.map_or(unranked, |above| Value::change(above).into());
+    let rank = match baseline(job, ranking) {
+        Some(baseline) if baseline.id == one.id => Cell::quiet("baseline"),
+        baseline => baseline
+            .and_then(|baseline| one.above(baseline))
+            .map_or(unranked, |above| Value::change(above).into()),
+    };
     let notes =
         Cell::fault_if(is_faulty || one.overflows(), Tone::Quiet, notes(job, one).join("; "))
             .phrase();

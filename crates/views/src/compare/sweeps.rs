@@ -27,7 +27,7 @@ pub(super) fn card(job: &Job, found: &Findings) -> Card {
         Progress::Done => finding(first, sweeps),
         _ => counted(sweeps.iter().map(|sweep| sweep.points.len() as u64).sum::<u64>(), "point"),
     });
-    found.finish(Card { finding, ..Card::new("sweeps", "Sweeps", blocks) })
+    found.finish(Card { finding, is_folded: true, ..Card::new("sweeps", "Sweeps", blocks) })
 }
 
 fn finding(first: &Sweep, sweeps: &[Sweep]) -> String {

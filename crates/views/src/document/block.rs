@@ -42,6 +42,12 @@ pub enum Block {
     Stack(Vec<Block>),
     /// Blocks set apart from the rest.
     Aside(Vec<Block>),
+    /// Detail, under a line that says what it shows.
+    Fold {
+        title: String,
+        is_open: bool,
+        blocks: Vec<Block>,
+    },
     /// Folded away, and worked out only for a reader who opens it.
     Appendix(Appendix),
     /// The fields of the inputs with these ids.
@@ -214,6 +220,11 @@ impl Block {
         Self::Inputs(ids.iter().map(ToString::to_string).collect())
     }
 
+    /// For the page while it is edited, and not for one who only reads.
+    pub(crate) fn for_editing(self) -> Self {
+        self.tagged("data-for-editing", "")
+    }
+
     pub(crate) fn only(self, medium: Medium) -> Self {
         Self::Only(medium, Box::new(self))
     }
@@ -228,7 +239,10 @@ impl Block {
         for block in blocks {
             all.push(block);
             all.extend(Self::flattened(match block {
-                Self::Columns(inner) | Self::Stack(inner) | Self::Aside(inner) => inner,
+                Self::Columns(inner)
+                | Self::Stack(inner)
+                | Self::Aside(inner)
+                | Self::Fold { blocks: inner, .. } => inner,
                 Self::Only(_, inner) | Self::Tagged { block: inner, .. } => {
                     std::slice::from_ref(inner)
                 }

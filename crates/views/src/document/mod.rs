@@ -40,6 +40,8 @@ pub struct Document {
     pub awaits_key_figures: bool,
     /// What those rest on.
     pub assumptions: Vec<String>,
+    /// The inputs that a reader needs, each by its name.
+    pub inputs: Vec<Fact>,
     /// By an input's id: what it came to, having been left empty.
     pub placeholders: Texts,
     /// Inputs that one card cannot use, while the rest stands.
@@ -78,6 +80,8 @@ pub struct Card {
     pub finding: Option<String>,
     /// What a review adds to the view's finding on its account.
     pub in_review: Option<String>,
+    /// Whether the page shows only its summary at first.
+    pub is_folded: bool,
     /// That of its finding and its blocks.
     pub progress: Progress,
     /// Its own inputs, which stay in use while the rest is being worked out.
@@ -139,6 +143,33 @@ impl Document {
 impl Card {
     pub(crate) fn new(id: &str, topic: &str, blocks: Vec<Block>) -> Self {
         Self { id: id.into(), topic: topic.into(), blocks, ..Self::default() }
+    }
+
+    pub(crate) fn folded(self, is_folded: bool) -> Self {
+        Self { is_folded, ..self }
+    }
+
+    /// Whether it has the field of the input with this id.
+    pub fn holds_input(&self, id: &str) -> bool {
+        [&self.controls, &self.blocks].into_iter().flat_map(|blocks| Block::flattened(blocks)).any(
+            |block| match block {
+                Block::Inputs(ids) => ids.iter().any(|own| own == id),
+                Block::TimingsBox => id == "timings",
+                _ => false,
+            },
+        )
+    }
+
+    /// What it shows, in a line: its finding, or else that of its first part.
+    pub fn summary(&self) -> Option<String> {
+        let of_part = |block: &Block| match block {
+            Block::Chart(panel) => Some(panel.chart.title()),
+            Block::Heading { finding, .. } => Some(finding.clone()),
+            _ => None,
+        };
+        self.finding
+            .clone()
+            .or_else(|| Block::flattened(&self.blocks).into_iter().find_map(of_part))
     }
 }
 

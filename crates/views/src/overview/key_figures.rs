@@ -2,7 +2,7 @@
 
 use flopsheet_core::display::grouped;
 use flopsheet_core::evaluator::AllSteps;
-use flopsheet_core::{Choice, OverlongReport, StepFigures};
+use flopsheet_core::{Choice, OverlongReport, Settings, StepFigures};
 
 use super::Shown;
 use super::memory::Known;
@@ -67,34 +67,53 @@ pub(super) fn key_figures(
         .chain([lost])
         .chain(timed.map(placed))
         .chain(memory.into_iter().flatten())
-        .chain(all.into_iter().flat_map(|all| means(all, own)))
+        .chain(all.into_iter().flat_map(|all| means(all, own, &job.scenario.settings)))
         .collect()
 }
 
-fn means(all: &AllSteps, shown: &StepFigures) -> [KeyFigure; 3] {
+fn means(all: &AllSteps, shown: &StepFigures, settings: &Settings) -> [KeyFigure; 5] {
     // With no device, the steps were planned once for any hardware, which changes all their times by one factor.
     let untimed = all.figures[shown.index as usize].step_seconds;
     let factor = if untimed > 0.0 { shown.step_seconds / untimed } else { 1.0 };
     let each = |figure: &dyn Fn(&StepFigures) -> f64| {
         all.figures.iter().filter(|step| step.faults.refusal.is_none()).map(figure).collect()
     };
+    let (steps, is_estimate) = (all.summary.steps_in_epoch as f64, shown.estimate().is_some());
+    let gpus = f64::from(settings.ranks) * f64::from(settings.gpus_per_rank);
     [
         KeyFigure::mean(each(&|step| step.step_seconds * factor), |mean| {
             KeyFigure::new(
                 "mean_step_seconds",
                 "Step time, mean",
-                Value::seconds(mean).approximate(shown.estimate().is_some()),
+                Value::seconds(mean).approximate(is_estimate),
             )
         }),
         KeyFigure::mean(each(&StepFigures::judged_idle_share), |mean| {
             KeyFigure::share(
                 "mean_idle_share",
-                if shown.estimate().is_some() { "GPUs idle, mean" } else { "Ranks idle, mean" },
+                if is_estimate { "GPUs idle, mean" } else { "Ranks idle, mean" },
                 Value::fraction(mean),
             )
         }),
         KeyFigure::mean(each(&|step| step.tokens.to_f64()), |mean| {
             KeyFigure::new("mean_tokens", "Tokens per step, mean", Value::amount(mean))
         }),
+        KeyFigure::mean(each(&|step| step.step_seconds * factor * steps), |epoch| {
+            KeyFigure::new(
+                "epoch_seconds",
+                "One epoch",
+                Value::seconds(epoch).approximate(is_estimate),
+            )
+        }),
+        KeyFigure::mean(
+            each(&|step| step.step_seconds * factor * steps * gpus / 3600.0),
+            |hours| {
+                KeyFigure::new(
+                    "epoch_gpu_hours",
+                    "Its GPU-hours",
+                    Value::amount(hours).approximate(is_estimate),
+                )
+            },
+        ),
     ]
 }

@@ -125,6 +125,7 @@ impl Known {
         let is_done = self.is_final && self.fixes.as_ref().is_none_or(Partial::is_done);
         Card {
             progress: if is_done { Progress::Done } else { Progress::Partly(0.0) },
+            is_folded: gpu.fit() <= Some(MemoryFit::Fits),
             ..Card::new("memory", "Where the memory goes", blocks.into_iter().flatten().collect())
         }
     }

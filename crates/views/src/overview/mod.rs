@@ -83,22 +83,29 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
         .unwrap_or(Ok(None));
     if figures.faults.refusal.is_none() {
         cards.extend(inside::card(&shown)?);
-        cards.extend([flops::card(&shown)?, bins(&shown)]);
+        cards.extend([flops::card(&shown)?, bins(&shown, &overlong)]);
         cards.extend(seconds::card(&shown, anchor.clone().unwrap_or(None)));
     }
     // Pre-training has no use for a table of fine-tuning trainers.
     let rows = rows.and_then(|rows| rows.value).filter(|rows| rows.own.packer != Packer::Chunk);
     cards.extend(rows.as_ref().map(packing::card));
-    cards.extend(memory.as_ref().map(|memory| memory.card(&shown)));
+    if let Some(memory) = &memory {
+        // If the job does not fit, that is the finding, and this is its evidence.
+        let place = if memory.job.fullest.overflows() { 0 } else { cards.len() };
+        cards.insert(place, memory.card(&shown));
+    }
     cards.extend((planned > 1).then(|| steps::card(&all, figures)));
 
-    let place = format!("step {} of {}", grouped(figures.index + 1), grouped(planned));
+    let mut lead = lead(&shown, &overlong, offer, summary, memory.as_ref());
+    // The page has this beside the ranks.
+    let place = format!("This is step {} of {}.", grouped(figures.index + 1), grouped(planned));
+    lead.blocks.insert(0, Block::note(place).only(Medium::Text));
     let short =
         caveat(figures.short, "Short step", "The data ran out before this step had a whole batch.");
     Ok(Document {
-        context: [job.context(), vec![scenario.settings.planner(), place]].concat(),
+        context: [job.context(), vec![scenario.settings.planner()]].concat(),
         caveats: job.caveats().into_iter().chain(short).collect(),
-        lead: Rc::new(lead(&shown, &overlong, offer, summary, memory.as_ref())),
+        lead: Rc::new(lead),
         cards: cards.into_iter().map(Rc::new).collect(),
         small_print: format!(
             "{} Click any underlined figure for its formula and exact value. Your input stays in this browser and in the link.",
@@ -173,7 +180,9 @@ fn lead(
         Some(offer).filter(|_| !overflows || !figures.faults.is_empty()),
         seconds::device_offer(shown),
         faults,
-        states_losses.then(|| job.losses(overlong, ranges)),
+        states_losses.then(|| job.losses(overlong, ranges)).map(|losses| {
+            if is_worth_leading(shown, overlong) { losses } else { losses.only(Medium::Text) }
+        }),
         // The command says this on standard error, with the flags.
         (!departures.is_empty()).then(|| Block::warning(departures).only(Medium::Page)),
     ];
@@ -185,12 +194,22 @@ fn lead(
     }
 }
 
-fn bins(Shown { job, step, .. }: &Shown) -> Card {
+/// That nothing is lost is no news, so the page says it under the bins.
+fn is_worth_leading(Shown { job, step, .. }: &Shown, overlong: &OverlongReport) -> bool {
+    overlong.tokens_lost > Count::ZERO
+        || job.evaluator.extremes(job.scenario, step.figures.index).is_some()
+}
+
+fn bins(shown: &Shown, overlong: &OverlongReport) -> Card {
+    let Shown { job, step, .. } = shown;
     let bins = Rc::new(Bins::new(step, job.scenario.settings.capacity, &job.lengths.figures));
     let note = bins
         .aggregation()
         .unwrap_or("A row is a bin, the most expensive first. A block is a sequence.".into());
     let charts = [Measure::Tokens, Measure::Cost]
         .map(|measure| Panel::keyed(BinsChart::new(bins.clone(), measure)).into());
-    Card::new("bins", "Packed bins", vec![Block::Columns(charts.into()), Block::foot(note)])
+    let is_whole = !is_worth_leading(shown, overlong) && step.figures.faults.is_empty();
+    let whole = is_whole.then(|| job.losses(overlong, "").only(Medium::Page));
+    let blocks = [Some(Block::Columns(charts.into())), whole, Some(Block::foot(note))];
+    Card::new("bins", "Packed bins", blocks.into_iter().flatten().collect())
 }

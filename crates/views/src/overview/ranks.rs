@@ -3,19 +3,34 @@
 use flopsheet_charts::RanksChart;
 use flopsheet_core::Step;
 use flopsheet_core::display::grouped;
+use flopsheet_core::markup::text;
 
 use super::Shown;
 use super::inside::has_insides;
+use super::tiles::critical_path;
 use crate::document::{
     Action, Block, Button, ButtonStyle, Card, Cell, Foot, Medium, Panel, Row, Stepper, Table, Text,
-    Value,
+    Tile, Value,
 };
 
 /// More would fill a terminal.
 const RANKS_IN_TEXT: usize = 32;
 
-pub(super) fn card(Shown { job, step, .. }: &Shown, stepper: Stepper) -> Card {
+pub(super) fn card(shown: &Shown, stepper: Stepper) -> Card {
+    let Shown { job, step, .. } = shown;
     let mut blocks = timeline(step, job.scenario.settings.capacity, stepper, None);
+    if step.refused.is_none() && step.figures.estimate().is_some() {
+        let extremes = job.evaluator.extremes(job.scenario, step.figures.index);
+        let Tile { name, value, note, range, .. } = critical_path(shown, extremes.as_ref());
+        let range = range.map(|range| format!(" ({range})"));
+        let path = text!("{}: {}{}; {}.", name, value, range, note);
+        if let Some(Block::Foot(foot)) = blocks.last_mut() {
+            foot.text = Text::join([path.clone(), foot.text.clone()], " ");
+            blocks.push(Block::note(path).only(Medium::Text));
+        } else {
+            blocks.push(Block::note(path));
+        }
+    }
     blocks.extend((step.figures.bins > 0).then(|| as_text(step).only(Medium::Text)));
     Card::new("ranks", "Ranks over one step", blocks)
 }

@@ -35,7 +35,9 @@ pub(super) fn card(shown: &Shown, measured: Option<f64>) -> Option<Card> {
         Block::foot("Each part is a mean over the GPUs, and they add up to the step."),
         Block::Appendix(Appendix::PublishedRuns),
     ];
-    Some(Card::new("seconds", "Where the seconds go", blocks))
+    let settings = &shown.job.scenario.settings;
+    let is_plain = settings.measured_step_seconds.or(settings.hardware.anchor).is_none();
+    Some(Card::new("seconds", "Where the seconds go", blocks).folded(is_plain))
 }
 
 fn doubts(shown: &Shown, time: &StepTime) -> String {
@@ -69,7 +71,8 @@ fn anchoring(shown: &Shown, measured: Option<f64>) -> Block {
         (None, None) => {
             return Block::note(
                 "Give the mean step time of this job on your cluster, to anchor the estimate.",
-            );
+            )
+            .for_editing();
         }
     };
     Block::Notice { text, buttons: vec![button], is_urgent: measured.is_some() }

@@ -14,7 +14,7 @@ pub(super) fn card(all: &Partial<Rc<AllSteps>>, shown: &StepFigures) -> Card {
         .value
         .as_ref()
         .map_or(vec![Block::note("Planning the other steps…")], |all| blocks(all, shown));
-    Card { progress: Progress::of(all), ..Card::new("steps", "All steps", blocks) }
+    Card { progress: Progress::of(all), is_folded: true, ..Card::new("steps", "All steps", blocks) }
 }
 
 fn blocks(AllSteps { figures, summary, .. }: &AllSteps, shown: &StepFigures) -> Vec<Block> {

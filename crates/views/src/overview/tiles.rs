@@ -26,19 +26,11 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>, memory: Option<T
         }
     };
     let waits = if step.fillers > 0 { "waiting, or on fillers" } else { "of all ranks' time" };
-    let (path, speed) = match shown.job.is_timed() {
-        true => ("Critical path", "by the fitted time".into()),
-        false => ("Critical path, forward", assumed_speed(&settings.hardware)),
+    let speed = match shown.job.is_timed() {
+        true => "by the fitted time".into(),
+        false => assumed_speed(&settings.hardware),
     };
-    let ranged = |tile: Tile, ends: fn(&Extremes) -> [Value; 2]| match extremes {
-        Some(extremes) => Tile {
-            value: tile.value.approximate(true),
-            range: Some(range(&ends(extremes))),
-            ..tile
-        },
-        None => tile,
-    };
-    let bound = text!("bound {}", shown.cost("lower_bound", step.lower_bound));
+    let ranged = |tile, ends: fn(&Extremes) -> [Value; 2]| with_range(tile, extremes, ends);
     let seconds = Value::seconds(step.step_seconds).explained("step_seconds", &shown.formulas);
     let idle = share("idle_share", step.idle_share);
     let (idle, seconds) = match step.estimate() {
@@ -47,10 +39,7 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>, memory: Option<T
                 extremes.map(|ends| range(&ends.idle_share.map(Value::fraction)) + " by FLOPs");
             let of_time = share("time_idle_share", time.idle_share).approximate(true);
             (
-                Tile {
-                    range: ends,
-                    ..Tile::new("GPUs idle", of_time, text!("ranks idle {} by FLOPs", idle))
-                },
+                Tile { range: ends, ..Tile::new("GPUs idle", of_time, text!("{} by FLOPs", idle)) },
                 estimated(shown, time, extremes),
             )
         }
@@ -72,12 +61,24 @@ pub(super) fn tiles(shown: &Shown, extremes: Option<&Extremes>, memory: Option<T
             ends.fill.map(Value::fraction)
         }),
         idle,
-        ranged(Tile::new(path, shown.cost("step_cost", step.step_cost), bound), |ends| {
-            ends.step_cost.map(|end| ends.scored_by.value(end))
-        }),
-        seconds,
     ];
-    Block::Tiles(tiles.into_iter().chain(memory).collect())
+    // Beside seconds it is detail, and stands under the ranks.
+    let path = step.estimate().is_none().then(|| critical_path(shown, extremes));
+    Block::Tiles(tiles.into_iter().chain(path).chain([seconds]).chain(memory).collect())
+}
+
+pub(super) fn critical_path(shown: &Shown, extremes: Option<&Extremes>) -> Tile {
+    let step = &shown.step.figures;
+    let name = if shown.job.is_timed() { "Critical path" } else { "Critical path, forward" };
+    let bound = text!("bound {}", shown.cost("lower_bound", step.lower_bound));
+    with_range(Tile::new(name, shown.cost("step_cost", step.step_cost), bound), extremes, |ends| {
+        ends.step_cost.map(|end| ends.scored_by.value(end))
+    })
+}
+
+fn with_range(tile: Tile, extremes: Option<&Extremes>, ends: fn(&Extremes) -> [Value; 2]) -> Tile {
+    let Some(extremes) = extremes else { return tile };
+    Tile { value: tile.value.approximate(true), range: Some(range(&ends(extremes))), ..tile }
 }
 
 /// Approximate lengths widen its band.

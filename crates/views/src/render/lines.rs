@@ -27,6 +27,9 @@ pub(super) fn pieces(blocks: &[Block]) -> Vec<Piece> {
         Block::List(items) => vec![Piece::Facts(items.iter().flat_map(item).collect())],
         Block::Table(table) => vec![Piece::Table(without_buttons(table))],
         Block::Columns(inner) | Block::Stack(inner) | Block::Aside(inner) => pieces(inner),
+        Block::Fold { title, blocks, .. } => {
+            paragraph(heading("", title)).into_iter().chain(pieces(blocks)).collect()
+        }
         Block::Only(Medium::Text, inner) | Block::Tagged { block: inner, .. } => {
             pieces(std::slice::from_ref(inner))
         }

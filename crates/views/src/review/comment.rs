@@ -1,10 +1,11 @@
 //! A comment for a pull request: a view's finding, its key table, its assumptions and the link.
 
 use flopsheet_core::evaluator::Evaluator;
-use flopsheet_core::{Result, Saved};
+use flopsheet_core::markup::text;
+use flopsheet_core::{Result, Saved, ScoreBy, View};
 
-use super::{Changes, Digest};
-use crate::document::{Block, Document, Row, Table, Text};
+use super::{Changes, Digest, notable_inputs};
+use crate::document::{Block, Document, Row, Table, Text, Value};
 use crate::registry;
 use crate::render::markdown;
 
@@ -25,8 +26,9 @@ pub struct Comment {
 pub fn comment(saved: &Saved, page: &str) -> Result<Comment> {
     let evaluator = Evaluator::default();
     let document = registry::answered(saved, &evaluator)?;
-    let (digest, changes) =
-        (Digest::new(saved, &document, &evaluator)?, Changes::of(saved, &evaluator)?);
+    // A view with no figures has a refusal to give.
+    Digest::new(saved, &document, &evaluator)?;
+    let changes = Changes::of(saved, &evaluator)?;
     let (whose, of_whom) = if changes.is_some() { ("B: ", " of B") } else { ("", "") };
 
     let finding = &document.lead.finding;
@@ -40,13 +42,13 @@ pub fn comment(saved: &Saved, page: &str) -> Result<Comment> {
         changes
             .map_or_else(|| evidence(&document).into_iter().collect(), |changes| changes.blocks()),
     );
+    if saved.view == View::Compare {
+        blocks.extend(cost_of_the_job(saved, &evaluator, whose));
+    }
     blocks.push(Block::plain(format!("Assumptions{of_whom}:")));
 
-    let inputs = digest
-        .inputs
-        .iter()
-        .filter(|input| input.is_notable)
-        .map(|input| format!("{}: {}", input.name, input.value));
+    let inputs = notable_inputs(saved, &evaluator)?;
+    let inputs = inputs.iter().map(|input| format!("{}: {}", input.name, input.text));
     let link = saved.to_link(page).ok().filter(|link| link.len() <= MOST_LINK_CHARACTERS);
     let has_link = link.is_some();
     let link = match link {
@@ -62,6 +64,31 @@ pub fn comment(saved: &Saved, page: &str) -> Result<Comment> {
     ];
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     Ok(Comment { text: parts.join("\n\n") + "\n", has_link })
+}
+
+/// A verdict is in percent, and a reviewer decides in seconds, gigabytes and hours.
+fn cost_of_the_job(saved: &Saved, evaluator: &Evaluator, whose: &str) -> Option<Block> {
+    let settings = &saved.scenario.settings;
+    // With no device and no fit, its seconds are only a flat share of some peak.
+    if settings.hardware.device.is_none() && settings.score_by != ScoreBy::Time {
+        return None;
+    }
+    let mut overview = saved.clone();
+    overview.view = View::Overview;
+    let figures = registry::answered(&overview, evaluator).ok()?.key_figures;
+    let figure =
+        |key| -> Option<Value> { Some(figures.iter().find(|one| one.key == key)?.value.clone()) };
+    let epoch = figure("epoch_seconds").zip(figure("epoch_gpu_hours"));
+    let memory = figure("peak_bytes").map(|peak| {
+        text!(" Peak memory is {}{}.", peak, figure("memory_fit").map(|fit| text!(" ({})", fit)))
+    });
+    Some(Block::plain(text!(
+        "{}As the job is planned now, a step takes {}{}.{}",
+        whose,
+        figure("mean_step_seconds").or_else(|| figure("step_seconds"))?,
+        epoch.map(|(time, hours)| text!(", and an epoch {}, or {} GPU-hours", time, hours)),
+        memory
+    )))
 }
 
 /// The table that the view marks as key, or else its key figures.

@@ -13,7 +13,7 @@ pub use self::comment::{Comment, comment};
 pub use self::figure_change::FigureChange;
 use self::inputs::Stated;
 use crate::context::Job;
-use crate::document::{Block, Card, Document, KeyFigure, Progress};
+use crate::document::{Block, Card, Document, Fact, KeyFigure, Progress};
 use crate::{ViewUnit, registry};
 
 /// What two scenarios are compared by.
@@ -36,6 +36,13 @@ impl Digest {
     fn answered(saved: &Saved, evaluator: &Evaluator) -> Result<Self> {
         Self::new(saved, &registry::answered(saved, evaluator)?, evaluator)
     }
+}
+
+/// Those that a reader needs even with nothing to compare them with.
+pub(crate) fn notable_inputs(saved: &Saved, evaluator: &Evaluator) -> Result<Vec<Fact>> {
+    let notable =
+        inputs::of(&Job::new(saved, evaluator)?)?.into_iter().filter(|one| one.is_notable);
+    Ok(notable.map(|one| Fact::new(&one.name, one.value)).collect())
 }
 
 /// Scenario A, in the view that `saved` opens on. None if nothing is pinned.

@@ -3,7 +3,7 @@
 use flopsheet_core::markup::text;
 use flopsheet_core::rl::{CallFigures, RlFigures};
 
-use crate::document::{Block, Lead, MarkedFinding, Medium, Style, Tile, Value};
+use crate::document::{Block, Lead, MarkedFinding, Style, Tile, Value};
 use crate::estimate;
 
 pub(super) fn lead(step: &RlFigures) -> Lead {
@@ -12,7 +12,6 @@ pub(super) fn lead(step: &RlFigures) -> Lead {
         let time = estimate::with_band(time, "estimated_step_seconds");
         Block::note(text!("These take a flat share of the peak. With scoring and training planned on the device, and generation within its KV cache, the step takes {}. That band leaves generation out.", time))
     });
-    let assumptions = Block::note(step.assumptions.join(" ")).only(Medium::Page);
     Lead {
         finding: impossible.map_or_else(|| longest_call(step), too_fast),
         is_fault: impossible.is_some(),
@@ -21,7 +20,6 @@ pub(super) fn lead(step: &RlFigures) -> Lead {
             .chain(super::cache::warning(step))
             .chain(out_of_memory(step))
             .chain(planned)
-            .chain([assumptions])
             .collect(),
         ..Lead::default()
     }

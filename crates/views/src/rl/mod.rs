@@ -60,12 +60,14 @@ fn document(saved: &Saved, evaluator: &Evaluator) -> Result<Document> {
     let (job, figures) = (Job::new(saved, evaluator)?, evaluator.rl_step(&saved.scenario, step)?);
     let bars = BarsChart::of_calls(&figures).map(|chart| Panel::new(chart).into());
     let calls = Card::new("calls", "The calls", vec![Block::Columns(bars.into()), Block::foot("")]);
+    let details = cache::card(&figures)
+        .into_iter()
+        .chain(generation::cards(&figures).into_iter().flatten())
+        .chain([logged::card(&figures)]);
     let cards = [calls]
         .into_iter()
         .chain(planned::card(&figures))
-        .chain(cache::card(&figures))
-        .chain(generation::cards(&figures).into_iter().flatten())
-        .chain([logged::card(&figures)]);
+        .chain(details.map(|card| card.folded(true)));
     Ok(Document {
         context: vec![job.model_name()],
         lead: Rc::new(lead::lead(&figures)),

@@ -7,7 +7,7 @@ use flopsheet_core::{Choice, Count, TrainerPreset};
 
 use super::{Tuned, words};
 use crate::document::{
-    Action, Block, Button, ButtonStyle, Lead, MarkedFinding, Progress, Text, Value,
+    Action, Block, Button, ButtonStyle, Lead, MarkedFinding, Progress, Text, Tile, Value,
 };
 use crate::estimate;
 
@@ -46,21 +46,34 @@ pub(super) fn lead(tuned: &Tuned) -> Lead {
         estimate::value(pick.step_seconds).named("tuned_step_seconds"),
         rival(tuning).map_or(String::new(), |present| against(pick, present))
     );
-    let cost =
-        pick.cost.map_or(String::new(), |cost| format!(", and costs about {}", amount(cost)));
-    let mut span = words::span(tuned.goal);
-    span[..1].make_ascii_uppercase();
-    let detail = text!(
-        "With {}. {} {} {}{}{}.",
-        words::details(&pick.settings),
-        span,
-        if tuned.goal.token_budget.is_some() { "take" } else { "takes" },
-        Value::seconds(pick.hours * 3600.0).approximate(true),
-        if pick.settings.pack_first { "" } else { " without generation" },
-        cost
-    );
-    let blocks = warnings(tuned, tuning, pick).into_iter().map(Block::warning).collect();
+    let detail = text!("With {}.", words::details(&pick.settings));
+    let warnings = warnings(tuned, tuning, pick).into_iter().map(Block::warning);
+    let blocks = [tiles(tuned, pick)].into_iter().chain(warnings).collect();
     Lead { finding: MarkedFinding::new(headline, detail), progress, blocks, is_fault: false }
+}
+
+fn tiles(tuned: &Tuned, pick: &Setup) -> Block {
+    let band = estimate::range(&[pick.low, pick.high].map(Value::seconds));
+    let total = pick.memory.total_bytes.map(|total| text!("of {}", Value::memory(total)));
+    let scope = (!pick.settings.pack_first).then_some("without generation");
+    let span = format!("Time for {}", words::span(tuned.goal));
+    let cost = pick.cost.zip(tuned.goal.price).map(|(cost, price)| {
+        Tile::new(
+            "Its cost",
+            Value::amount(cost).approximate(true),
+            format!("in your currency, at {} per GPU-hour", amount(price)),
+        )
+    });
+    let tiles = [
+        Tile::new("Step time", estimate::value(pick.step_seconds), band),
+        Tile::new("Memory needed", crate::memory::needed(&pick.memory).approximate(true), total),
+        Tile::new(
+            &span,
+            Value::seconds(pick.hours * 3600.0).approximate(true),
+            scope.unwrap_or("of training"),
+        ),
+    ];
+    Block::Tiles(tiles.into_iter().chain(cost).collect())
 }
 
 /// The job as it stands, if it has as many GPUs as the options.

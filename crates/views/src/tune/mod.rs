@@ -83,9 +83,9 @@ pub(crate) fn document(
         _ => vec![
             Some(options::card(&tuned)),
             options::settings_card(&tuned),
-            losers::card(&tuned),
-            Some(shorter::card(&tuned, &mut refusals)),
-            Some(scaling::card(&tuned)),
+            losers::card(&tuned).map(|card| card.folded(true)),
+            Some(shorter::card(&tuned, &mut refusals).folded(goal.shorter_lengths.is_empty())),
+            Some(scaling::card(&tuned).folded(true)),
         ],
     };
     let doubts = pick

@@ -1,5 +1,6 @@
 //! B beside A, and Markdown.
 
+use flopsheet_core::display::{duration, memory};
 use flopsheet_core::evaluator::Evaluator;
 use flopsheet_core::input::{InputState, Inputs, ValueKind};
 use flopsheet_core::rl::{Call, CallKind};
@@ -173,6 +174,33 @@ fn markdown_has_the_finding_a_table_the_assumptions_and_a_link_that_opens() {
     let link = markdown.rsplit_once("](").unwrap().1;
     assert!(link.starts_with("https://example.org/a/#v1."));
     assert_eq!(Saved::open(link).unwrap(), one);
+}
+
+#[test]
+fn markdown_of_a_verdict_has_the_wrongly_ranked_pair_and_the_jobs_seconds_memory_and_hours() {
+    let mut one = crate::llama(
+        View::Compare,
+        "device=h100-sxm capacity=2500 ranks=3 batch=9 steps=2 recompute=full",
+    );
+    // By n² the 2,100 is more than a bin of five 500s, although that has more tokens.
+    one.scenario.lengths = crate::listed(&[2100, 500, 500, 500, 500, 500, 500, 500, 500].repeat(4));
+    let (markdown, report) =
+        (comment(&one, "https://example.org/").unwrap().text, one.scenario.report().unwrap());
+    let seconds = report.summary.step_seconds.unwrap().mean;
+    for part in [
+        "ranks a bin that costs".into(),
+        format!(
+            "a step takes ≈ {}, and an epoch ≈ {}, or",
+            duration(seconds),
+            duration(4.0 * seconds)
+        ),
+        format!("Peak memory is ≈ {}", memory(report.memory.unwrap().fullest.peak_bytes.to_f64())),
+    ] {
+        assert!(
+            markdown.replace('\u{a0}', " ").contains(&part.replace('\u{a0}', " ")),
+            "{part} in {markdown}"
+        );
+    }
 }
 
 #[test]

@@ -60,17 +60,13 @@ impl Verdict {
     /// None unless other kernels were tried.
     pub(super) fn kernels_note(&self) -> Option<String> {
         let (own, others) = self.by_kernel.split_first()?;
-        let holds = others.iter().all(|other| other.penalty.judgement == own.penalty.judgement);
+        if others.iter().all(|other| other.penalty.judgement == own.penalty.judgement) {
+            return Some("It holds with other attention kernels.".into());
+        }
         let each = others.iter().map(|KernelPenalty { kernel, penalty, .. }| {
-            let judged =
-                if holds { String::new() } else { format!(" ({})", penalty.judgement.label()) };
-            format!("{} with {}{judged}", penalty.change(), kernel.label())
+            format!("{} with {}", penalty.judgement.label(), kernel.label())
         });
-        let verdict = if holds { "It holds with other kernels than" } else { "It rests on" };
-        Some(format!(
-            "{verdict} {}: the proxy's steps are {}.",
-            own.kernel.label(),
-            each.collect::<Vec<_>>().join(", and ")
-        ))
+        let each = each.collect::<Vec<_>>().join(", and ");
+        Some(format!("It rests on {}: the proxy is {each}.", own.kernel.label()))
     }
 }

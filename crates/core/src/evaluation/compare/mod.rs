@@ -29,7 +29,7 @@ use crate::cost::BalanceBy;
 use crate::error::Result;
 use crate::input::inputs;
 use crate::job::{Scenario, has_cost};
-use crate::plan::Packer;
+use crate::plan::{Packer, Strategy};
 
 inputs! {
     /// What a comparison asks, beyond the scenario itself.
@@ -45,6 +45,8 @@ inputs! {
         /// The packers of the fine-tuning table.
         packers: Vec<Packer> = vec![Packer::BestFitDecreasing, Packer::Chunk, Packer::PadToLongest, Packer::PadToMax],
             Questions "Packers" .blank("none") .may_grow();
+        /// The strategy that the others' savings are measured against. The default is the job's own.
+        savings_against: Option<Strategy> = None, Questions "Savings against" .blank("The job's strategy") .may_grow();
     }
 }
 
@@ -61,7 +63,9 @@ impl Questions {
         match part {
             Part::Verdict | Part::Sweeps => Self { proxy: self.proxy, ..Self::default() },
             Part::Strategies => Self::default(),
-            Part::FineTuning => Self { proxy: Self::default().proxy, ..self.clone() },
+            Part::FineTuning => {
+                Self { proxy: Self::default().proxy, savings_against: None, ..self.clone() }
+            }
         }
     }
 }

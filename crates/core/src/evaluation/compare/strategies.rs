@@ -166,6 +166,16 @@ impl Contender {
         self.memory.as_ref().is_some_and(StepMemory::overflows)
     }
 
+    /// How much longer its steps are than those of `baseline`. None if it is not ranked.
+    #[doc(hidden)]
+    pub fn above(&self, baseline: &Self) -> Option<f64> {
+        let mean = |one: &Self| {
+            one.step_seconds.as_ref().map_or(one.step_cost.mean.to_f64(), |all| all.mean)
+        };
+        let is_ranked = self.above_best.is_some() || self.id == baseline.id;
+        (is_ranked && mean(baseline) > 0.0).then(|| mean(self) / mean(baseline) - 1.0)
+    }
+
     /// Its faults and whatever else its figures should be read with, each in a few words.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.faults.describe();
@@ -188,9 +198,24 @@ impl StrategyRanking {
         Some([best, ranked().find(|one| one.strategy.is_some_and(|strategy| !strategy.is_ours()))?])
     }
 
+    /// The contender that plans by `wanted`. If that does not train on all the same sequences, the nearest trainer that does.
+    #[doc(hidden)]
+    pub fn baseline(&self, wanted: Strategy) -> Option<&Contender> {
+        let is_whole =
+            |one: &&Contender| one.faults.refusal.is_none() && one.faults.dropped_sequences == 0;
+        let own = self.contenders.iter().find(|one| one.strategy == Some(wanted)).filter(is_whole);
+        own.or(self.leaders().map(|[_, trainer]| trainer))
+    }
+
     /// Its finding, in a sentence.
     pub fn headline(&self) -> String {
-        let Some([best, trainer]) = self.leaders() else {
+        self.headline_against(None)
+    }
+
+    /// With no `baseline`, or with `best` as that, it is against the nearest trainer.
+    #[doc(hidden)]
+    pub fn headline_against(&self, baseline: Option<&Contender>) -> String {
+        let Some([best, nearest]) = self.leaders() else {
             return match self.contenders.iter().filter(|one| one.overflows()).count() {
                 0 => "No trainer can be ranked here".into(),
                 all if all == self.contenders.len() => "No strategy's plan fits in memory".into(),
@@ -200,17 +225,16 @@ impl StrategyRanking {
                 ),
             };
         };
-        let (name, above) = (&trainer.name, trainer.above_best.unwrap_or(0.0));
-        let bound = best.above_bound.map(|above| format!(", which is {}", near_the_bound(above)));
-        let gap = match above {
-            0.0 => "is level with Flopsheet's best plan".into(),
-            ..0.0 => {
-                let more = trainer.micro_batches > best.micro_batches;
-                let how = if more { "uses more micro-batches to end" } else { "ends" };
-                format!("{how} {} ahead of Flopsheet's best plan", percent(-above))
+        let other = baseline.filter(|one| one.id != best.id).unwrap_or(nearest);
+        let bound = best.above_bound.map(|above| format!(", and is {}", near_the_bound(above)));
+        let gap = match best.above(other).unwrap_or(0.0) {
+            0.0 => "is level with".into(),
+            less @ ..0.0 => format!("takes {} less time than", percent(-less)),
+            more if other.micro_batches > best.micro_batches => {
+                format!("has fewer micro-batches, and takes {} longer than", percent(more))
             }
-            _ => format!("takes {} longer than Flopsheet's best plan", percent(above)),
+            more => format!("takes {} longer than", percent(more)),
         };
-        format!("The fastest trainer, {name}, {gap}{}", bound.unwrap_or_default())
+        format!("Flopsheet's best plan {gap} that of {}{}", other.name, bound.unwrap_or_default())
     }
 }

@@ -105,6 +105,14 @@ impl Strategy {
         self.version == Self::BEST.version
     }
 
+    /// Whether it is another strategy with one option changed. Its id then starts with that one's.
+    #[doc(hidden)]
+    pub fn is_variant(self) -> bool {
+        STRATEGIES
+            .iter()
+            .any(|other| self.id.strip_prefix(other.id).is_some_and(|rest| rest.starts_with('-')))
+    }
+
     /// Whether the cost to balance by makes any difference to it.
     pub fn has_cost_model(self) -> bool {
         self.own_estimate.is_some()
