@@ -68,7 +68,7 @@ test("the verdict shows a pair of bins that the proxy ranks wrongly", async ({ s
     "Sum of n² is not good enough in this one step: it is 20.0% longer.",
   );
   const card = sheet.chart("proxies");
-  await expect(card).toContainText("It ranks A above B, though B costs 1.50× as much");
+  await expect(card).toContainText("The proxy ranks A above B, though B costs 1.50× as much");
   await expect(card.locator(".items p.note")).toHaveText([
     "Lengths: 40",
     "Lengths: 10 + 10 + 10 + 10 + 10 + 10",

@@ -164,7 +164,7 @@ test("a link keeps the warning about sizes that were assumed", async ({ sheet, s
   await sheet.fill({ "Model config": '{"model_type": "llama", "hidden_size": 1024}' });
   const reviewer = await stranger(await sheet.copy());
   await expect(
-    reviewer.page.getByText("taken from llama's defaults: num_hidden_layers = 32"),
+    reviewer.chart("assumptions").getByText("taken from llama's defaults: num_hidden_layers = 32"),
   ).toBeVisible();
 });
 

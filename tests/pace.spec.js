@@ -12,6 +12,7 @@ test("a chart that is out of sight is current once the page is ready", async ({
   await sheet.fill({ Ranks: 23 });
   const after = await drawing(sheet, "bins");
   const fresh = await stranger(sheet.page.url());
+  await fresh.edit();
   await fresh.page.setViewportSize(sheet.page.viewportSize());
   expect(after).not.toBe(before);
   await expect.poll(() => drawing(fresh, "bins")).toBe(after);

@@ -111,7 +111,8 @@ test("figures from buckets are marked with their range, here and through a link"
   for (const one of [sheet, await stranger(link)]) {
     await one.showsReport(report(["run", link]));
     await expect(one.page.getByText("Approximate lengths")).toBeVisible();
-    const ranges = [...Array(5).fill(/ to /), /^needs /];
+    const ranges = [...Array(4).fill(/ to /), /^needs /];
+    await expect(one.chart("ranks")).toContainText(/Critical path, forward: [^(]+\(.+ to .+\)/);
     await expect(one.page.locator(".tiles .range")).toHaveText(ranges);
   }
 });

@@ -2,7 +2,8 @@ import { command, expect, test } from "./support.js";
 
 test.use({ keepsFolds: true });
 
-const JOB = "--model qwen3-8b --lengths chat --capacity 8k --ranks 4 --batch 64 --steps 4";
+const JOB =
+  "--model qwen3-8b --lengths chat --capacity 8k --ranks 4 --batch 64 --steps 4 --recompute full --loss chunked";
 const linkTo = (subcommand, flags = "") =>
   command(`${subcommand} ${JOB} --device h100-sxm ${flags} --link`.split(/ +/)).match(/#.*/)[0];
 const top = async (locator) => (await locator.boundingBox()).y;

@@ -21,6 +21,8 @@ test("one link holds A and B, with a title and a note that stay text", async ({
 
   const link = await sheet.copy();
   const reviewer = await stranger(link);
+  await expect(reviewer.page.locator(".senders-words > *")).toHaveText([Title, Note]);
+  await reviewer.edit();
   await expect(reviewer.field("Title")).toHaveValue(Title);
   await expect(reviewer.field("Note")).toHaveValue(Note);
   await expect(reviewer.chart("changes").locator(".differing tbody tr")).toHaveText(["Ranks12"]);

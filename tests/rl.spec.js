@@ -82,6 +82,7 @@ test("PPO adds its calls, and each can have its own model", async ({ sheet, stra
 
   const reviewer = await stranger(await sheet.copy());
   await expect(reviewer.chart("logged").locator("tbody tr")).toHaveCount(7);
+  await reviewer.edit();
   await expect(reviewer.chart("calls").locator("svg").first()).toContainText("<b>Judge</b>");
   await reviewer.shows({
     total_flops: await sheet.figure("total_flops").getAttribute("data-value"),

@@ -17,7 +17,8 @@ test("the example has its seconds, with a band, tokens per second and MFU", asyn
   expect(await sheet.number("step_tokens_per_second")).toBe(Number(time.tokens_per_second));
   const band = [time.low, time.high].map((end) => Number(end).toPrecision(3)).join(" to ");
   await expect(sheet.page.locator(".tiles")).toContainText(band);
-  await expect(sheet.chart("seconds").locator("[data-mark]")).toHaveCount(10);
+  const parts = Object.values(time.breakdown).filter((seconds) => Number(seconds) > 0);
+  await expect(sheet.chart("seconds").locator("[data-mark]")).toHaveCount(parts.length);
 });
 
 test("the evidence is one click away, with its sources and what it lacks", async ({ sheet }) => {
@@ -28,13 +29,13 @@ test("the evidence is one click away, with its sources and what it lacks", async
 });
 
 test("experts and a device with no run are marked as rough", async ({ sheet, page }) => {
-  const badge = page.locator(".badge", { hasText: "Rough time" });
+  const badge = page.locator(".badge .term", { hasText: "Rough time" });
   await expect(badge).toHaveCount(0);
   await sheet.unfold("Hardware");
   await sheet.choose("Device", "mi300x");
-  await expect(badge).toHaveAttribute("title", /MI300X/);
+  await expect(badge).toHaveAttribute("aria-description", /MI300X/);
   await sheet.pickModel("qwen3-30b-a3b");
-  await expect(badge).toHaveAttribute("title", /experts/);
+  await expect(badge).toHaveAttribute("aria-description", /experts/);
 });
 
 test("one measured step anchors the estimate, for a reviewer too", async ({ sheet, stranger }) => {
@@ -129,5 +130,5 @@ test("Compare is in seconds, and gives the verdict for each kernel", async ({ sh
   await sheet.fill({ "Steps to plan": 4 });
   await sheet.button("Compare").click();
   await expect(sheet.chart("proxies").locator(".kernels tbody tr")).toHaveCount(3);
-  await expect(sheet.chart("strategies")).toContainText("Estimated step time");
+  await expect(sheet.chart("strategies")).toContainText("Estimated step");
 });

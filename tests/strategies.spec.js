@@ -80,7 +80,9 @@ test("choosing a trainer sets what it really does, and a departure from that is 
   await sheet.choose("Strategy", "verl");
   await expect(page.locator("#capacity-message")).toContainText("too small for 1 sequence");
   await sheet.choose("Above capacity", "truncate");
-  await expect(page.getByText("verl really stops with an error")).toBeVisible();
+  await expect(
+    page.locator(".headline").getByText("verl really stops with an error"),
+  ).toBeVisible();
 });
 
 test("a trainer's refusal of long sequences goes when the trainer does", async ({

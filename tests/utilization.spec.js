@@ -105,7 +105,7 @@ test("a step time of packed rows asks for the rows", async ({ sheet, page }) => 
   await sheet.fill({ "Sequence length": "" });
   await sheet.choose("Speed given as", "step-seconds");
   await sheet.fill({ Speed: 4, "Bin capacity": "32k", "Sequence lengths": "[1000, 3000]" });
-  await expect(page.getByText("not as packed rows")).toBeVisible();
+  await expect(page.locator(".headline").getByText("not as packed rows")).toBeVisible();
   await sheet.click("Use 8 rows");
   await expect(sheet.field("Rows per step")).toHaveValue("8");
   await expect(page.locator(".headline .detail")).toContainText("65.5k tokens per second");
