@@ -16,6 +16,11 @@ pub(crate) fn site(shell: &mut Shell) -> Result<()> {
     tools::wasm_bindgen(shell)?;
     run(shell.command("trunk build --offline").env_remove("NO_COLOR"))?;
     shrink(shell)?;
+    let minify = "npx esbuild --minify --log-level=warning";
+    shell.run(&format!(
+        "{minify} web/style/index.css --bundle --external:*.woff2 --outfile=dist/style.css"
+    ))?;
+    shell.run(&format!("{minify} dist/flopsheet-web.js --allow-overwrite --outdir=dist"))?;
     let bind = "wasm-bindgen --target web --no-typescript --remove-name-section --out-dir dist --out-name datasets";
     run(shell.command(bind).arg(compile(shell, "flopsheet-datasets-wasm")?))?;
     shell.run("node crates/xtask/font.js")?;

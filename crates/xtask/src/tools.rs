@@ -85,7 +85,7 @@ pub(crate) fn semver_checks(shell: &mut Shell) -> Result<()> {
         .with_context(|| format!("run this, then try again: {usual}"))
 }
 
-/// The font, wasm-opt, the linter, the type checker and the browser driver.
+/// The font, wasm-opt, esbuild, the linter, the type checker and the browser driver.
 pub(crate) fn node_packages(shell: &Shell) -> Result<()> {
     let lock = fs::read(shell.root.join("package-lock.json"))?;
     let installed = shell.root.join("node_modules/.installed-lock.json");
