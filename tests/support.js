@@ -90,7 +90,7 @@ export class Sheet {
 
   /** A link opens with no fields. */
   async edit() {
-    if (await this.button("Edit").count()) {
+    if (await this.page.locator(".masthead .edit").count()) {
       await this.click("Edit");
     }
     return this;
