@@ -79,6 +79,13 @@ def collate(rows: Sequence[Any]) -> dict[str, Any]:
     return {**batch, "num_items_in_batch": max(micro_batch.step_labels, 1), "micro_batch": micro_batch}
 
 
+def to_device(batch: Mapping[str, Any], device: Any) -> dict[str, Any]:
+    """Moves the tensors of a collated batch, and leaves its other values as they are."""
+    import torch
+
+    return {key: value.to(device) if torch.is_tensor(value) else value for key, value in batch.items()}
+
+
 def _tokens_and_labels(row: Any) -> tuple[Any, Any]:
     import torch
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._collate import collate
+from ._collate import collate, to_device
 from ._errors import warn
 
 # Above the rounding of 16 bits, and far below what another context does.
@@ -21,7 +21,7 @@ def check_packing(model: Any) -> bool:
     second = [9, 10, 11, 12]
 
     def logits_after(first: list[int]) -> Any:
-        batch = {key: one.to(device) if torch.is_tensor(one) else one for key, one in collate([first, second]).items()}
+        batch = to_device(collate([first, second]), device)
         del batch["labels"]
         return model(**batch).logits[0, len(first) :].float()
 

@@ -14,6 +14,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.utils import is_flash_attn_2_available
 
 from .. import Error, collate
+from .._collate import to_device
 from .._native import preset_config
 
 PER_SEQUENCE = "sdpa_per_sequence"
@@ -98,7 +99,7 @@ class Subject:
     def _batch(self, lengths: list[int]) -> dict[str, Any]:
         vocabulary = self.model.get_input_embeddings().num_embeddings
         batch = collate([torch.randint(vocabulary, (length,)) for length in lengths])
-        return {key: value.to(self.device) if torch.is_tensor(value) else value for key, value in batch.items()}
+        return to_device(batch, self.device)
 
     def _wait(self) -> None:
         if not self.is_cpu:
